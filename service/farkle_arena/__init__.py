@@ -1,0 +1,1 @@
+"""Farkle Arena: a referee for the dice game Farkle, and an arena for bots that play it."""

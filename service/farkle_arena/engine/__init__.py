@@ -1,0 +1,30 @@
+"""The rules of Farkle as pure functions of immutable values: no I/O, clock or randomness."""
+
+from .consistency import check_state
+from .errors import IllegalMove, ImpossibleState, UnplayableRules
+from .moves import find_move, legal_moves, may_bank, must_bank
+from .play import Event, advance, lose_turn, play
+from .playable import check_playable
+from .presets import DEFAULT_RULES, PRESETS
+from .rules import (
+    FACES,
+    MAX_DICE,
+    MAX_PLAYERS,
+    MIN_DICE,
+    MIN_PLAYERS,
+    Crosses,
+    Dice,
+    FarkleStreak,
+    Rules,
+    Scoring,
+)
+from .scoring import Keep, Score, distinct_throws, score
+from .state import Action, ActionType, Move, Offer, Phase, Player, State, Step, leader, new_game, next_seat
+
+__all__ = [
+    "DEFAULT_RULES", "FACES", "MAX_DICE", "MAX_PLAYERS", "MIN_DICE", "MIN_PLAYERS", "PRESETS",
+    "Action", "ActionType", "Crosses", "Dice", "Event", "FarkleStreak", "IllegalMove", "ImpossibleState",
+    "Keep", "Move", "Offer", "Phase", "Player", "Rules", "Score", "Scoring", "State", "Step",
+    "UnplayableRules", "advance", "check_playable", "check_state", "distinct_throws", "find_move",
+    "leader", "legal_moves", "lose_turn", "may_bank", "must_bank", "new_game", "next_seat", "play", "score",
+]  # fmt: skip

@@ -1,0 +1,1 @@
+"""Solves the game, takes the luck out of results, and plays the house bots. No I/O but its own tables."""

@@ -1,0 +1,130 @@
+"""Reads plain values in the spellings that real clients send, and names what is wrong with the rest."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+import orjson
+
+from farkle_arena.engine import FACES, MAX_DICE, Dice
+
+Json = dict[str, Any]
+Word = TypeVar("Word", bound=str)
+
+_NUMBER = re.compile(r"\s*([+-]?[0-9]{1,18})(\.0*)?\s*")
+_FACE_SET = frozenset(FACES)
+_JUST_INT = frozenset({int})
+# Control characters, line breaks and direction overrides could forge a log line or a neighbour's row.
+_HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+class BadValue(ValueError):
+    """A malformed value. `field` is its dotted path, such as `state.players.0.score`."""
+
+    def __init__(self, field: str, problem: str, code: str = "invalid_value") -> None:
+        super().__init__(f"{field}: {problem}")
+        self.field, self.problem, self.code = field, problem, code
+
+
+def parse_json(body: bytes) -> Any:
+    """Parse UTF-8 JSON, with or without a BOM. Raises orjson.JSONDecodeError."""
+    return orjson.loads(body.removeprefix(codecs.BOM_UTF8))
+
+
+def shown(value: Any) -> str:
+    """A value as an error quotes it: short, whatever its size."""
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else f"a list of {len(value)}"
+    if isinstance(value, str):
+        return repr(value if len(value) <= 40 else value[:40] + "…")
+    return orjson.dumps(value).decode()
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    close = get_close_matches(word[:40].lower(), known, n=1)
+    return f"did you mean {close[0]}?" if close else f"use one of {', '.join(known) or 'none'}"
+
+
+def read_int(value: Any, field: str, low: int, high: int) -> int:
+    """3, 3.0 and "3" are the same number; 1.5 and true are not numbers."""
+    number = value
+    if type(value) is float and value.is_integer():
+        number = int(value)
+    elif type(value) is str and (match := _NUMBER.fullmatch(value)):
+        number = int(match[1])
+    if type(number) is not int or not low <= number <= high:
+        raise BadValue(field, f"must be a whole number from {low} to {high}, not {shown(value)}")
+    return number
+
+
+def read_bool(value: Any, field: str) -> bool:
+    if not isinstance(value, bool):
+        raise BadValue(field, f"must be true or false, not {shown(value)}")
+    return value
+
+
+def read_word(value: Any, field: str, words: Collection[Word]) -> Word:
+    """One of `words`, in any letter case."""
+    if isinstance(value, str):
+        typed = value.strip().lower()
+        for word in words:
+            if word == typed:
+                return word
+    raise BadValue(field, f"must be one of {', '.join(words)}, not {shown(value)}")
+
+
+def read_name(value: Any, field: str, longest: int) -> str:
+    """One line of visible text, trimmed."""
+    if not isinstance(value, str):
+        raise BadValue(field, f"must be text, not {shown(value)}")
+    name = value.strip()
+    if len(name) > longest:
+        raise BadValue(field, f"may have {longest} characters at most, not {len(name)}")
+    if _HIDDEN.search(name):
+        raise BadValue(field, "must be one line of text, without control characters")
+    if all(unicodedata.category(character) in ("Cf", "Zs") for character in name):
+        raise BadValue(field, "must not be blank")
+    return name
+
+
+def read_list(value: Any, field: str, fewest: int, most: int) -> list[Any]:
+    if not isinstance(value, list) or not fewest <= len(value) <= most:
+        raise BadValue(field, f"must be a list of {fewest} to {most}, not {shown(value)}")
+    return value
+
+
+def read_object(value: Any, field: str, known: Collection[str]) -> Json:
+    """An object with no other keys than `known`."""
+    if not isinstance(value, dict):
+        raise BadValue(field, f"must be an object, not {shown(value)}")
+    for key in value:
+        if key not in known:
+            raise unknown_field(field, key, known)
+    return value
+
+
+def unknown_field(parent: str, key: str, known: Collection[str]) -> BadValue:
+    field = f"{parent}.{key[:40]}" if parent else key[:40]
+    return BadValue(field, f"is not a known field; {suggestion(key, known)}", "unknown_field")
+
+
+def read_dice(value: Any, field: str, too_many: str = "wrong_dice_count") -> Dice:
+    """A list of faces, in the order given."""
+    if not isinstance(value, list):
+        raise BadValue(field, f"must be a list of dice such as [1, 5, 5], not {shown(value)}")
+    if len(value) > MAX_DICE:
+        raise BadValue(field, f"has {len(value)} dice, and no game has more than {MAX_DICE}", too_many)
+    if _JUST_INT.issuperset(map(type, value)) and _FACE_SET.issuperset(value):
+        return tuple(value)
+    return tuple(read_int(face, field, 1, len(FACES)) for face in value)
+
+
+def read_typed_dice(text: str, field: str) -> Dice:
+    """Dice as people type them: `1,5,5`, `1 5 5`, `155` or `[1, 5, 5]`."""
+    faces = re.findall(r"[^\s,;+\[\]]+", text)
+    if len(faces) == 1 and faces[0].isdigit():
+        faces = list(faces[0])
+    return read_dice(faces, field)
