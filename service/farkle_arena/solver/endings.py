@@ -1,0 +1,152 @@
+"""What each way of ending a turn is worth: the chance to win after a farkle, and after every bank.
+
+With two players and no offers or penalties these are plain look-ups in the table. Otherwise an offer is a
+gamble with two outcomes, a penalty that is drawing near is a debt on the score, and each rival adds
+their odds of beating the player in a duel.
+"""
+
+from math import ceil, exp
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .lanes import Floats, compiled
+from .turn import NO_BANK
+
+Records = NDArray[Any]
+
+
+def _record(*fields: str) -> np.dtype[Any]:
+    return np.dtype([(field, np.float64) for field in fields])
+
+
+MOVER = _record(
+    "score",
+    "on_board",
+    "debt",  # After a bank.
+    "farkled_score",
+    "farkled_debt",
+    "origin",  # The turn points of row 0.
+    "first_bank",
+    "must_bank",
+    "goal",  # The total that wins, or that leaves each rival one turn to top it.
+    "last_turn",  # Anything short of the goal loses.
+    "rivals",  # How many are still to play. They are listed in playing order.
+)
+RIVAL = _record("score", "on_board", "debt", "crossed_score", "crossed_debt")
+
+
+class Terms(NamedTuple):
+    """The rules and scales that the kernel needs, all as floats."""
+
+    spacing: float
+    unit: float
+    target: float
+    min_bank: float
+    final_round: float
+    cross_points: float
+    cross_debt: float  # What a cross costs on average.
+    floor: float
+    steepness: float
+
+
+@compiled
+def _duel(wins: Floats, terms: Terms, mover: float, mover_on: float, other: float, other_on: float) -> float:
+    """The mover's chance, between the table's scores by interpolation and below them by log-odds."""
+    last = len(wins) - 1
+    down = min(1 + max(mover, 0.0) / terms.spacing, last) if mover_on else 0.0
+    across = min(1 + max(other, 0.0) / terms.spacing, last) if other_on else 0.0
+    row, column = min(int(down), last - 1), min(int(across), last - 1)
+    down, across = down - row, across - column
+    near = wins[row, column] * (1 - across) + wins[row, column + 1] * across
+    far = wins[row + 1, column] * (1 - across) + wins[row + 1, column + 1] * across
+    chance: float = near * (1 - down) + far * down
+    if terms.floor < 0 and min(mover, other) < 0:
+        odds = exp(max(-30.0, min(30.0, terms.steepness * (min(mover, 0.0) - min(other, 0.0)))))
+        return chance * odds / (chance * odds + (1 - chance))
+    return chance
+
+
+@compiled
+def _rows_to_top(terms: Terms, lead: float, in_hand: float, most: int) -> int:
+    return ceil(min(max(max(lead + 1, terms.min_bank) - in_hand, 0.0) / terms.unit, most))
+
+
+@compiled
+def fill_endings(
+    wins: Floats,
+    chase: Floats,
+    offers: Floats,
+    numbers: tuple[float, ...],
+    movers: Records,
+    rivals: Records,
+    banks: Floats,
+    farkles: Floats,
+) -> None:
+    """Fill `banks` (row, dice left - 1, lane) and `farkles` (lane), with one mover a lane."""
+    terms = Terms(*numbers)  # A plain tuple is quicker to pass in.
+    rows, columns, _ = banks.shape
+    all_dice, furthest = chase.shape[1] - 1, len(chase) - 1
+    for lane in range(len(movers)):
+        mover = movers[lane]
+        for row in range(-1, rows):  # Row -1 is the farkle.
+            banked = row >= 0
+            points = mover.origin + row * terms.unit if banked else 0.0
+            total = mover.score + points if banked else mover.farkled_score
+            standing = total - (mover.debt if banked else mover.farkled_debt)
+            on_board = 1.0 if banked else mover.on_board
+            closing = total >= mover.goal
+            chance, playing, offered = 1.0, int(mover.rivals), False
+            if banked and points < mover.first_bank:
+                chance, playing = NO_BANK, 0
+            elif mover.last_turn and not closing:
+                chance, playing = 0.0, 0
+            elif closing and not terms.final_round:
+                playing = 0
+            for seat in range(playing - 1, -1, -1):
+                rival = rivals[lane, seat]
+                crossed = banked and points >= terms.cross_points
+                score = rival.crossed_score if crossed else rival.score
+                other = score - (rival.crossed_debt if crossed else rival.debt)
+                if closing:
+                    needed = _rows_to_top(terms, total - score, 0.0, furthest)
+                    threat = chase[needed, all_dice if rival.on_board else 0]
+                else:
+                    threat = _duel(wins, terms, other, rival.on_board, standing, on_board)
+                offered = seat == 0 and columns > 1 and points > 0 and rival.on_board > 0
+                if not offered:
+                    chance = _despite(chance, threat, closing)
+                    continue
+                missed = 0.0 if closing else 1 - _duel(wins, terms, standing, 1.0, other, 1.0)
+                offer = min(int(points / terms.unit), len(offers) - 1)
+                least = score + points + terms.unit
+                hit = standing - terms.cross_debt if points + terms.unit >= terms.cross_points else standing
+                for column in range(columns):
+                    if closing:
+                        taken = chase[_rows_to_top(terms, total - score, points, furthest), column + 1]
+                    elif least >= terms.target:
+                        # Any score will do, and the banker can answer only by topping it.
+                        held = 1.0
+                        if terms.final_round:
+                            held -= chase[_rows_to_top(terms, least - total, 0.0, furthest), all_dice]
+                            back = chase[_rows_to_top(terms, least - total, points, furthest), 1]
+                            held = min(held, 1 - back)
+                        taken = missed + chase[0, column + 1] * (held - missed)
+                    else:
+                        made = 1 - _duel(wins, terms, hit, 1.0, other + offers[offer, column, 1], 1.0)
+                        taken = missed + offers[offer, column, 0] * (made - missed)
+                    banks[row, column, lane] = _despite(chance, max(threat, taken), closing)
+            if not banked:
+                farkles[lane] = chance
+            elif not offered:
+                for column in range(columns):
+                    banks[row, column, lane] = chance
+
+
+@compiled
+def _despite(chance: float, threat: float, closing: bool) -> float:
+    """The chance with one more rival, who would win a duel with probability `threat`."""
+    if closing or chance == 1:
+        return chance * (1 - threat)
+    return chance * (1 - threat) / max(1 - threat + chance * threat, 1e-300)

@@ -1,0 +1,36 @@
+"""A stand-in for a solved table, made in milliseconds: the game as a race of independent turns."""
+
+from math import sqrt
+
+import numpy as np
+
+from .chase import NEGLIGIBLE, chase_chances
+from .points import Pace
+from .table import Table
+from .throws import Throws
+
+_MAX_SCORES = 128
+_LOGISTIC = 1.7  # The logistic curve with this slope is closest to the normal distribution.
+
+
+def steepness(throws: Throws, pace: Pace) -> float:
+    """The log-odds that a point is worth at the start of a game."""
+    return _LOGISTIC / sqrt(2 * pace.variance * max(1.0, throws.rules.target / pace.mean))
+
+
+def estimated_table(throws: Throws, pace: Pace) -> Table:
+    """The turns needed for d points are about normal, with mean d / mean and variance d * var / mean³."""
+    rules, chase = throws.rules, chase_chances(throws)
+    count = min(_MAX_SCORES, throws.rows(rules.target) + 1)
+    spacing = rules.target / (count - 1)
+    left = rules.target - spacing * np.arange(-1, count).clip(0)
+    overshoot = (1 + pace.variance / pace.mean**2) / 2
+    turns = left / pace.mean + overshoot
+    variance = left * pace.variance / pace.mean**3 + overshoot**2 / 4
+    to_open = 1 / max(chase[0, 0], NEGLIGIBLE) - 1 / max(chase[0, -1], NEGLIGIBLE)
+    delay = max(0.0, to_open - max(rules.opening, rules.min_bank) / pace.mean / 2)
+    turns[0] += delay
+    variance[0] += delay**2
+    # The mover wins a tie in turns, which is worth half of one.
+    lead = (turns[None, :] - turns[:, None] + 0.5) / np.sqrt(variance[None, :] + variance[:, None])
+    return Table(rules, spacing, (1 + np.tanh(_LOGISTIC * lead / 2)) / 2, chase, exact=False)

@@ -1,0 +1,132 @@
+"""Solves the two-player game.
+
+A bank raises the sum of the scores, so positions are solved in falling order of it. A farkle only swaps the
+players, so W[a, b] and W[b, a] are a fixed point, found by secant steps for LANES / 2 pairs at a time.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle_arena.engine import Rules, must_bank
+
+from .chase import chance_from_off_board, chase_chances, is_complete
+from .endings import MOVER, RIVAL
+from .lanes import LANES, Floats
+from .outlook import Outlook
+from .table import Table, as_stored
+from .throws import THROWN, Throws, first_bank, throws_for
+from .turn import solve_turns
+
+Indices = NDArray[np.int64]
+
+MAX_SCORES = 1000  # A table of 8 MB.
+MAX_WORK = 6e10  # Positions times rows times nodes: about a minute on one core.
+_RAREST_BANK = 1e-3  # Where turns almost never score, the fixed point drowns in rounding.
+_TOLERANCE = 1e-9
+_MAX_PASSES = 100
+
+
+class TooLarge(ValueError):
+    """Rules that cannot be solved within the limits."""
+
+
+def obstacle(rules: Rules) -> str | None:
+    """Why these rules cannot be solved, judged by their size alone; None if they can."""
+    throws = throws_for(rules, True)
+    scores = throws.rows(rules.target)
+    if not throws.fine or scores > MAX_SCORES:
+        most = min(MAX_SCORES, throws.max_rows // 3)
+        return f"the target and opening span more than {most} steps of the points' common divisor"
+    chase = chase_chances(throws)
+    if chase[0, 0] < _RAREST_BANK:
+        return "a first bank takes more than a thousand turns"
+    rows = scores + throws.rows(first_bank(rules, False))
+    if rules.ending == "final_round":
+        if not is_complete(chase):
+            return "a turn can score too much for the final round to be bounded"
+        rows = max(rows, len(chase) // 2 + scores // 3)
+    if (work := scores**2 * rows * len(throws.tree.parent)) > MAX_WORK:
+        return f"they need {work:.1e} steps, and the limit is {MAX_WORK:.0e}"
+    return None
+
+
+def solve(rules: Rules, progress: Callable[[float], None] | None = None) -> Table:
+    """`progress` is given the share done every few milliseconds, and may raise to abort.
+
+    Offers are estimated as in play. Crosses and streaks are left to the debts that play adds.
+    """
+    if reason := obstacle(rules):
+        raise TooLarge(f"These rules are too large to solve: {reason}.")
+    report = progress or (lambda share: None)
+    throws = throws_for(rules, True)
+    size = throws.rows(rules.target) + 1
+    exact = not (rules.piggyback or rules.has_penalties)
+    table = Table(rules, float(throws.unit), np.full((size, size), 0.5), _chase(throws, report), exact)
+    outlook, slopes, done = unpenalized_outlook(table), np.full((size, size), 0.3), 0
+    for movers, others in _batches(size):
+        _solve_pairs(outlook, slopes, movers, others)
+        done += len({*zip(movers.tolist(), others.tolist(), strict=True)})
+        report(done / size**2)
+    return replace(table, wins=as_stored(table.wins))
+
+
+def unpenalized_outlook(table: Table) -> Outlook:
+    """The game that a table solves: its rules without crosses and streaks."""
+    throws = throws_for(table.rules, True)
+    return Outlook(throws._replace(rules=replace(table.rules, crosses=None, farkle_streak=None)), table)
+
+
+def _chase(throws: Throws, report: Callable[[float], None]) -> Floats:
+    chase = chase_chances(throws)
+    if must_bank(throws.rules, False) and throws.rules.ending == "final_round":
+        for needed in range(len(chase)):
+            chase[needed, 0] = chance_from_off_board(throws, needed)
+            report(0.0)
+    return as_stored(np.ascontiguousarray(chase))
+
+
+def _batches(size: int) -> Iterator[tuple[Indices, Indices]]:
+    """LANES positions with one sum of indices, such that reversing the lanes swaps the players."""
+    for total in range(2 * size - 2, -1, -1):
+        for start in range(max(0, total - size + 1), total // 2 + 1, LANES // 2):
+            lower = np.arange(start, start + LANES // 2).clip(None, total // 2)
+            movers = np.concatenate([lower, total - lower[::-1]])
+            yield movers, total - movers
+
+
+def start_of_turn(outlook: Outlook, movers: Indices, others: Indices) -> Callable[[Floats], Floats]:
+    """For LANES positions, by table index: the mover's chance, as a function of what a farkle is worth."""
+    rules, throws = outlook.rules, outlook.throws
+    mover, rival = np.zeros(LANES, MOVER), np.zeros((LANES, 1), RIVAL)
+    scores, rival_scores = (np.maximum(indices - 1, 0) * throws.unit for indices in (movers, others))
+    mover["score"], mover["on_board"], mover["goal"], mover["rivals"] = scores, movers > 0, rules.target, 1
+    mover["first_bank"] = np.where(movers > 0, first_bank(rules, True), first_bank(rules, False))
+    rival["score"][:, 0], rival["on_board"][:, 0] = rival_scores, others > 0
+    forced = (movers == 0) * float(must_bank(rules, False))
+    to_goal = max(rules.target - int(scores.min()), int(mover["first_bank"].max()))
+    behind = int((rival_scores - scores).max()) if rules.ending == "final_round" else None
+    banks, _ = outlook.endings(mover, rival, outlook.rows_needed(to_goal, behind, 1))
+    return lambda farkles: solve_turns(throws, banks, farkles, forced, 1)[0, THROWN + rules.dice].copy()
+
+
+def _solve_pairs(outlook: Outlook, slopes: Floats, movers: Indices, others: Indices) -> None:
+    """`slopes` remembers how a position's chance rises with its farkle's, as a first guess for the next."""
+    wins, chance_given = outlook.table.wins, start_of_turn(outlook, movers, others)
+    ahead, across = np.minimum(movers + 1, len(wins) - 1), np.minimum(others + 1, len(wins) - 1)
+    guess = (wins[ahead, others] + wins[movers, across] - wins[ahead, across]).clip(0, 1)
+    slope, farkles = slopes[ahead, across], 1 - guess[::-1]
+    chances = chance_given(farkles)
+    for _ in range(_MAX_PASSES):
+        # Solve chance = chances + slope * step, with farkles + step = 1 - the other player's chance.
+        gap = 1 - chances[::-1] - farkles
+        step = (gap - slope[::-1] * gap[::-1]) / (1 - slope * slope[::-1])
+        if np.abs(step).max() < _TOLERANCE:
+            wins[movers, others], slopes[movers, others] = (chances + slope * step).clip(0, 1), slope
+            return
+        moved = (farkles + step).clip(0, 1)
+        step, farkles, before, chances = moved - farkles, moved, chances, chance_given(moved)
+        slope = np.divide(chances - before, step, out=slope, where=np.abs(step) > 1e-11).clip(0, 1 - 1e-6)
+    raise ArithmeticError(f"The positions {movers.tolist()} against {others.tolist()} did not converge.")

@@ -1,0 +1,78 @@
+"""A table of two-player win probabilities, and its stored form."""
+
+import struct
+import zlib
+from dataclasses import dataclass, replace
+
+import numpy as np
+import orjson
+
+from farkle_arena.engine import Rules
+from farkle_arena.wire import dump_rules, read_rules
+
+from .lanes import Floats
+
+FORMAT_VERSION = 1
+_MAGIC = b"farkle-table"
+_PREFIX = struct.Struct(f"<{len(_MAGIC)}sH")
+_STORED = np.dtype("<f4")
+
+
+def nameless(rules: Rules) -> Rules:
+    """Equal for rules that play alike."""
+    return replace(rules, base="farkle")
+
+
+def as_stored(values: Floats) -> Floats:
+    """Rounded as `to_bytes` rounds, so that a table grades alike before and after it is stored."""
+    return values.astype(_STORED).astype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`wins[mover, other]` is the mover's chance at the start of a turn with no offer.
+
+    Index 0 is a player off the board, and index 1 + k one on it with k * `spacing` points.
+    """
+
+    rules: Rules
+    spacing: float
+    wins: Floats
+    chase: Floats  # See `chase_chances`.
+    exact: bool
+
+    def to_bytes(self) -> bytes:
+        header = {
+            "rules": dump_rules(self.rules),
+            "spacing": self.spacing,
+            "exact": self.exact,
+            "size": len(self.wins),
+        }
+        numbers = np.concatenate([self.wins.ravel(), self.chase.ravel()]).astype(_STORED)
+        # Neighbours share their high bytes, which compress well once they lie together.
+        planes = numbers.view(np.uint8).reshape(-1, _STORED.itemsize).T.tobytes()
+        return _PREFIX.pack(_MAGIC, FORMAT_VERSION) + zlib.compress(orjson.dumps(header) + b"\n" + planes)
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Table":
+        """Raises ValueError for anything but a whole table of this format's version."""
+        if len(stored) < _PREFIX.size or not stored.startswith(_MAGIC):
+            raise ValueError("This is not a table written by farkle solve.")
+        version = _PREFIX.unpack_from(stored)[1]
+        if version != FORMAT_VERSION:
+            raise ValueError(f"The table has format {version}, not {FORMAT_VERSION}. Solve its rules again.")
+        try:
+            text, _, planes = zlib.decompress(stored[_PREFIX.size :]).partition(b"\n")
+        except zlib.error:
+            raise ValueError("The table is damaged. Solve its rules again.") from None
+        header = orjson.loads(text)
+        rules, size = read_rules(header["rules"]), header["size"]
+        numbers = np.frombuffer(planes, np.uint8).reshape(_STORED.itemsize, -1).T.copy().view(_STORED)
+        wins, chase = np.split(numbers.ravel().astype(np.float64), [size * size])
+        return cls(
+            rules,
+            header["spacing"],
+            wins.reshape(size, size),
+            chase.reshape(-1, rules.dice + 1),
+            header["exact"],
+        )

@@ -1,0 +1,118 @@
+"""Every throw of a rule set, scored by the engine and grouped by the choices that it offers."""
+
+from collections import Counter
+from functools import cache, lru_cache
+from math import factorial, gcd, prod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle_arena.engine import FACES, MAX_DICE, Dice, Rules, Score, distinct_throws, score
+
+from .lanes import Floats
+
+# A turn's table has a row for each amount of turn points. A row holds, for 1 to 6 dice in hand, the value
+# with a free choice, and then the value of throwing.
+ROW = 2 * MAX_DICE
+FREE, THROWN = -1, MAX_DICE - 1  # Plus the dice in hand, the column.
+
+MAX_ROWS = 4096
+_MAX_WORK = 2_000_000  # Rows times nodes: a few milliseconds.
+_LARGEST_KEEPS = 12  # A turn is all but certain to score less than this many of the largest keep.
+
+Choice = tuple[int, int]  # The rows that a keep climbs, and the column that it lands in.
+
+
+class Tree(NamedTuple):
+    """The groups of throws as a prefix tree, so that the best of shared choices is found once.
+
+    A node adds one choice to its parent's; node 0 is the root, with none.
+    """
+
+    first: NDArray[np.int64]  # Throws of n dice have the nodes from first[n] up to first[n + 1].
+    parent: NDArray[np.int32]
+    climb: NDArray[np.int32]
+    column: NDArray[np.int32]
+    chance: Floats  # Of a throw that offers exactly the node's choices.
+    farkle: Floats  # By dice thrown.
+
+
+class Throws(NamedTuple):
+    rules: Rules
+    unit: int  # Points to a row.
+    fine: bool  # Every keep is a whole number of rows, so nothing is rounded.
+    max_rows: int
+    longest_climb: int
+    tree: Tree
+
+    def rows(self, points: int) -> int:
+        """The fewest rows that cover `points`."""
+        return max(0, -(-points // self.unit))
+
+
+@cache
+def weighted_throws(count: int) -> tuple[tuple[Dice, int], ...]:
+    """Each distinct throw, and in how many orders it can fall."""
+    return tuple(
+        (dice, factorial(count) // prod(factorial(dice.count(face)) for face in FACES))
+        for dice in distinct_throws(count)
+    )
+
+
+def choices(scored: Score, unit: int) -> list[Choice]:
+    """Hot dice climb at least a row however coarse the unit, or a row would depend on itself."""
+    kind, half = THROWN if scored.must_roll else FREE, unit // 2
+    return [((points + half) // unit or hot, kind + left) for _, points, left, hot, _ in scored.keeps]
+
+
+def first_bank(rules: Rules, on_board: bool) -> int:
+    """The least that a bank needs."""
+    return rules.min_bank if on_board else max(rules.min_bank, rules.opening)
+
+
+@lru_cache(maxsize=16)
+def throws_for(rules: Rules, to_win: bool) -> Throws:
+    """The unit is the points' greatest common divisor, or a multiple where that would need too many rows.
+
+    To a player who wants `to_win`, points far past the target are all alike, so a finer unit may fit.
+    """
+    scored = [
+        [(score(rules, dice), orders) for dice, orders in weighted_throws(count)]
+        for count in range(1, rules.dice + 1)
+    ]
+    points = {keep.points for throws in scored for throw, _ in throws for keep in throw.keeps}
+    divisor = gcd(*points)
+    tree = _tree(scored, divisor)
+    max_rows = min(MAX_ROWS, _MAX_WORK // len(tree.parent))
+    span = _LARGEST_KEEPS * max(points)
+    if to_win:
+        span = min(span, 3 * rules.target)
+    unit = divisor * -(-(span + first_bank(rules, False)) // (divisor * max_rows))
+    if unit != divisor:
+        tree = _tree(scored, unit)
+    return Throws(rules, unit, unit == divisor, max_rows, int(tree.climb.max()), tree)
+
+
+def _tree(scored: list[list[tuple[Score, int]]], unit: int) -> Tree:
+    nodes, chances, first, farkle = [(0, 0, 0)], [0.0], [1, 1], [0.0]
+    for count, throws in enumerate(scored, 1):
+        groups: Counter[frozenset[Choice]] = Counter()
+        for throw, orders in throws:
+            groups[frozenset(choices(throw, unit))] += orders
+        farkle.append(groups.pop(frozenset(), 0) / len(FACES) ** count)
+        uses = Counter(choice for group in groups for choice in group)
+        rank = {choice: (-used, choice) for choice, used in uses.items()}
+        numbers: dict[tuple[int, int, int], int] = {}
+        for group, orders in groups.items():
+            number = 0
+            for choice in sorted(group, key=rank.__getitem__):
+                node = (number, *choice)
+                number = numbers.setdefault(node, len(nodes))
+                if number == len(nodes):
+                    nodes.append(node)
+                    chances.append(0.0)
+            chances[number] = orders / len(FACES) ** count
+        first.append(len(nodes))
+    parent, climb, column = np.array(nodes, np.int32).T.copy()
+    return Tree(np.array(first, np.int64), parent, climb, column, np.array(chances), np.array(farkle))

@@ -1,0 +1,58 @@
+"""`farkle solve`: writes a rule set's table of two-player win probabilities."""
+
+import time
+from pathlib import Path
+
+import click
+import orjson
+from rich.console import Console
+from rich.progress import Progress
+
+from farkle_arena.engine import Rules
+
+from .options import RulesParam
+
+
+@click.command("solve")
+@click.argument("rules", type=RulesParam())
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Where to write the table.  [default: PRESET.table, or custom.table]",
+)
+@click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+def command(rules: Rules, output: Path | None, as_json: bool) -> None:
+    """Solve RULES for two players: a preset's name, JSON text or a JSON file."""
+    # Imported here so that the other commands start without loading the compiler.
+    from farkle_arena.solver.points import expected_points
+    from farkle_arena.solver.tables import TooLarge, preset_like, solve
+
+    output = output or Path(f"{preset_like(rules) or 'custom'}.table")
+    if not output.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {output.parent}", param_hint="--output")
+    started, console = time.perf_counter(), Console(stderr=True)
+    try:
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+            task = progress.add_task("Solving", total=1)
+            table = solve(rules, lambda share: progress.update(task, completed=share))
+        size = output.write_bytes(table.to_bytes())
+    except TooLarge as error:
+        raise click.ClickException(f"{error} Lower the target, or use rounder points.") from None
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {output}: {error.strerror}.") from None
+    report = {
+        "output": str(output),
+        "bytes": size,
+        "exact": table.exact,
+        "first_player_wins": table.wins.item(0, 0),
+        "best_mean_turn": expected_points(rules, True, 0, rules.dice)[0],
+        "seconds": round(time.perf_counter() - started, 2),
+    }
+    if as_json:
+        click.echo(orjson.dumps(report))
+        return
+    standing = "exact" if table.exact else "an estimate: these rules have offers or penalties"
+    click.echo(f"The first player wins {report['first_player_wins']:.4%} ({standing}).")
+    click.echo(f"The best mean turn on the board is {report['best_mean_turn']:.2f} points.")
+    click.echo(f"Wrote {output} ({size:,} bytes) in {report['seconds']} s.")
