@@ -4,13 +4,12 @@ import time
 from pathlib import Path
 
 import click
-import orjson
 from rich.console import Console
 from rich.progress import Progress
 
 from farkle_arena.engine import Rules
 
-from .options import RulesParam
+from .options import RulesParam, echo_json, json_option
 
 
 @click.command("solve")
@@ -21,7 +20,7 @@ from .options import RulesParam
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="Where to write the table.  [default: PRESET.table, or custom.table]",
 )
-@click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+@json_option
 def command(rules: Rules, output: Path | None, as_json: bool) -> None:
     """Solve RULES for two players: a preset's name, JSON text or a JSON file."""
     # Imported here so that the other commands start without loading the compiler.
@@ -50,7 +49,7 @@ def command(rules: Rules, output: Path | None, as_json: bool) -> None:
         "seconds": round(time.perf_counter() - started, 2),
     }
     if as_json:
-        click.echo(orjson.dumps(report))
+        echo_json(report)
         return
     standing = "exact" if table.exact else "an estimate: these rules have offers or penalties"
     click.echo(f"The first player wins {report['first_player_wins']:.4%} ({standing}).")

@@ -46,7 +46,6 @@ class Terms(NamedTuple):
     min_bank: float
     final_round: float
     cross_points: float
-    cross_debt: float  # What a cross costs on average.
     floor: float
     steepness: float
 
@@ -71,6 +70,21 @@ def _duel(wins: Floats, terms: Terms, mover: float, mover_on: float, other: floa
 @compiled
 def _rows_to_top(terms: Terms, lead: float, in_hand: float, most: int) -> int:
     return ceil(min(max(max(lead + 1, terms.min_bank) - in_hand, 0.0) / terms.unit, most))
+
+
+@compiled
+def _to_finish(
+    chase: Floats, terms: Terms, banker: float, taker: float, offered: float, closing: bool
+) -> tuple[int, float]:
+    """The rows that an offer's taker must add to reach the goal, and the chance of winning from there."""
+    furthest = len(chase) - 1
+    needed = _rows_to_top(terms, (banker if closing else terms.target - 1) - taker, offered, furthest)
+    if closing or not terms.final_round:
+        return needed, 1.0
+    banked = offered + max(needed, 1) * terms.unit
+    lead = taker + banked - banker
+    afresh = chase[_rows_to_top(terms, lead, 0.0, furthest), -1]
+    return needed, 1 - max(afresh, chase[_rows_to_top(terms, lead, banked, furthest), 1])
 
 
 @compiled
@@ -120,22 +134,13 @@ def fill_endings(
                     continue
                 missed = 0.0 if closing else 1 - _duel(wins, terms, standing, 1.0, other, 1.0)
                 offer = min(int(points / terms.unit), len(offers) - 1)
-                least = score + points + terms.unit
-                hit = standing - terms.cross_debt if points + terms.unit >= terms.cross_points else standing
+                needed, reward = _to_finish(chase, terms, total, score, points, closing)
                 for column in range(columns):
-                    if closing:
-                        taken = chase[_rows_to_top(terms, total - score, points, furthest), column + 1]
-                    elif least >= terms.target:
-                        # Any score will do, and the banker can answer only by topping it.
-                        held = 1.0
-                        if terms.final_round:
-                            held -= chase[_rows_to_top(terms, least - total, 0.0, furthest), all_dice]
-                            back = chase[_rows_to_top(terms, least - total, points, furthest), 1]
-                            held = min(held, 1 - back)
-                        taken = missed + chase[0, column + 1] * (held - missed)
-                    else:
-                        made = 1 - _duel(wins, terms, hit, 1.0, other + offers[offer, column, 1], 1.0)
-                        taken = missed + offers[offer, column, 0] * (made - missed)
+                    # The taker plays to finish the game in this turn, or else for points.
+                    taken = missed + chase[needed, column + 1] * (reward - missed)
+                    if not closing and needed > 1:
+                        made = 1 - _duel(wins, terms, standing, 1.0, other + offers[offer, column, 1], 1.0)
+                        taken = max(taken, missed + offers[offer, column, 0] * (made - missed))
                     banks[row, column, lane] = _despite(chance, max(threat, taken), closing)
             if not banked:
                 farkles[lane] = chance

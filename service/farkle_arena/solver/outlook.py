@@ -17,17 +17,21 @@ from .turn import solve_turns
 
 Record = tuple[float, ...]
 _NO_OFFERS = np.zeros((1, 1, 2))
+_UNLIKELY = 1e-5
 
 
 class Outlook:
     """Everything that is fixed for one rule set. Without a table it makes an estimate."""
 
-    def __init__(self, throws: Throws, table: Table | None) -> None:
+    def __init__(self, throws: Throws, table: Table | None, solving: bool = False) -> None:
         self.throws = throws
         self.rules = rules = throws.rules
         self.pace = pace(throws)
         self.table = table or estimated_table(throws, self.pace)
         self._offers = offers(throws) if rules.piggyback else _NO_OFFERS
+        # How far a turn is worth following. In play, an estimate has larger errors than stopping early.
+        unlikely = 0.0 if solving or self.table.exact else _UNLIKELY
+        self._reach = int(np.count_nonzero(self.table.chase.max(axis=1) >= unlikely))
         crosses = rules.crosses
         terms = Terms(
             spacing=self.table.spacing,
@@ -36,7 +40,6 @@ class Outlook:
             min_bank=rules.min_bank,
             final_round=rules.ending == "final_round",
             cross_points=crosses.turn_points if crosses else inf,
-            cross_debt=crosses.penalty / crosses.limit if crosses else 0,
             floor=-inf if rules.floor is None else rules.floor,
             steepness=steepness(throws, self.pace),
         )
@@ -56,7 +59,7 @@ class Outlook:
         Past the goal, more points matter only if rivals have a final turn; the best leads by `behind`.
         Then the chance of scoring that much, times the chance of being topped, must be negligible.
         """
-        horizon, top = len(self.table.chase) + min(wanted, self.throws.max_rows), self.throws.rows(to_goal)
+        horizon, top = self._reach + min(wanted, self.throws.max_rows), self.throws.rows(to_goal)
         if behind is not None:
             top = max(top, (horizon + behind // self.throws.unit) // 2)
         return min(top, horizon) + 1
@@ -122,7 +125,7 @@ class Outlook:
         """The mover's debt and standing after a farkle, and the rivals; a cross goes to the leading one."""
         crosses, streak = self.rules.crosses, self.rules.farkle_streak
         leading = max(others, key=lambda other: other.score)
-        turns_left = max(0, self.rules.target - max(player.score, leading.score)) / self.pace.mean
+        top_score = max(player.score, leading.score)
         farkled = player
         if streak:
             farkled = player._replace(farkles=(player.farkles + 1) % streak.length)
@@ -133,22 +136,27 @@ class Outlook:
             if crosses and may_cross and other is leading:
                 crossed = other._replace(crosses=(other.crosses + 1) % crosses.limit)
                 crossed = crossed if crossed.crosses else self._penalized(crossed, crosses.penalty)
-            debt, crossed_debt = self._debt(other, turns_left), self._debt(crossed, turns_left)
+            debt, crossed_debt = self._debt(other, top_score), self._debt(crossed, top_score)
             rivals.append((other.score, other.on_board, debt, crossed.score, crossed_debt))
-        banked_debt = self._debt(player._replace(farkles=0), turns_left)
-        return (banked_debt, farkled.score, self._debt(farkled, turns_left)), rivals
+        banked_debt = self._debt(player._replace(farkles=0), top_score)
+        return (banked_debt, farkled.score, self._debt(farkled, top_score)), rivals
 
     def _penalized(self, player: Player, penalty: int) -> Player:
         left, floor = player.score - penalty, self.rules.floor
         return player._replace(score=left if floor is None else max(left, floor))
 
-    def _debt(self, player: Player, turns_left: float) -> float:
+    def cross_debt(self, count: int, top_score: int) -> float:
+        """A cross costs its share of the penalty, if the game lasts long enough for the rest to follow."""
+        crosses = self.rules.crosses
+        if not (crosses and count):
+            return 0.0
+        turns_left = max(0, self.rules.target - top_score) / self.pace.mean + 1
+        to_come = turns_left * self.pace.cross_chance / max(crosses.limit - count, 1)
+        return crosses.penalty * count / crosses.limit * (1 - exp(-2 * to_come))
+
+    def _debt(self, player: Player, top_score: int) -> float:
         """The points that a player's crosses and run of farkles can be expected to cost."""
-        crosses, streak, debt = self.rules.crosses, self.rules.farkle_streak, 0.0
-        if crosses and player.crosses:
-            # A cross is its share of the penalty, if the game lasts long enough for the others to follow.
-            to_come = (turns_left + 1) * self.pace.cross_chance / (crosses.limit - player.crosses)
-            debt += crosses.penalty * player.crosses / crosses.limit * (1 - exp(-2 * to_come))
+        streak, debt = self.rules.farkle_streak, self.cross_debt(player.crosses, top_score)
         if streak and player.farkles:
             chance = self.pace.farkle_chance
             whole_run, rest = chance**streak.length, chance ** (streak.length - player.farkles)

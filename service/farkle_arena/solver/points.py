@@ -78,15 +78,18 @@ def pace(throws: Throws) -> Pace:
     square = (fresh(banks + nudge * (points / throws.unit) ** 2) - mean) / nudge * throws.unit**2
     crossing = (fresh(banks + nudge * (points >= crosses.turn_points)) - mean) / nudge if crosses else 0.0
     farkle_chance = min((fresh(banks, nudge) - mean) / nudge, 1 - _NUDGE)
-    return Pace(max(mean, nudge), max(square - mean**2, nudge), farkle_chance, crossing)
+    return Pace(max(mean, nudge), max(square - mean**2, nudge), max(farkle_chance, 0), max(crossing, 0))
 
 
 def offers(throws: Throws) -> Floats:
     """An offer as a gamble: by (row, dice - 1), the taker's chance to bank, and the points that then brings.
 
-    The points are net of the offer that the taker leaves in turn, which is found by damped iteration.
+    The points include a cross's share of its penalty. They are net of the offer that the taker leaves in
+    turn, which is found by damped iteration.
     """
     gross = _banks(throws, True, 0, _rows_that_matter(throws))[:, None]
+    if crosses := throws.rules.crosses:
+        gross += (gross >= crosses.turn_points) * crosses.penalty / crosses.limit
     given_away = np.zeros((len(gross), throws.rules.dice))
     for _ in range(_OFFER_ROUNDS):
         rolls = solve_turn(throws, gross - given_away)

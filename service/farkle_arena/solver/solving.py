@@ -24,6 +24,7 @@ Indices = NDArray[np.int64]
 
 MAX_SCORES = 1000  # A table of 8 MB.
 MAX_WORK = 6e10  # Positions times rows times nodes: about a minute on one core.
+_NODES_A_BANK = 20  # Valuing a bank takes about as long as this many nodes.
 _RAREST_BANK = 1e-3  # Where turns almost never score, the fixed point drowns in rounding.
 _TOLERANCE = 1e-9
 _MAX_PASSES = 100
@@ -38,8 +39,7 @@ def obstacle(rules: Rules) -> str | None:
     throws = throws_for(rules, True)
     scores = throws.rows(rules.target)
     if not throws.fine or scores > MAX_SCORES:
-        most = min(MAX_SCORES, throws.max_rows // 3)
-        return f"the target and opening span more than {most} steps of the points' common divisor"
+        return "the target and opening are too many steps of the points' greatest common divisor"
     chase = chase_chances(throws)
     if chase[0, 0] < _RAREST_BANK:
         return "a first bank takes more than a thousand turns"
@@ -48,7 +48,8 @@ def obstacle(rules: Rules) -> str | None:
         if not is_complete(chase):
             return "a turn can score too much for the final round to be bounded"
         rows = max(rows, len(chase) // 2 + scores // 3)
-    if (work := scores**2 * rows * len(throws.tree.parent)) > MAX_WORK:
+    nodes = len(throws.tree.parent) + _NODES_A_BANK * (1 + rules.dice * rules.piggyback)
+    if (work := scores**2 * rows * nodes) > MAX_WORK:
         return f"they need {work:.1e} steps, and the limit is {MAX_WORK:.0e}"
     return None
 
@@ -56,7 +57,7 @@ def obstacle(rules: Rules) -> str | None:
 def solve(rules: Rules, progress: Callable[[float], None] | None = None) -> Table:
     """`progress` is given the share done every few milliseconds, and may raise to abort.
 
-    Offers are estimated as in play. Crosses and streaks are left to the debts that play adds.
+    Offers and crosses are estimated as in play, for players who have no crosses yet.
     """
     if reason := obstacle(rules):
         raise TooLarge(f"These rules are too large to solve: {reason}.")
@@ -65,7 +66,7 @@ def solve(rules: Rules, progress: Callable[[float], None] | None = None) -> Tabl
     size = throws.rows(rules.target) + 1
     exact = not (rules.piggyback or rules.has_penalties)
     table = Table(rules, float(throws.unit), np.full((size, size), 0.5), _chase(throws, report), exact)
-    outlook, slopes, done = unpenalized_outlook(table), np.full((size, size), 0.3), 0
+    outlook, slopes, done = solved_outlook(table), np.full((size, size), 0.3), 0
     for movers, others in _batches(size):
         _solve_pairs(outlook, slopes, movers, others)
         done += len({*zip(movers.tolist(), others.tolist(), strict=True)})
@@ -73,10 +74,10 @@ def solve(rules: Rules, progress: Callable[[float], None] | None = None) -> Tabl
     return replace(table, wins=as_stored(table.wins))
 
 
-def unpenalized_outlook(table: Table) -> Outlook:
-    """The game that a table solves: its rules without crosses and streaks."""
+def solved_outlook(table: Table) -> Outlook:
+    """The game that a table solves: its rules without a farkle streak."""
     throws = throws_for(table.rules, True)
-    return Outlook(throws._replace(rules=replace(table.rules, crosses=None, farkle_streak=None)), table)
+    return Outlook(throws._replace(rules=replace(table.rules, farkle_streak=None)), table, solving=True)
 
 
 def _chase(throws: Throws, report: Callable[[float], None]) -> Floats:
@@ -105,6 +106,12 @@ def start_of_turn(outlook: Outlook, movers: Indices, others: Indices) -> Callabl
     mover["score"], mover["on_board"], mover["goal"], mover["rivals"] = scores, movers > 0, rules.target, 1
     mover["first_bank"] = np.where(movers > 0, first_bank(rules, True), first_bank(rules, False))
     rival["score"][:, 0], rival["on_board"][:, 0] = rival_scores, others > 0
+    if rules.crosses:
+        # A cross must cost less than the bank that gave it, or it would lead to an unsolved position.
+        most = max(0, rules.crosses.turn_points - throws.unit)
+        leading = np.maximum(scores, rival_scores).tolist()
+        rival["crossed_score"] = rival["score"]
+        rival["crossed_debt"][:, 0] = [min(outlook.cross_debt(1, score), most) for score in leading]
     forced = (movers == 0) * float(must_bank(rules, False))
     to_goal = max(rules.target - int(scores.min()), int(mover["first_bank"].max()))
     behind = int((rival_scores - scores).max()) if rules.ending == "final_round" else None

@@ -19,13 +19,14 @@ FREE, THROWN = -1, MAX_DICE - 1  # Plus the dice in hand, the column.
 
 MAX_ROWS = 4096
 _MAX_WORK = 2_000_000  # Rows times nodes: a few milliseconds.
+_NODES_A_KEEP = 4  # Roughly; it spares building a tree only to measure it.
 _LARGEST_KEEPS = 12  # A turn is all but certain to score less than this many of the largest keep.
 
 Choice = tuple[int, int]  # The rows that a keep climbs, and the column that it lands in.
 
 
 class Tree(NamedTuple):
-    """The groups of throws as a prefix tree, so that the best of shared choices is found once.
+    """Groups of throws, each grown from the largest group within it, so that little is compared twice.
 
     A node adds one choice to its parent's; node 0 is the root, with none.
     """
@@ -81,17 +82,22 @@ def throws_for(rules: Rules, to_win: bool) -> Throws:
         [(score(rules, dice), orders) for dice, orders in weighted_throws(count)]
         for count in range(1, rules.dice + 1)
     ]
-    points = {keep.points for throws in scored for throw, _ in throws for keep in throw.keeps}
-    divisor = gcd(*points)
-    tree = _tree(scored, divisor)
-    max_rows = min(MAX_ROWS, _MAX_WORK // len(tree.parent))
-    span = _LARGEST_KEEPS * max(points)
-    if to_win:
-        span = min(span, 3 * rules.target)
-    unit = divisor * -(-(span + first_bank(rules, False)) // (divisor * max_rows))
-    if unit != divisor:
-        tree = _tree(scored, unit)
-    return Throws(rules, unit, unit == divisor, max_rows, int(tree.climb.max()), tree)
+    keeps = {
+        (len(throw.dice), *keep[1:3]) for throws in scored for throw, _ in throws for keep in throw.keeps
+    }
+    points = [points for _, points, _ in keeps]
+    divisor, span = gcd(*points), _LARGEST_KEEPS * max(points)
+    span = (min(span, 3 * rules.target) if to_win else span) + first_bank(rules, False)
+    if span <= divisor * MAX_ROWS:
+        tree = _tree(scored, divisor)
+        max_rows = min(MAX_ROWS, _MAX_WORK // len(tree.parent))
+        if span <= divisor * max_rows:
+            return Throws(rules, divisor, True, max_rows, int(tree.climb.max()), tree)
+    else:
+        max_rows = min(MAX_ROWS, _MAX_WORK // (_NODES_A_KEEP * len(keeps)))
+    unit = divisor * -(-span // (divisor * max_rows))
+    tree = _tree(scored, unit)
+    return Throws(rules, unit, False, max_rows, int(tree.climb.max()), tree)
 
 
 def _tree(scored: list[list[tuple[Score, int]]], unit: int) -> Tree:
@@ -102,17 +108,19 @@ def _tree(scored: list[list[tuple[Score, int]]], unit: int) -> Tree:
             groups[frozenset(choices(throw, unit))] += orders
         farkle.append(groups.pop(frozenset(), 0) / len(FACES) ** count)
         uses = Counter(choice for group in groups for choice in group)
-        rank = {choice: (-used, choice) for choice, used in uses.items()}
-        numbers: dict[tuple[int, int, int], int] = {}
-        for group, orders in groups.items():
-            number = 0
-            for choice in sorted(group, key=rank.__getitem__):
-                node = (number, *choice)
-                number = numbers.setdefault(node, len(nodes))
-                if number == len(nodes):
-                    nodes.append(node)
+        bits = {choice: 1 << place for place, (choice, _) in enumerate(uses.most_common())}
+        numbers, smaller = {0: 0}, [0]  # Sets of choices, as bits.
+        for group in sorted(groups, key=len):
+            whole = sum(bits[choice] for choice in group)
+            part = next(known for known in reversed(smaller) if known & whole == known)
+            for choice in sorted(group, key=bits.__getitem__):
+                if part | bits[choice] not in numbers:
+                    numbers[part | bits[choice]] = len(nodes)
+                    nodes.append((numbers[part], *choice))
                     chances.append(0.0)
-            chances[number] = orders / len(FACES) ** count
+                part |= bits[choice]
+            chances[numbers[whole]] = groups[group] / len(FACES) ** count
+            smaller.append(whole)
         first.append(len(nodes))
     parent, climb, column = np.array(nodes, np.int32).T.copy()
     return Tree(np.array(first, np.int64), parent, climb, column, np.array(chances), np.array(farkle))
