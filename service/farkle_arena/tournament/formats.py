@@ -1,0 +1,180 @@
+"""Who plays whom. Entrants are numbered from 0 in seed order; rounds are numbered from 1."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+from .match import Match
+
+Format = Literal["round_robin", "gauntlet", "swiss", "knockout"]
+FORMATS: tuple[Format, ...] = get_args(Format)
+Pair = tuple[int, int]
+
+
+class Pairing(NamedTuple):
+    round: int
+    sides: Pair
+
+
+@dataclass(frozen=True)
+class Field:
+    """What pairings and standings depend on, besides the matches so far."""
+
+    format: Format
+    size: int
+    games_per_match: int
+    rounds: int | None = None  # As asked for, in a Swiss.
+    disqualified: Set[int] = frozenset()
+
+    @property
+    def playing(self) -> list[int]:
+        return [entrant for entrant in range(self.size) if entrant not in self.disqualified]
+
+    @property
+    def swiss_rounds(self) -> int:
+        """Enough to find a winner unless asked otherwise, and never so many that bots must meet twice."""
+        return min(self.rounds or max(self.size - 1, 1).bit_length(), most_rounds(self.size))
+
+    @property
+    def match_count(self) -> int:
+        if self.format == "round_robin":
+            return self.size * (self.size - 1) // 2
+        return self.swiss_rounds * (self.size // 2) if self.format == "swiss" else max(self.size - 1, 0)
+
+    def counts(self, match: Match) -> bool:
+        return self.disqualified.isdisjoint(match.sides)
+
+
+def most_rounds(size: int) -> int:
+    return max(size - 1 + size % 2, 0)
+
+
+def next_pairings(field: Field, played: Sequence[Match]) -> list[Pairing]:
+    """The matches to play once those so far have ended; none when the tournament is over."""
+    formats = {"round_robin": round_robin, "gauntlet": gauntlet, "swiss": swiss, "knockout": knockout}
+    return formats[field.format](field, played)
+
+
+def _circle(size: int) -> list[list[Pair]]:
+    """Rounds in which everyone meets everyone once: one stays put while the others rotate."""
+    seats = size + size % 2
+    rounds = []
+    for turn in range(seats - 1):
+        ring = [0, *(1 + (turn + step) % (seats - 1) for step in range(seats - 1))]
+        pairs = [(ring[place], ring[-1 - place]) for place in range(seats // 2)]
+        rounds.append([(min(pair), max(pair)) for pair in pairs if max(pair) < size])
+    return rounds
+
+
+def round_robin(field: Field, played: Sequence[Match]) -> list[Pairing]:
+    """Every round at once, so a slow bot delays only its own matches."""
+    if played:
+        return []
+    return [Pairing(number, pair) for number, pairs in enumerate(_circle(field.size), 1) for pair in pairs]
+
+
+def gauntlet(field: Field, played: Sequence[Match]) -> list[Pairing]:
+    return [] if played else [Pairing(other, (0, other)) for other in range(1, field.size)]
+
+
+def byes(field: Field, played: Sequence[Match]) -> list[int]:
+    """How many rounds of a Swiss each entrant sat out, or spent on an opponent since disqualified."""
+    count = [_last_round(played) if field.format == "swiss" else 0] * field.size
+    if field.format == "swiss":
+        for match in filter(field.counts, played):
+            for entrant in match.sides:
+                count[entrant] -= 1
+    return count
+
+
+def points(field: Field, played: Sequence[Match]) -> list[float]:
+    """Wins, with a draw as a half. A bye is a drawn match: a clean sweep would outweigh any real one."""
+    total = [count * field.games_per_match / 2 for count in byes(field, played)]
+    for match in filter(field.counts, played):
+        for entrant, tally in zip(match.sides, match.tallies, strict=True):
+            total[entrant] += tally.points
+    return total
+
+
+def _last_round(played: Sequence[Match]) -> int:
+    return max((match.round for match in played), default=0)
+
+
+def swiss(field: Field, played: Sequence[Match]) -> list[Pairing]:
+    """Neighbours in the standings meet, never twice. The bye goes to the lowest bot that has had none."""
+    done = _last_round(played)
+    if done >= field.swiss_rounds:
+        return []
+    scores = points(field, played)
+    order = sorted(field.playing, key=lambda entrant: -scores[entrant])
+    met = {frozenset(match.sides) for match in played}
+    if 2 * field.swiss_rounds > field.size + 1:
+        pairs = _closest_circle_round(field, order, met)
+    else:
+        if len(order) % 2:
+            sat_out = byes(field, played)
+            order.remove(min(reversed(order), key=lambda entrant: sat_out[entrant]))
+        pairs = _pair_neighbours(order, met)
+    return [Pairing(done + 1, pair) for pair in pairs]
+
+
+def _closest_circle_round(field: Field, order: list[int], met: set[frozenset[int]]) -> list[Pair]:
+    """Past half a round robin, free pairing can paint itself into a corner. The circle's rounds cannot."""
+    place = {entrant: index for index, entrant in enumerate(order)}
+    unused = [pairs for pairs in _circle(field.size) if met.isdisjoint(map(frozenset, pairs))]
+    rounds = [[pair for pair in pairs if field.disqualified.isdisjoint(pair)] for pairs in unused]
+    return min(
+        filter(None, rounds),
+        key=lambda pairs: sum((place[first] - place[second]) ** 2 for first, second in pairs),
+        default=[],
+    )
+
+
+def _pair_neighbours(order: list[int], met: set[frozenset[int]]) -> list[Pair]:
+    def new(first: int, second: int) -> bool:
+        return frozenset((first, second)) not in met
+
+    pairs: list[Pair] = []
+    waiting, stranded = list(order), []
+    while waiting:
+        top = waiting.pop(0)
+        opponent = next((other for other in waiting if new(top, other)), None)
+        if opponent is None:
+            stranded.append(top)
+        else:
+            waiting.remove(opponent)
+            pairs.append((top, opponent))
+    # Two stranded bots split the lowest pair that they can. While each has half the field still to
+    # meet, such a pair exists, by the counting argument of Dirac's theorem.
+    for upper, lower in zip(stranded[::2], stranded[1::2], strict=False):
+        splits = [(pair, ends) for pair in reversed(pairs) for ends in (pair, pair[::-1])]
+        for pair, (left, right) in splits:
+            if new(left, upper) and new(right, lower):
+                pairs.remove(pair)
+                pairs += [(left, upper), (right, lower)]
+                break
+    return pairs
+
+
+def bracket(size: int) -> list[int]:
+    """Seeds from the top of the bracket to the bottom. Those from `size` up are byes."""
+    seeds = [0]
+    while len(seeds) < size:
+        seeds = [seed for high in seeds for seed in (high, 2 * len(seeds) - 1 - high)]
+    return seeds
+
+
+def knocked_out(played: Sequence[Match]) -> dict[int, int]:
+    """The round in which each beaten entrant lost."""
+    return {match.loser: match.round for match in played if match.finished}
+
+
+def knockout(field: Field, played: Sequence[Match]) -> list[Pairing]:
+    """Winners meet along a seeded bracket. Whoever has no opponent left goes through."""
+    seeds, left = bracket(field.size), set(field.playing).difference(knocked_out(played))
+    for number in range(_last_round(played) + 1, len(seeds).bit_length()):
+        span = 2**number
+        sections = [sorted(left.intersection(seeds[top : top + span])) for top in range(0, len(seeds), span)]
+        if pairings := [Pairing(number, (both[0], both[1])) for both in sections if len(both) == 2]:
+            return pairings
+    return []

@@ -1,0 +1,33 @@
+"""Latencies as a histogram that adds up across matches and stays small however many calls there are."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import ceil, log2
+
+Histogram = dict[int, int]
+
+_BUCKETS_PER_DOUBLING = 12  # A reading is within 3% of the true one.
+
+
+def bucket_of(milliseconds: float) -> int:
+    return round(log2(max(milliseconds, 0.01)) * _BUCKETS_PER_DOUBLING)
+
+
+def milliseconds_of(bucket: int) -> float:
+    return float(2 ** (bucket / _BUCKETS_PER_DOUBLING))
+
+
+def merged(histograms: Iterable[Histogram]) -> Histogram:
+    total: Counter[int] = Counter()
+    for histogram in histograms:
+        total.update(histogram)
+    return dict(total)
+
+
+def percentile(histogram: Histogram, share: float) -> float | None:
+    left = ceil(sum(histogram.values()) * share)
+    for bucket in sorted(histogram):
+        left -= histogram[bucket]
+        if left <= 0:
+            return round(milliseconds_of(bucket), 2)
+    return None
