@@ -78,6 +78,8 @@ def read_rules(value: Any, field: str = "rules") -> Rules:
         return read_preset(value, field)
     if not isinstance(value, dict):
         raise BadValue(field, f"must be a preset's name or an object of changes, not {shown(value)}")
+    if value.keys() == {"name", "description", "rules"} and isinstance(value["rules"], dict):
+        value = value["rules"]  # A preset, as /v1/rules lists it.
     try:
         text = orjson.dumps(value)
     except orjson.JSONEncodeError:

@@ -1,0 +1,78 @@
+"""Settings. Each field is the environment variable of its name in capitals, after `FARKLE_`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from redis.connection import parse_url
+
+from .addresses import BotNetworks
+
+_WORDS = {
+    "registration": ("open", "admin"),
+    "advice": ("open", "admin"),
+    "log_level": ("debug", "info", "warning", "error"),
+}
+
+
+class BadSetting(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Settings:
+    redis_url: str = field(default="redis://localhost:6379/0", repr=False)
+    admin_token: str | None = field(default=None, repr=False)
+    bot_networks: BotNetworks = field(default_factory=BotNetworks)
+    ca_bundle: str | None = None
+    registration: str = "open"
+    advice: str = "open"
+    log_level: str = "info"
+    trusted_proxies: int = 0
+    bot_wait_seconds: int = 30
+    max_body_bytes: int = 1_048_576
+    max_nesting: int = 32
+    max_number_digits: int = 18
+    max_name_length: int = 80
+    max_bots_per_owner: int = 200
+    max_entrants: int = 128
+    max_games_per_tournament: int = 1_000_000
+    max_tournaments_per_owner: int = 20
+    max_writes_per_owner: int = 300
+    max_writes_per_address: int = 1200
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
+        """An empty variable counts as unset, which is how compose passes one on."""
+        given = {}
+        for setting in fields(cls):
+            variable = f"FARKLE_{setting.name.upper()}"
+            if text := environment.get(variable, "").strip():
+                try:
+                    given[setting.name] = _read(setting.name, setting.default, text)
+                except ValueError as error:
+                    raise BadSetting(f"{variable} {error}.") from None
+        return cls(**given)
+
+
+def _read(name: str, default: Any, text: str) -> Any:
+    if name == "bot_networks":
+        return BotNetworks.parse(text)
+    if name in _WORDS:
+        if text.lower() not in _WORDS[name]:
+            raise ValueError(f"is {' or '.join(_WORDS[name])}, not {text!r}")
+        return text.lower()
+    if isinstance(default, int):
+        lowest = 1 if name.startswith("max_") else 0
+        if not text.isdecimal() or int(text) < lowest:
+            raise ValueError(f"is a whole number from {lowest}, not {text!r}")
+        return int(text)
+    if name == "ca_bundle" and not os.path.isfile(text):
+        raise ValueError(f"names no file: {text!r}")
+    if name == "redis_url":
+        try:
+            parse_url(text)  # type: ignore[no-untyped-call]
+        except ValueError:
+            raise ValueError("is a URL such as redis://localhost:6379/0 or unix:///run/redis.sock") from None
+    return text

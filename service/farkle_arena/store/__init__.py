@@ -1,0 +1,24 @@
+"""Everything kept in Redis: its keys, its stored format, and the queue."""
+
+from farkle_arena.settings import Settings
+
+from .bots import Bots
+from .database import Database
+from .leases import Leases
+from .lifecycle import Lifecycle
+from .meters import Meters
+from .owners import Owners
+from .results import Results
+
+
+class Store:
+    """Making one opens no connection."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.database = Database(settings.redis_url)
+        self.owners = Owners(self.database)
+        self.bots = Bots(self.database, settings)
+        self.results = Results(self.database)
+        self.lifecycle = Lifecycle(self.database, settings, self.bots, self.results)
+        self.leases = Leases(self.database)
+        self.meters = Meters(self.database)

@@ -1,0 +1,185 @@
+"""Registered bots and the house bots, with each one's latest faults."""
+
+import base64
+import secrets
+import time
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import orjson
+
+from farkle_arena.problems import Problem, not_found
+from farkle_arena.settings import Settings
+from farkle_arena.solver.house import HOUSE_BOTS
+from farkle_arena.wire import Json
+
+from . import keys
+from .database import Command, Database, Guard, retried
+from .owners import ADMIN, issue_token
+
+FAULTS_KEPT = 50
+
+
+@dataclass(frozen=True)
+class Bot:
+    """A house bot has an id and a name alone. `created_at` orders the list, house bots first."""
+
+    id: str
+    name: str
+    owner_id: str | None = None
+    url: str | None = field(default=None, repr=False)
+    signing_secret: str | None = field(default=None, repr=False)
+    max_concurrency: int = 4
+    batch_size: int = 1
+    created_at: float = 0.0
+
+    @property
+    def house(self) -> bool:
+        return self.url is None
+
+
+_HOUSE = {name: Bot(name, name, created_at=float(place)) for place, name in enumerate(HOUSE_BOTS, 1)}
+
+
+def new_signing_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def folded(name: str) -> str:
+    """The form in which names must differ: without case, invisible characters or repeated spaces."""
+    visible = "".join(character for character in name if unicodedata.category(character) != "Cf")
+    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+
+
+def _name_field(name: str) -> str:
+    return keys.digest(folded(name))
+
+
+class Bots:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._redis, self._settings = database, database.redis, settings
+
+    def many(self, ids: Sequence[str]) -> dict[str, Bot]:
+        """Those of the bots that still exist."""
+        stored = self._redis.hmget(keys.BOTS, ids) if ids else []
+        found = [
+            Bot(**orjson.loads(record)) if record else _HOUSE.get(bot_id)
+            for bot_id, record in zip(ids, stored, strict=True)
+        ]
+        return {bot.id: bot for bot in found if bot}
+
+    def find(self, id_or_name: str) -> Bot | None:
+        if folded(id_or_name) in _HOUSE:
+            return _HOUSE[folded(id_or_name)]
+        named = self._redis.hget(keys.BOT_NAMES, _name_field(id_or_name))
+        bot_id = named.decode() if named else id_or_name
+        return self.many([bot_id]).get(bot_id)
+
+    def get(self, id_or_name: str) -> Bot:
+        if bot := self.find(id_or_name):
+            return bot
+        raise not_found("bot", "/v1/bots")
+
+    def page(self, after: float | None, count: int) -> list[Bot]:
+        """Oldest first."""
+        after = after or 0.0
+        house = [bot for bot in _HOUSE.values() if bot.created_at > after]
+        ids = self._redis.zrangebyscore(keys.BOT_ORDER, f"({after!r}", "+inf", start=0, num=count)
+        return [*house, *self.many([bot_id.decode() for bot_id in ids]).values()][:count]
+
+    def register(self, owner_id: str | None, **given: Any) -> tuple[Bot, str | None]:
+        """Without an owner, one is made in the same commit and its token returned."""
+        token, commands = None, []
+        if owner_id is None:
+            owner_id = keys.new_id("owner")
+            token, save_token = issue_token(owner_id)
+            commands.append(save_token)
+        secret = new_signing_secret()
+        bot = Bot(
+            keys.new_id("bot"), owner_id=owner_id, signing_secret=secret, created_at=time.time(), **given
+        )
+        commands += [
+            ("HSET", keys.BOTS, bot.id, orjson.dumps(bot)),
+            ("HSET", keys.BOT_NAMES, _name_field(bot.name), bot.id),
+            ("ZADD", keys.BOT_ORDER, bot.created_at, bot.id),
+            ("HINCRBY", keys.owner(owner_id), "bots", 1),
+        ]
+        retried(
+            lambda: self._database.commit([self._room_for(owner_id), self._name_free(bot.name)], commands)
+        )
+        return bot, token
+
+    def update(self, bot_id: str, **changes: Any) -> Bot:
+        def attempt() -> Bot:
+            old, unchanged = self._for_update(bot_id)
+            new = replace(old, **changes)
+            guards: list[Guard] = [unchanged]
+            commands: list[Command] = [("HSET", keys.BOTS, bot_id, orjson.dumps(new))]
+            if folded(new.name) != folded(old.name):
+                guards.append(self._name_free(new.name))
+                commands.append(("HDEL", keys.BOT_NAMES, _name_field(old.name)))
+                commands.append(("HSET", keys.BOT_NAMES, _name_field(new.name), bot_id))
+            self._database.commit(guards, commands)
+            return new
+
+        return retried(attempt)
+
+    def delete(self, bot_id: str) -> None:
+        """Tournaments keep their own copy of each entrant, so results stay whole."""
+
+        def attempt() -> None:
+            bot, unchanged = self._for_update(bot_id)
+            commands: list[Command] = [
+                ("HDEL", keys.BOTS, bot_id),
+                ("HDEL", keys.BOT_NAMES, _name_field(bot.name)),
+                ("ZREM", keys.BOT_ORDER, bot_id),
+                ("UNLINK", keys.faults(bot_id), keys.proven_urls(bot_id), keys.bot_tournaments(bot_id)),
+                ("HINCRBY", keys.owner(str(bot.owner_id)), "bots", -1),
+            ]
+            self._database.commit([unchanged], commands)
+
+        retried(attempt)
+
+    def faults(self, bot_id: str) -> list[Json]:
+        """Latest first. What a URL answered is withheld until it has shown that it is a bot."""
+        proven = self._redis.smembers(keys.proven_urls(bot_id))
+        faults = [orjson.loads(record) for record in self._redis.lrange(keys.faults(bot_id), 0, -1)]
+        for fault in faults:
+            quote = fault.pop("quote")
+            if fault.pop("url_digest").encode() not in proven:
+                fault["reply"] = None
+            elif quote:
+                fault["detail"] += f" {quote}"
+        return faults
+
+    def _for_update(self, bot_id: str) -> tuple[Bot, Guard]:
+        record = self._redis.hget(keys.BOTS, bot_id)
+        if record is None:
+            raise not_found("bot", "/v1/bots")
+        return Bot(**orjson.loads(record)), (keys.BOTS, bot_id, record)
+
+    def _name_free(self, name: str) -> Guard:
+        if self.find(name):
+            raise Problem(
+                409, "name_taken", f"A bot is already called {name!r}, ignoring case. Choose another."
+            )
+        return keys.BOT_NAMES, _name_field(name), None
+
+    def _room_for(self, owner_id: str) -> Guard:
+        count, most = self._redis.hget(keys.owner(owner_id), "bots"), self._settings.max_bots_per_owner
+        if owner_id != ADMIN and int(count or 0) >= most:
+            raise Problem(409, "too_many_bots", f"An owner may have {most} bots. Delete one first.")
+        return keys.owner(owner_id), "bots", count
+
+
+def record_calls(bot: Bot, proven: bool, faults: Sequence[Json]) -> list[Command]:
+    """Commands that note what `Bots.faults` reads."""
+    url_digest = keys.digest(bot.url or "")
+    commands: list[Command] = [("SADD", keys.proven_urls(bot.id), url_digest)] if proven else []
+    if faults:
+        records = [orjson.dumps({**fault, "url_digest": url_digest}) for fault in faults[-FAULTS_KEPT:]]
+        commands.append(("LPUSH", keys.faults(bot.id), *records))
+        commands.append(("LTRIM", keys.faults(bot.id), 0, FAULTS_KEPT - 1))
+    return commands

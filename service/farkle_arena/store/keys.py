@@ -1,0 +1,86 @@
+"""Every Redis key. Users' text never becomes part of one: it is an id that we made, or a digest."""
+
+import hashlib
+import re
+import secrets
+
+FORMAT = "farkle:format"
+OWNERS = "farkle:owners"  # Hash: id to the digest of the token.
+BOTS = "farkle:bots"  # Hash: id to record.
+BOT_NAMES = "farkle:bot-names"  # Hash: digest of the folded name to id.
+BOT_ORDER = "farkle:bot-order"  # Sorted by registration.
+TOURNAMENT_ORDER = "farkle:tournament-order"  # Sorted by creation.
+SCHEDULED = "farkle:scheduled"  # Sorted by starts_at.
+RUNNING = "farkle:running"  # Sorted by when each last got a worker.
+LEASES = "farkle:leases"  # Hash: task id to lease.
+YIELDS = "farkle:yields"  # Hash: task id to the token of a lease that is asked to make way.
+GRANTS = "farkle:grants"  # Hash: `count` changes with every grant, so two schedulers never overbook.
+POOLS = "farkle:pools"  # Hash: a worker pool's id to its size and heartbeat.
+WAKE = "farkle:wake"  # List: schedulers wait on it.
+COUNTERS = "farkle:counters"  # Hash: the workers' metrics.
+QUEUE = "farkle"  # The RQ queue's name.
+
+_ID = re.compile(r"[a-z]+_[0-9a-f]{16}")
+
+
+def new_id(kind: str) -> str:
+    return f"{kind}_{secrets.token_hex(8)}"
+
+
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def owner(owner_id: str) -> str:
+    """Hash: how many `bots` and unended `tournaments` the owner has."""
+    return f"farkle:owner:{owner_id}"
+
+
+def idempotency(owner_id: str, key: str) -> str:
+    return f"farkle:owner:{owner_id}:idempotency:{digest(key)}"
+
+
+def writes(who: str, minute: int) -> str:
+    return f"farkle:writes:{digest(who)[:32]}:{minute}"
+
+
+def faults(bot_id: str) -> str:
+    """List, latest first."""
+    return f"farkle:bot:{bot_id}:faults"
+
+
+def proven_urls(bot_id: str) -> str:
+    """Set: digests of the bot's URLs that have played a legal action."""
+    return f"farkle:bot:{bot_id}:proven"
+
+
+def bot_tournaments(bot_id: str) -> str:
+    return f"farkle:bot:{bot_id}:tournaments"
+
+
+class TournamentKeys:
+    def __init__(self, tournament_id: str) -> None:
+        self.head = head = f"farkle:tournament:{tournament_id}"  # Hash: record, revision and game counts.
+        self.matches = f"{head}:matches"  # Hash: number to the match with its tallies.
+        self.open = f"{head}:open"  # Hash: the tasks still to do, each to its two sides.
+        self.checkpoints = f"{head}:checkpoints"  # Hash: task to its unsaved games.
+        self.attempts = f"{head}:attempts"  # Hash: task to its starts since it last made progress.
+        self.errors = f"{head}:errors"  # Hash: task to why it last failed.
+        self.waited = f"{head}:waited"  # Hash: entrant to the seconds spent waiting for it.
+        self.table = f"{head}:table"  # The solver's table, for rules that ship without one.
+
+    def games(self, match: int) -> str:
+        """List: the finished games in their numbered order."""
+        return f"{self.head}:games:{match}"
+
+    def mistakes(self, entrant: int) -> str:
+        """Sorted by cost."""
+        return f"{self.head}:mistakes:{entrant}"
+
+    def working(self) -> list[str]:
+        """What is needed only until the tournament ends."""
+        return [self.open, self.checkpoints, self.attempts, self.errors, self.waited]

@@ -1,0 +1,243 @@
+"""A tournament's changes of state. Each is one commit, guarded by the revision that it read."""
+
+import time
+from collections.abc import Callable, Iterable
+
+from farkle_arena.problems import Problem
+from farkle_arena.settings import Settings
+from farkle_arena.solver.tables import needs_solving
+from farkle_arena.tournament.formats import next_pairings
+from farkle_arena.tournament.match import Match
+
+from . import keys
+from .bots import Bot, Bots
+from .database import WAKE_SCHEDULER, Command, Database, Guard, retried
+from .leases import SOLVE
+from .owners import ADMIN
+from .records import Status, Tournament, pack_match, pack_tournament, unpack_match
+from .results import Results
+
+IDEMPOTENCY_SECONDS = 24 * 3600
+
+
+class Change:
+    """A tournament being edited, with what else must be written or must hold."""
+
+    def __init__(self, tournament: Tournament) -> None:
+        self.tournament = tournament
+        self.guards: list[Guard] = [(tournament.keys.head, "revision", tournament.revision or None)]
+        self.commands: list[Command] = []
+
+    def require(self, *statuses: Status, to: str) -> None:
+        if (status := self.tournament.status) not in statuses:
+            detail = f"The tournament is {status}, and must be {' or '.join(statuses)} to {to}."
+            raise Problem(409, "wrong_status", detail)
+
+    def set_games_total(self, total: int) -> None:
+        self.tournament.games_total = total
+        self.commands.append(("HSET", self.tournament.keys.head, "games_total", total))
+
+    def end(self, status: Status, reason: str | None = None) -> None:
+        """Workers stop by themselves: their next commit finds their task gone."""
+        tournament = self.tournament
+        tournament.status, tournament.reason, tournament.ended_at = status, reason, time.time()
+        self.commands += [
+            ("ZREM", keys.SCHEDULED, tournament.id),
+            ("ZREM", keys.RUNNING, tournament.id),
+            ("UNLINK", *tournament.keys.working()),
+            ("HINCRBY", keys.owner(tournament.owner_id), "tournaments", -1),
+        ]
+
+
+class Lifecycle:
+    def __init__(self, database: Database, settings: Settings, bots: Bots, results: Results) -> None:
+        self._database, self._redis = database, database.redis
+        self._settings, self._bots, self._results = settings, bots, results
+
+    def create(self, tournament: Tournament, idempotency_key: str | None, request: str) -> Tournament:
+        """With a key, the same `request` again returns the tournament that the first one made."""
+        note = keys.idempotency(tournament.owner_id, idempotency_key or "")
+
+        def attempt() -> Tournament:
+            noted_id, noted_request = self._redis.hmget(note, "id", "request")
+            if noted_id and (earlier := self._results.find(noted_id.decode())):
+                if noted_request.decode() != keys.digest(request):
+                    detail = "This Idempotency-Key was used for a different request. Send a new key."
+                    raise Problem(409, "idempotency_conflict", detail)
+                return earlier
+            tournament.status = "scheduled"
+            change = Change(tournament)
+            change.guards.append(self._room_for(tournament.owner_id))
+            change.commands += [
+                ("ZADD", keys.TOURNAMENT_ORDER, tournament.created_at, tournament.id),
+                ("ZADD", keys.SCHEDULED, tournament.starts_at or "+inf", tournament.id),
+                ("HINCRBY", keys.owner(tournament.owner_id), "tournaments", 1),
+            ]
+            if idempotency_key:
+                change.guards.append((note, "id", noted_id))
+                change.commands.append(("HSET", note, "id", tournament.id, "request", keys.digest(request)))
+                change.commands.append(("EXPIRE", note, IDEMPOTENCY_SECONDS))
+            self._seat(change, tournament.entrants)
+            if tournament.entry == "closed" and tournament.starts_at is None:
+                self._start(change)
+            return self._save(change)
+
+        return retried(attempt)
+
+    def enter(self, tournament_id: str, bot: Bot, one_per_owner: bool) -> Tournament:
+        def edit(change: Change) -> None:
+            change.require("scheduled", to="take entries")
+            entrants = self._as_they_are_now(change.tournament.entrants)
+            if any(entrant.id == bot.id for entrant in entrants):
+                raise Problem(409, "already_entered", "This bot is already entered.")
+            if one_per_owner and any(entrant.owner_id == bot.owner_id for entrant in entrants):
+                raise Problem(
+                    409, "already_entered", "Each owner may enter one bot. Withdraw the other first."
+                )
+            self._seat(change, [*entrants, bot])
+
+        return self._change(tournament_id, edit)
+
+    def remove(self, tournament_id: str, bot_id: str, may_disqualify: bool) -> Tournament:
+        """Withdraw a bot before the start, or disqualify it after."""
+
+        def edit(change: Change) -> None:
+            tournament = change.tournament
+            if tournament.status == "scheduled":
+                self._seat(change, [bot for bot in tournament.entrants if bot.id != bot_id], check=False)
+                return
+            if not may_disqualify:
+                change.require("scheduled", to="withdraw from it; ask its creator to disqualify the bot")
+            place = tournament.place_of(bot_id)
+            if place is not None and place not in tournament.disqualified:
+                self._disqualify(change, place)
+
+        return self._change(tournament_id, edit)
+
+    def start(self, tournament_id: str, or_cancel: bool = False) -> Tournament:
+        def edit(change: Change) -> None:
+            change.require("scheduled", to="start")
+            entrants = self._as_they_are_now(change.tournament.entrants)
+            self._seat(change, entrants, check=False)
+            if len(entrants) >= 2:
+                self._start(change)
+            elif or_cancel:
+                change.end("cancelled", "Fewer than two bots had entered at starts_at.")
+            else:
+                raise Problem(
+                    409, "too_few_bots", f"It takes two bots to start, and {len(entrants)} entered."
+                )
+
+        return self._change(tournament_id, edit)
+
+    def end(self, tournament_id: str, status: Status, reason: str | None = None) -> Tournament:
+        def edit(change: Change) -> None:
+            change.require("scheduled", "running", to="be stopped")
+            change.end(status, reason)
+
+        return self._change(tournament_id, edit)
+
+    def next_round(self, tournament_id: str) -> Tournament:
+        """Once no match is open: pair the next round, or finish."""
+
+        def edit(change: Change) -> None:
+            change.require("running", to="go on")
+            if self._redis.exists(change.tournament.keys.open):
+                return
+            played = self._results.matches(change.tournament)
+            if not self._pair(change, played):
+                change.set_games_total(sum(match.games for match in played))
+                change.end("finished")
+
+        return self._change(tournament_id, edit)
+
+    def delete(self, tournament_id: str) -> None:
+        def attempt() -> None:
+            change = Change(tournament := self._results.tournament(tournament_id))
+            if not tournament.ended:
+                change.end("cancelled")
+            own = tournament.keys
+            change.commands.append(("ZREM", keys.TOURNAMENT_ORDER, tournament.id))
+            change.commands.append(("UNLINK", own.head, own.matches, own.table))
+            change.commands += [
+                ("UNLINK", own.games(match)) for match in range(self._redis.hlen(own.matches))
+            ]
+            for place, bot in enumerate(tournament.entrants):
+                change.commands.append(("UNLINK", own.mistakes(place)))
+                change.commands.append(("ZREM", keys.bot_tournaments(bot.id), tournament.id))
+            self._database.commit(change.guards, change.commands)
+
+        retried(attempt)
+
+    def _change(self, tournament_id: str, edit: Callable[[Change], None]) -> Tournament:
+        def attempt() -> Tournament:
+            change = Change(self._results.tournament(tournament_id))
+            edit(change)
+            return self._save(change)
+
+        return retried(attempt)
+
+    def _save(self, change: Change) -> Tournament:
+        tournament, revision = change.tournament, change.tournament.revision + 1
+        save = ("HSET", tournament.keys.head, "record", pack_tournament(tournament), "revision", revision)
+        self._database.commit(change.guards, [*change.commands, save, *WAKE_SCHEDULER])
+        tournament.revision = revision
+        return tournament
+
+    def _as_they_are_now(self, entrants: Iterable[Bot]) -> list[Bot]:
+        return list(self._bots.many([bot.id for bot in entrants]).values())
+
+    def _room_for(self, owner_id: str) -> Guard:
+        count = self._redis.hget(keys.owner(owner_id), "tournaments")
+        most = self._settings.max_tournaments_per_owner
+        if owner_id != ADMIN and int(count or 0) >= most:
+            detail = f"An owner may have {most} tournaments scheduled or running. Cancel one, or wait."
+            raise Problem(409, "too_many_tournaments", detail)
+        return keys.owner(owner_id), "tournaments", count
+
+    def _seat(self, change: Change, entrants: list[Bot], check: bool = True) -> None:
+        tournament, limits = change.tournament, self._settings
+        tournament.entrants = entrants
+        games = tournament.lineup.match_count * tournament.games_per_match
+        if check and len(entrants) > limits.max_entrants:
+            raise Problem(422, "too_many_entrants", f"A tournament may have {limits.max_entrants} bots.")
+        if check and max(games, tournament.games_per_match) > limits.max_games_per_tournament:
+            detail = (
+                f"A tournament may have {limits.max_games_per_tournament} games, and this would have "
+                f"{max(games, tournament.games_per_match)}. Lower games_per_match, or have fewer bots."
+            )
+            raise Problem(422, "too_many_games", detail)
+        change.set_games_total(games)
+
+    def _start(self, change: Change) -> None:
+        tournament = change.tournament
+        tournament.status, tournament.started_at = "running", time.time()
+        change.commands += [("ZREM", keys.SCHEDULED, tournament.id), ("ZADD", keys.RUNNING, 0, tournament.id)]
+        for bot in tournament.entrants:
+            change.commands.append(
+                ("ZADD", keys.bot_tournaments(bot.id), tournament.created_at, tournament.id)
+            )
+        if needs_solving(tournament.rules):
+            change.commands.append(("HSET", tournament.keys.open, SOLVE, "-"))
+        self._pair(change, [])
+
+    def _pair(self, change: Change, played: list[Match]) -> bool:
+        tournament = change.tournament
+        pairings = next_pairings(tournament.lineup, played)
+        for number, (round_number, sides) in enumerate(pairings, len(played)):
+            match = Match(
+                number, round_number, sides, tournament.games_per_match, tournament.format == "knockout"
+            )
+            change.commands.append(("HSET", tournament.keys.matches, number, pack_match(match)))
+            change.commands.append(("HSET", tournament.keys.open, number, f"{sides[0]} {sides[1]}"))
+        return bool(pairings)
+
+    def _disqualify(self, change: Change, place: int) -> None:
+        own = change.tournament.keys
+        change.tournament.disqualified.append(place)
+        for number, sides in self._redis.hgetall(own.open).items():
+            if b"%d" % place in sides.split() and (stored := self._redis.hget(own.matches, number)):
+                match = unpack_match(stored)
+                change.guards.append((own.matches, number, stored))
+                change.commands.append(("HDEL", own.open, number))
+                change.commands.append(("HINCRBY", own.head, "games_total", match.games - match.games_wanted))

@@ -1,0 +1,38 @@
+"""Counts that every process shares: the rate of writes, and the workers' metrics."""
+
+import time
+
+from redis.exceptions import OutOfMemoryError
+
+from farkle_arena.problems import Problem
+
+from . import keys
+from .database import Database
+
+# Names in the hash of counters. Those that end in a colon take a label after it.
+GAMES = "games"
+FAULTS = "faults:"
+LATENCY_BUCKET = "latency:"
+LATENCY_MICROSECONDS = "latency_sum"
+
+_COUNT = "local count = redis.call('INCR', KEYS[1]); redis.call('EXPIRE', KEYS[1], 60); return count"
+
+
+class Meters:
+    def __init__(self, database: Database) -> None:
+        self._redis = database.redis
+        self._count = database.redis.register_script(_COUNT)
+
+    def count_write(self, kind: str, who: str, most: int) -> None:
+        """Refuse a write past `most` in one clock minute."""
+        minute, second = divmod(int(time.time()), 60)
+        try:
+            count = self._count(keys=[keys.writes(f"{kind} {who}", minute)])
+        except OutOfMemoryError:
+            return  # Deleting must still work, since that is how memory is freed.
+        if count > most:
+            detail = f"One {kind} may make {most} writes a minute. Try again in {60 - second} s."
+            raise Problem(429, "rate_limited", detail, retry_after=60 - second)
+
+    def counters(self) -> dict[str, int]:
+        return {name.decode(): int(count) for name, count in self._redis.hgetall(keys.COUNTERS).items()}

@@ -1,0 +1,46 @@
+"""Owners and their tokens. Only a token's digest is stored."""
+
+import hmac
+import secrets
+
+from farkle_arena.problems import not_found
+
+from . import keys
+from .database import Command, Database
+
+ADMIN = "admin"  # The owner of whatever the admin token makes.
+
+
+def matches_digest(secret: str, digest: str) -> bool:
+    return hmac.compare_digest(keys.digest(secret), digest)
+
+
+def issue_token(owner_id: str) -> tuple[str, Command]:
+    """A token, and the command that makes it the owner's only one."""
+    token = f"{owner_id}.{secrets.token_urlsafe(32)}"
+    return token, ("HSET", keys.OWNERS, owner_id, keys.digest(token))
+
+
+class Owners:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self) -> tuple[str, str]:
+        owner_id = keys.new_id("owner")
+        return owner_id, self._save_token(owner_id)
+
+    def reissue(self, owner_id: str) -> str:
+        if not self._database.redis.hexists(keys.OWNERS, owner_id):
+            raise not_found("owner", "owner_id on one of the owner's bots")
+        return self._save_token(owner_id)
+
+    def identify(self, token: str) -> str | None:
+        """The owner whose token this is."""
+        owner_id = token.partition(".")[0]
+        stored = self._database.redis.hget(keys.OWNERS, owner_id) if keys.is_id(owner_id) else None
+        return owner_id if stored and matches_digest(token, stored.decode()) else None
+
+    def _save_token(self, owner_id: str) -> str:
+        token, save = issue_token(owner_id)
+        self._database.commit([], [save])
+        return token
