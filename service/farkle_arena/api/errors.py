@@ -1,0 +1,85 @@
+"""Every error as RFC 9457 problem+json."""
+
+import logging
+from http import HTTPStatus
+
+import orjson
+from flask import Response, current_app, request
+from redis.exceptions import RedisError
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from farkle_arena.engine import IllegalMove
+from farkle_arena.logs import log
+from farkle_arena.problems import Problem
+from farkle_arena.wire import BadValue
+
+from .context import settings
+from .observing import request_id
+
+PROBLEM_JSON = "application/problem+json"
+_MOST_SHOWN = 10
+
+
+class BadFields(Problem):
+    def __init__(self, errors: list[BadValue]) -> None:
+        errors = errors[:_MOST_SHOWN]
+        super().__init__(422, errors[0].code, " ".join(_sentence(str(error)) for error in errors))
+        self.errors = {error.field: [error.problem] for error in errors}
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
+def as_problem(error: Exception) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, BadValue):
+        return BadFields([error])
+    if isinstance(error, IllegalMove):
+        return Problem(422, error.code, str(error))
+    if isinstance(error, RedisError):
+        problem: Problem = current_app.config["STORE"].database.explain(error)
+        return problem
+    if isinstance(error, HTTPException) and error.code and error.code < 500:
+        return _from_werkzeug(error, error.code)
+    log("request_failed", logging.ERROR, request_id=request_id())
+    return Problem(500, "internal_error", f"The arena went wrong. Its log has request {request_id()}.")
+
+
+def _from_werkzeug(error: HTTPException, status: int) -> Problem:
+    if status == 404:
+        return Problem(404, "not_found", "There is no such route. See /docs for all of them.")
+    if isinstance(error, MethodNotAllowed):
+        return Problem(
+            405, "method_not_allowed", f"This route takes {_allowed(error)}, not {request.method}."
+        )
+    if status == 413:
+        return Problem(
+            413, "too_large", f"A body may have {settings().max_body_bytes} bytes. Send less at once."
+        )
+    return Problem(status, HTTPStatus(status).name.lower(), error.description or error.name)
+
+
+def _allowed(error: MethodNotAllowed) -> str:
+    return ", ".join(sorted(error.valid_methods or ()))
+
+
+def problem_response(error: Exception) -> Response:
+    problem = as_problem(error)
+    body = {
+        "type": "about:blank",
+        "title": HTTPStatus(problem.status).phrase,
+        "status": problem.status,
+        "code": problem.code,
+        "detail": problem.detail,
+        "errors": problem.errors if isinstance(problem, BadFields) else {},
+    }
+    response = Response(orjson.dumps(body), problem.status, content_type=PROBLEM_JSON)
+    if problem.retry_after is not None:
+        response.headers["Retry-After"] = str(problem.retry_after)
+    if problem.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, MethodNotAllowed):
+        response.headers["Allow"] = _allowed(error)
+    return response

@@ -1,0 +1,69 @@
+"""What happens around every request: its id, its log line, its metrics and its CORS headers."""
+
+import random
+import re
+import time
+from functools import lru_cache
+
+from flask import Flask, Request, Response, request
+from prometheus_client import Counter, Histogram
+
+from farkle_arena.logs import log
+
+_STATELESS = ("/v1/score", "/v1/games", "/v1/rules", "/v1/advice", "/openapi.json")
+_PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST, OPTIONS",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, *",
+    "Access-Control-Max-Age": "86400",
+}
+_METHODS = frozenset(("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"))
+_PLAIN_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
+
+REQUESTS = Counter("farkle_requests", "HTTP requests.", ("method", "route", "status"), registry=None)
+DURATIONS = Histogram(
+    "farkle_request_seconds",
+    "Time spent on a request.",
+    ("route",),
+    buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5),
+    registry=None,
+)
+
+
+def request_id() -> str:
+    return str(request.environ.get("farkle.request_id", "unknown"))
+
+
+@lru_cache(maxsize=1024)
+def _meters(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
+    return REQUESTS.labels(method, route, status), DURATIONS.labels(route)
+
+
+class ObservedFlask(Flask):
+    def full_dispatch_request(self) -> Response:
+        began = time.perf_counter()
+        incoming: Request = request._get_current_object()  # type: ignore[attr-defined]
+        given = incoming.environ.get("HTTP_X_REQUEST_ID")
+        own_id = given if given and _PLAIN_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
+        incoming.environ["farkle.request_id"] = own_id
+        response = super().full_dispatch_request()
+        response.headers.add("X-Request-Id", own_id)
+        if incoming.path.startswith(_STATELESS):
+            response.headers.add("Access-Control-Allow-Origin", "*")
+            if incoming.method == "OPTIONS":
+                response.headers.update(_PREFLIGHT)
+        # Labels come from our own routes, so a scanner cannot grow the metrics.
+        method = incoming.method if incoming.method in _METHODS else "other"
+        route = incoming.url_rule.rule if incoming.url_rule else "unknown"
+        status, seconds = response.status_code, time.perf_counter() - began
+        requests, durations = _meters(method, route, status)
+        requests.inc()
+        durations.observe(seconds)
+        log(
+            "request",
+            request_id=own_id,
+            method=method,
+            path=incoming.path,
+            status=status,
+            ms=round(seconds * 1000, 2),
+        )
+        return response

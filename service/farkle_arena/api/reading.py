@@ -1,0 +1,75 @@
+"""Turns a request's body or query into a schema's data, within the limits."""
+
+import re
+from functools import cache
+from typing import Any, cast
+
+import orjson
+from flask import Request
+from marshmallow import Schema, ValidationError
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from farkle_arena.problems import Problem
+from farkle_arena.settings import Settings
+from farkle_arena.wire import BadValue, Json, parse_json
+from farkle_arena.wire.values import shown, unknown_field
+
+from .context import settings
+from .errors import BadFields
+
+
+def read_query(request: Request) -> Json:
+    return {key: ",".join(values) or None for key, values in request.args.lists()}
+
+
+def read_body(request: Request) -> Json:
+    """A JSON object, whatever the content type says."""
+    limits = settings()
+    body = request.get_data()
+    if len(body) > limits.max_body_bytes:
+        raise RequestEntityTooLarge  # Werkzeug cuts a chunked body short in silence.
+    try:
+        value = parse_json(body)
+    except orjson.JSONDecodeError as error:
+        cause = f"{error.msg} at line {error.lineno}, column {error.colno}" if body.strip() else "it is empty"
+        raise Problem(400, "invalid_json", f"The body is not JSON in UTF-8: {cause}.") from None
+    if not isinstance(value, dict):
+        raise BadValue("body", f"must be a JSON object, not {shown(value)}")
+    # Most bodies cannot be over either limit, which is quicker to see than to walk them.
+    brackets = body.count(b"[") + body.count(b"{")
+    if brackets > limits.max_nesting or _long_digits(limits.max_number_digits).search(body):
+        _check_size(value, limits)
+    return value
+
+
+@cache
+def _long_digits(most: int) -> re.Pattern[bytes]:
+    return re.compile(rb"[0-9]{%d}" % (most + 1))
+
+
+def _check_size(value: Any, limits: Settings) -> None:
+    level, largest = [value], 10**limits.max_number_digits
+    for _ in range(limits.max_nesting):
+        inside = [item for outer in level for item in (outer.values() if type(outer) is dict else outer)]
+        if any(type(item) in (int, float) and abs(item) >= largest for item in inside):
+            raise BadValue(
+                "body", f"has a number of more than {limits.max_number_digits} digits", "number_too_large"
+            )
+        if not (level := [item for item in inside if type(item) in (dict, list)]):
+            return
+    raise BadValue("body", f"is nested more than {limits.max_nesting} deep", "nested_too_deep")
+
+
+def load(schema: Schema, given: Json) -> Json:
+    """Null counts as absent, and every unknown field is named."""
+    known, echoed = schema.fields, getattr(schema, "echoed", ())
+    if unknown := [key for key in given if key not in known and key not in echoed]:
+        raise BadFields([unknown_field("", key, known) for key in unknown[:10]])
+    try:
+        loaded: Json = schema.load({key: given[key] for key in known if given.get(key) is not None})
+    except ValidationError as error:
+        problems = [(field, messages[0]) for field, messages in cast(Json, error.messages).items()]
+        raise BadFields(
+            [found if isinstance(found, BadValue) else BadValue(field, found) for field, found in problems]
+        ) from None
+    return loaded

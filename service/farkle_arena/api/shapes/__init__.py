@@ -1,0 +1,1 @@
+"""Marshmallow schemas: they load every request, and describe every reply in the spec."""

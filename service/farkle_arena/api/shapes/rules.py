@@ -1,0 +1,78 @@
+"""Rules in full, as replies give them, and as changes to a preset, as requests may."""
+
+from dataclasses import fields as dataclass_fields
+from typing import Any
+
+from marshmallow import Schema
+
+from farkle_arena.engine import PRESETS, Crosses, FarkleStreak, Scoring
+from farkle_arena.wire.rules import FACE_KEYS, MAX_POINTS, RANGES, WORDS, read_rules
+
+from .common import Either, Field, Read, Reply, flag, one, text, whole, word
+
+_ABOUT = {
+    "opening": "Points that a player's first bank needs.",
+    "opening_bank": "Whether a keep that reaches `opening` has to be banked.",
+    "min_bank": "Points that every bank needs.",
+    "keep": "`best` allows only the highest-scoring keep.",
+    "hot_dice": "`must_roll` forbids a bank on a throw that could be kept whole.",
+}
+
+
+def _rules_schema(suffix: str, full: bool) -> type[Schema]:
+    def schema(name: str, shape: dict[str, Field]) -> type[Schema]:
+        return type(name + suffix, (Reply if full else Schema,), dict[str, Any](shape))
+
+    def points() -> Field:
+        return whole(required=full, within=(0, MAX_POINTS))
+
+    def ranged(name: str) -> Field:
+        return whole(_ABOUT.get(name, ""), required=full, within=RANGES[name])
+
+    def penalty(kind: Any) -> Field:
+        shape = {field.name: ranged(field.name) for field in dataclass_fields(kind)}
+        return one(schema(kind.__name__, shape), null=True, required=full)
+
+    by_face = schema("PointsByFace", {face: points() for face in FACE_KEYS})
+
+    def combination(default: Any) -> Field:
+        if not isinstance(default, tuple):
+            return points()
+        return one(by_face) if full else Either(points(), one(by_face))
+
+    scoring = schema(
+        "Scoring", {field.name: combination(field.default) for field in dataclass_fields(Scoring)}
+    )
+    return schema(
+        "Rules",
+        {
+            "base": text("The preset that these rules start from.", required=full, examples=["farkle"]),
+            **{name: ranged(name) for name in ("dice", "target", "opening", "min_bank")},
+            **{name: word(words, _ABOUT.get(name, ""), required=full) for name, words in WORDS.items()},
+            "piggyback": flag(required=full),
+            "crosses": penalty(Crosses),
+            "farkle_streak": penalty(FarkleStreak),
+            "floor": whole(
+                "The lowest score that a penalty can leave.", null=True, required=full, within=(0, 0)
+            ),
+            "scoring": one(scoring, "0 means that it is not a combination.", required=full),
+        },
+    )
+
+
+RulesSchema = _rules_schema("", full=True)
+RulesChangesSchema = _rules_schema("Changes", full=False)
+
+
+def rules_like(**options: Any) -> Field:
+    return Either(text(examples=list(PRESETS)), one(RulesChangesSchema), **options)
+
+
+def rules_field() -> Read:
+    return Read(read_rules, rules_like(), "A preset's name, or changes to one. The default is `farkle`.")
+
+
+class PresetSchema(Reply):
+    name = text()
+    description = text()
+    rules = one(RulesSchema)

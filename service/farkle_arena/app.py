@@ -1,0 +1,25 @@
+"""The one place that wires the service together."""
+
+from flask import Flask
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from . import api
+from .api.observing import ObservedFlask
+from .settings import Settings
+from .solver.coach import warm_up
+from .store import Store
+
+
+def create_app(settings: Settings | None = None) -> Flask:
+    settings = settings or Settings.from_environment()
+    app = ObservedFlask(__name__, static_folder=None)
+    # One byte more than the limit, so that a chunked body that is too long can be told from one that fits.
+    app.config.update(
+        SETTINGS=settings, STORE=Store(settings), MAX_CONTENT_LENGTH=settings.max_body_bytes + 1
+    )
+    app.url_map.strict_slashes = False
+    api.install(app)
+    if proxies := settings.trusted_proxies:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=1, x_host=1)  # type: ignore[method-assign]
+    warm_up()
+    return app

@@ -1,0 +1,102 @@
+"""Tournaments and their matches."""
+
+import time
+from collections.abc import Sequence
+
+from farkle_arena.store import Store
+from farkle_arena.store.leases import Task
+from farkle_arena.store.records import Tournament
+from farkle_arena.tournament.dice import seed_hash
+from farkle_arena.tournament.match import Match
+from farkle_arena.wire import Json, dump_rules
+
+from .times import rfc3339
+
+
+def tournament_view(tournament: Tournament) -> Json:
+    return {
+        "id": tournament.id,
+        "name": tournament.name,
+        "owner_id": tournament.owner_id,
+        "status": tournament.status,
+        "reason": tournament.reason,
+        "format": tournament.format,
+        "rounds": _rounds(tournament),
+        "games_per_match": tournament.games_per_match,
+        "timeout_ms": tournament.timeout_ms,
+        "rank_by": tournament.rank_by,
+        "entry": tournament.entry,
+        "needs_entry_code": tournament.entry_code_digest is not None,
+        "bots": [bot.id for bot in tournament.entrants],
+        "entrants": [
+            {
+                "id": bot.id,
+                "name": bot.name,
+                "house": bot.house,
+                "disqualified": place in tournament.disqualified,
+            }
+            for place, bot in enumerate(tournament.entrants)
+        ],
+        "progress": {
+            "games_done": tournament.games_done,
+            "games_total": tournament.games_total,
+            "eta_seconds": _eta(tournament),
+        },
+        "seed_hash": seed_hash(tournament.seed),
+        "seed": tournament.seed if tournament.ended else None,
+        "seed_chosen": tournament.seed_chosen,
+        "created_at": rfc3339(tournament.created_at),
+        "starts_at": rfc3339(tournament.starts_at),
+        "started_at": rfc3339(tournament.started_at),
+        "ended_at": rfc3339(tournament.ended_at),
+        "rules": dump_rules(tournament.rules),
+    }
+
+
+def _rounds(tournament: Tournament) -> int | None:
+    """A Swiss's length depends on its field, which is settled at the start."""
+    settled = tournament.format == "swiss" and tournament.started_at is not None
+    return tournament.lineup.swiss_rounds if settled else tournament.rounds
+
+
+def _eta(tournament: Tournament) -> float | None:
+    if tournament.status == "finished":
+        return 0.0
+    if tournament.ended or tournament.started_at is None or not tournament.games_done:
+        return None
+    pace = (time.time() - tournament.started_at) / tournament.games_done
+    return round(max(pace * (tournament.games_total - tournament.games_done), 0.0), 1)
+
+
+def match_views(store: Store, tournament: Tournament, matches: Sequence[Match]) -> list[Json]:
+    playing = {lease.task for lease in store.leases.all()[1]} if tournament.status == "running" else set()
+    return [_match_view(tournament, match, Task(tournament.id, match.number) in playing) for match in matches]
+
+
+def _match_view(tournament: Tournament, match: Match, playing: bool) -> Json:
+    counts = tournament.lineup.counts(match)
+    status = "running" if playing else "scheduled"
+    if match.finished:
+        status = "finished"
+    elif tournament.ended or not counts:
+        status = "cancelled"
+    bots = [tournament.entrants[place] for place in match.sides]
+    first, second = match.tallies
+    decided = match.finished and (match.plays_on or first.points != second.points)
+    return {
+        "id": tournament.match_id(match.number),
+        "tournament_id": tournament.id,
+        "number": match.number,
+        "round": match.round,
+        "bots": [bot.id for bot in bots],
+        "names": [bot.name for bot in bots],
+        "status": status,
+        "counts": counts,
+        "games_done": match.games,
+        "games_total": match.games_wanted,
+        "wins": [first.wins, second.wins],
+        "draws": first.draws,
+        "forfeits": [first.forfeits, second.forfeits],
+        "faults": [first.faults, second.faults],
+        "winner_id": bots[match.sides[0] == match.loser].id if decided else None,
+    }
