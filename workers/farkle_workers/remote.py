@@ -1,0 +1,131 @@
+"""One remote bot in one match: its queue of decisions, its calls in flight, and its record."""
+
+import time
+from collections import Counter, deque
+from typing import NamedTuple
+
+import orjson
+
+from farkle_arena.engine import Move
+from farkle_arena.tournament.game import Game
+from farkle_arena.tournament.latency import bucket_of
+from farkle_arena.wire import Json
+
+from .calls import Answer, Caller, Endpoint, Failure
+from .protocol import Signer, decision_request, judge, max_reply
+
+REPLY_SHOWN = 300  # Bytes of a failed reply that its owner may see.
+FAILURES_TO_FORFEIT = 10
+
+
+class Table(NamedTuple):
+    """A game in play."""
+
+    number: int
+    game_id: str
+    game: Game
+
+
+class Call(NamedTuple):
+    bot: "RemoteBot"
+    tables: list[Table]
+    body: bytes
+    retry: bool = False
+
+
+class Fault(NamedTuple):
+    """A failed decision, as the bot's owner is told of it."""
+
+    game: int
+    at: float
+    failure: Failure
+    request: Json
+    status: int | None
+    seconds: float
+    reply: bytes
+
+
+class RemoteBot:
+    def __init__(
+        self, url: str, secret: str, *, slots: int, batch_size: int, timeout_ms: int, patience: float
+    ) -> None:
+        self._endpoint = Endpoint(url, timeout_ms / 1000, max_reply(batch_size))
+        self._timeout_ms, self._patience = timeout_ms, patience
+        self.signer = Signer(secret)
+        self.slots, self.batch_size = slots, batch_size
+        self.queue: deque[Table] = deque()
+        self.failures = 0  # Failed calls in a row. It stays at the limit once it gets there.
+        self.proven = False  # It has played a legal action.
+        self.waited = 0.0  # Seconds of its patience that are spent.
+        self.latency: Counter[int] = Counter()
+        self.seconds = 0.0
+        self.faults: deque[Fault] = deque(maxlen=50)
+        self._in_flight = 0
+        self._retry_at = self._backoff = 0.0
+
+    @property
+    def out(self) -> bool:
+        return self.failures >= FAILURES_TO_FORFEIT
+
+    def send(self, caller: Caller) -> None:
+        """Fill the free slots from the queue."""
+        if self._backoff and time.monotonic() < self._retry_at:
+            return
+        while self.queue and self._in_flight < self.slots:
+            if self.batch_size == 1:
+                tables = [self.queue.popleft()]
+                body = orjson.dumps(self._request(tables[0]))
+            else:
+                tables = [self.queue.popleft() for _ in range(min(self.batch_size, len(self.queue)))]
+                body = orjson.dumps([self._request(table) for table in tables])
+            self._call(caller, Call(self, tables, body))
+
+    def receive(self, caller: Caller, answer: Answer) -> list[tuple[Table, Move | Failure]]:
+        """What the answer decides; nothing when the call is to be made again."""
+        call: Call = answer.about
+        self._in_flight -= 1
+        if answer.failure and answer.failure.may_pass:
+            if answer.failure.broken and not call.retry:
+                self._call(caller, call._replace(retry=True))
+                return []
+            if self._wait_longer(answer.seconds):
+                self.queue.extendleft(reversed(call.tables))
+                return []
+        else:
+            self._backoff = 0.0
+            self.latency[bucket_of(answer.seconds * 1000)] += 1
+            self.seconds += answer.seconds
+        verdicts = judge(answer, [table.game.state for table in call.tables], self.batch_size > 1)
+        decided = list(zip(call.tables, verdicts, strict=True))
+        failed = [(table, verdict) for table, verdict in decided if isinstance(verdict, Failure)]
+        for table, failure in failed:
+            request, reply = self._request(table), answer.body[:REPLY_SHOWN]
+            self.faults.append(
+                Fault(table.number, time.time(), failure, request, answer.status, answer.seconds, reply)
+            )
+        self.proven = self.proven or len(failed) < len(decided)
+        if not self.out:
+            self.failures = self.failures + 1 if len(failed) == len(decided) else 0
+        return decided
+
+    def _request(self, table: Table) -> Json:
+        game = table.game
+        last_fault = game.last_fault[game.state.current]
+        return decision_request(table.game_id, game.decision, game.state, self._timeout_ms, last_fault)
+
+    def _call(self, caller: Caller, call: Call) -> None:
+        self._in_flight += 1
+        caller.send(self._endpoint, call.body, self.signer.headers(call.body), call)
+
+    def _wait_longer(self, call_seconds: float) -> bool:
+        """Put off the next call, unless the patience is spent. Calls that fail together spend it once."""
+        now = time.monotonic()
+        if now < self._retry_at:
+            return True
+        if self.waited >= self._patience:
+            return False
+        self._backoff = min(max(2 * self._backoff, 0.1), 1.0)
+        since = max(now - call_seconds, self._retry_at)
+        self._retry_at = now + self._backoff
+        self.waited += self._retry_at - since
+        return True
