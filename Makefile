@@ -1,0 +1,52 @@
+# These targets need only Python 3.11 or later, and make. Each sets up what it lacks.
+PYTHON ?= python3
+BIN := .venv/bin
+PINNED := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint deploy/constraints.txt
+WITH_REDIS := PATH="$$PATH:$(CURDIR)/.redis/bin"
+
+.PHONY: run install test lint bench openapi pin redis
+
+run: install redis
+	@$(WITH_REDIS) exec $(BIN)/farkle up --demo $(ARGS)
+
+install: .venv/installed
+
+test: .venv/installed-test redis
+	$(WITH_REDIS) $(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-test redis
+	$(WITH_REDIS) $(BIN)/python -m tests.benchmarks $(ARGS)
+
+openapi: .venv/installed-test
+	$(BIN)/python -m tests.support.specs
+
+# Writes the newest versions that pyproject.toml allows.
+pin:
+	rm -rf .venv
+	$(MAKE) .venv/made
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	$(BIN)/python -m pip freeze --exclude-editable > deploy/constraints.txt
+
+redis:
+	@$(WITH_REDIS) sh deploy/get-redis.sh $(MAKECMDGOALS)
+
+.venv/made:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/installed: .venv/made pyproject.toml deploy/constraints.txt
+	@echo "Installing the pinned packages into .venv."
+	@$(PINNED) --editable .
+	@touch $@
+
+.venv/installed-test: .venv/made pyproject.toml deploy/constraints.txt
+	@echo "Installing the pinned packages and test tools into .venv."
+	@$(PINNED) --editable '.[test]'
+	@touch .venv/installed $@

@@ -1,0 +1,51 @@
+"""A Farkle bot with no dependencies. Run `python3 bot.py [PORT] [HOST]`, then improve `decide`."""
+
+import json
+import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# Bank once the turn is worth this much, by how many dice the next throw would have.
+BANK_FROM = {1: 300, 2: 300, 3: 400, 4: 1000, 5: 2500, 6: 10_000}
+
+
+def decide(request):
+    """Return one of request["legal_actions"]."""
+    state, actions = request["state"], request["legal_actions"]
+    scores = [player["score"] for player in state["players"]]
+    if state["phase"] == "start":  # The last player left an offer: start afresh, or piggyback on it.
+        afresh, piggyback = actions
+        return piggyback if piggyback["turn_points"] >= 500 else afresh
+    if state["phase"] == "cross":  # Cross the leading rival. The last action is a pass.
+        return max(actions[:-1], key=lambda cross: scores[cross["target"]])
+
+    banks = [action for action in actions if action["type"] == "bank"]  # Most points first.
+    rolls = [action for action in actions if action["type"] == "roll"]
+    if not banks or not rolls:
+        return actions[0]
+    bank, total = banks[0], scores[request["seat"]] + banks[0]["turn_points"]
+    if state["closer"] is not None:  # The final round: only the lead counts.
+        return bank if total > max(scores) else rolls[0]
+    if total >= state["rules"]["target"] or bank["turn_points"] >= BANK_FROM[bank["dice_left"]]:
+        return bank
+    return rolls[0]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        reply = json.dumps(decide(request)).encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    def log_message(self, *_):
+        pass
+
+
+if __name__ == "__main__":
+    port = int(sys.argv[1]) if len(sys.argv) > 1 else 8001
+    host = sys.argv[2] if len(sys.argv) > 2 else "127.0.0.1"
+    server = ThreadingHTTPServer((host, port), Handler)
+    print(f"Listening on http://{host}:{server.server_port}/", flush=True)
+    server.serve_forever()

@@ -1,0 +1,41 @@
+"""The little that `farkle up` asks of its own API, as the admin."""
+
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from typing import Any
+
+import orjson
+
+from farkle_arena.wire import Json
+
+
+class Refused(Exception):
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(detail)
+        self.status = status
+
+
+class ArenaClient:
+    def __init__(self, host: str, port: int, token: str) -> None:
+        self._host, self._port = host, port
+        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+
+    def call(self, method: str, path: str, body: Json | None = None) -> Any:
+        """Raises Refused, with status 503 if the API is not there."""
+        try:
+            with closing(HTTPConnection(self._host, self._port, timeout=5)) as connection:
+                connection.request(method, path, orjson.dumps(body) if body else None, self._headers)
+                response = connection.getresponse()
+                reply = orjson.loads(response.read())
+        except (OSError, HTTPException, orjson.JSONDecodeError):
+            raise Refused(503, "The API is not answering.") from None
+        if response.status >= 400:
+            raise Refused(response.status, reply["detail"])
+        return reply
+
+    def ready(self) -> bool:
+        try:
+            self.call("GET", "/readyz")
+        except Refused:
+            return False
+        return True

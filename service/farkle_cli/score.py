@@ -1,0 +1,37 @@
+"""`farkle score`."""
+
+import click
+
+from farkle_arena.engine import Dice, IllegalMove, Rules, score
+from farkle_arena.wire import BadValue, dump_score, read_typed_dice
+
+from .options import echo_json, json_option, rules_option
+
+
+def _faces(dice: Dice) -> str:
+    return " ".join(map(str, dice))
+
+
+@click.command("score")
+@click.argument("dice", nargs=-1, required=True)
+@rules_option
+@json_option
+def command(dice: tuple[str, ...], rules: Rules, as_json: bool) -> None:
+    """Score a throw, such as 1 5 5, and list every way to keep from it."""
+    try:
+        scored = score(rules, read_typed_dice(" ".join(dice), "dice"))
+    except (BadValue, IllegalMove) as error:
+        raise click.UsageError(str(error)) from None
+    if as_json:
+        echo_json(dump_score(scored))
+    elif not scored.keeps:
+        click.echo("0 points: a farkle.")
+    else:
+        best = scored.keeps[0]
+        parts = [
+            f"{part.name.replace('_', ' ')} {_faces(part.dice)} ({part.points})" for part in best.combinations
+        ]
+        click.echo(f"{best.points} points: {', '.join(parts)}")
+        for keep in scored.keeps:
+            left = "hot dice" if keep.hot_dice else f"{keep.dice_left} left"
+            click.echo(f"  keep {_faces(keep.dice):<11} {keep.points:>5}  {left}")

@@ -1,0 +1,167 @@
+"""`farkle up`: a whole arena on one machine."""
+
+import os
+import socket
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import click
+from redis.exceptions import RedisError
+
+from . import supervisor
+from .client import ArenaClient
+from .data_folder import DataFolder, find_redis_server
+from .demo import Demo
+from .starting import (
+    DEFAULT_WORKERS,
+    authority,
+    check_format,
+    check_port,
+    host_option,
+    is_loopback,
+    port_option,
+    read_settings,
+    stop_signals,
+)
+from .supervisor import Part
+
+_START_SECONDS = 300.0  # The first start compiles the solver, and a large Redis takes a while to load.
+_FARKLE = (sys.executable, "-m", "farkle_cli")
+
+
+class _Stopped(Exception):
+    """Ctrl-C, or a signal to stop."""
+
+
+class _Arena:
+    def __init__(self, folder: DataFolder, stopping: Callable[[], bool]) -> None:
+        self.folder, self._stopping = folder, stopping
+        self.environment = dict(
+            os.environ, TMPDIR=str(folder.scratch), OBJC_DISABLE_INITIALIZE_FORK_SAFETY="YES"
+        )
+        self._parts: list[Part] = []
+
+    def is_set(self, variable: str) -> bool:
+        return bool(self.environment.get(variable, "").strip())
+
+    def add(self, name: str, command: Sequence[str]) -> None:
+        log = self.folder.logs / f"{name}.log"
+        self._parts.append(Part(name, command, log, self.environment, self.folder.lock))
+
+    def wait_until(self, ready: Callable[[], bool]) -> None:
+        """While starting, a part that dies is an error rather than something to restart."""
+        give_up_at = time.monotonic() + _START_SECONDS
+        while not ready():
+            for part in self._parts:
+                if part.dead:
+                    raise click.ClickException(
+                        f"The {part.name} did not start: {part.last_words()} ({part.log})"
+                    )
+            if time.monotonic() > give_up_at:
+                raise click.ClickException(
+                    f"The arena did not start in time. See the logs in {self.folder.logs}."
+                )
+            self._pause(0.05)
+
+    def tend(self) -> None:
+        for part in self._parts:
+            part.trim_log()
+            if part.revive():
+                click.echo(
+                    f"The {part.name} stopped, and was started again. Its log is {part.log}.", err=True
+                )
+        self._pause(0.2)
+
+    def _pause(self, seconds: float) -> None:
+        if self._stopping():
+            raise _Stopped
+        time.sleep(seconds)
+
+    def close(self) -> None:
+        # Workers save their games as they stop, so Redis and the bots outlive them.
+        last = [part for part in self._parts if part.name in ("redis", "example-bot")]
+        supervisor.stop([part for part in self._parts if part not in last])
+        supervisor.stop(last)
+        self.folder.close()
+
+
+def _answers(redis_url: str) -> bool:
+    with suppress(RedisError):
+        check_format(redis_url)
+        return True
+    return False
+
+
+def _start_redis(arena: _Arena) -> None:
+    if arena.is_set("FARKLE_REDIS_URL"):
+        if not _answers(arena.environment["FARKLE_REDIS_URL"].strip()):
+            raise click.ClickException(
+                "No Redis answers at FARKLE_REDIS_URL. Start it, or unset the variable."
+            )
+        return
+    arena.add("redis", arena.folder.redis_command(find_redis_server()))
+    arena.environment["FARKLE_REDIS_URL"] = arena.folder.redis_url
+    arena.wait_until(lambda: _answers(arena.folder.redis_url))
+
+
+def _configure(arena: _Arena, host: str) -> None:
+    environment = arena.environment
+    click.echo(f"Data and logs are in {arena.folder.path}.")
+    if not arena.is_set("FARKLE_ADMIN_TOKEN"):
+        environment["FARKLE_ADMIN_TOKEN"] = arena.folder.admin_token()
+        click.echo(f"The admin token is in {arena.folder.token_file}.")
+    if arena.is_set("FARKLE_BOT_NETWORKS"):
+        return
+    if is_loopback(host):
+        environment["FARKLE_BOT_NETWORKS"] = "public,loopback"
+        click.echo(
+            "Bots may be on loopback as well as public addresses, since only this machine can register one."
+        )
+    else:
+        click.echo(
+            "Bots may be on public addresses only. For a classroom, set FARKLE_BOT_NETWORKS=public,private."
+        )
+
+
+@click.command("up")
+@host_option
+@port_option
+@click.option(
+    "--data-dir",
+    type=click.Path(path_type=Path),
+    default="farkle-data",
+    show_default=True,
+    help="Made if missing.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 1024),
+    default=DEFAULT_WORKERS,
+    show_default=True,
+    help="How many matches can be played at once.",
+)
+@click.option("--demo", is_flag=True, help="Play a first tournament, with the example bot in it.")
+def command(host: str, port: int, data_dir: Path, workers: int, demo: bool) -> None:
+    """Run and supervise Redis, the API, a scheduler and workers, until Ctrl-C."""
+    read_settings()
+    check_port(host, port)
+    own_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    with closing(_Arena(DataFolder(data_dir), stop_signals())) as arena, suppress(_Stopped):
+        _start_redis(arena)
+        _configure(arena, host)
+        click.echo("Starting. The first start compiles the solver, which takes a little longer.")
+        arena.add("api", [*_FARKLE, "serve", "--host", host, "--port", str(port)])
+        arena.add("workers", [*_FARKLE, "worker", "--processes", str(workers)])
+        arena.add("scheduler", [*_FARKLE, "scheduler"])
+        client = ArenaClient(own_host, port, arena.environment["FARKLE_ADMIN_TOKEN"].strip())
+        arena.wait_until(client.ready)
+        shown = socket.gethostname() if own_host != host else host
+        url = f"http://{authority(shown, port)}"
+        click.echo(f"Farkle Arena is ready at {url} (the API is at {url}/docs). Ctrl-C stops it.")
+        if demo:
+            Demo(client, url, arena.add, arena.tend).run()
+        while True:
+            arena.tend()
