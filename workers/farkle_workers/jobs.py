@@ -24,13 +24,13 @@ stopping = threading.Event()  # Set when this worker should save its work and ex
 
 
 @cache
-def _wiring() -> tuple[Store, Settings]:
+def wiring() -> tuple[Store, Settings]:
     settings = Settings.from_environment()
     return Store(settings), settings
 
 
 def run_task(tournament_id: str, number: int, token: str) -> None:
-    store, settings = _wiring()
+    store, settings = wiring()
     try:
         if lease := store.leases.claim(Task(tournament_id, number), token):
             shift = Shift(store.database, store.leases, lease)

@@ -17,6 +17,19 @@ from .context import settings
 from .observing import request_id
 
 PROBLEM_JSON = "application/problem+json"
+# Python's own phrases differ between its versions, and the spec must not.
+TITLES = {
+    400: "Bad Request",
+    401: "Unauthorized",
+    403: "Forbidden",
+    404: "Not Found",
+    409: "Conflict",
+    413: "Content Too Large",
+    415: "Unsupported Media Type",
+    422: "Unprocessable Content",
+    429: "Too Many Requests",
+    503: "Service Unavailable",
+}
 _MOST_SHOWN = 10
 
 
@@ -69,7 +82,7 @@ def problem_response(error: Exception) -> Response:
     problem = as_problem(error)
     body = {
         "type": "about:blank",
-        "title": HTTPStatus(problem.status).phrase,
+        "title": TITLES.get(problem.status) or HTTPStatus(problem.status).phrase,
         "status": problem.status,
         "code": problem.code,
         "detail": problem.detail,

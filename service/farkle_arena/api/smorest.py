@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import wraps
-from http import HTTPStatus
 from typing import Any, Literal
 
 import flask_smorest
@@ -12,7 +11,7 @@ from marshmallow import Schema
 from farkle_arena.wire import Json
 
 from .access import admit_write, signed_in
-from .errors import PROBLEM_JSON, problem_response
+from .errors import PROBLEM_JSON, TITLES, problem_response
 from .reading import load, read_body, read_query
 from .shapes.common import Either, ProblemSchema, Read, Request
 
@@ -50,7 +49,7 @@ class Blueprint(flask_smorest.Blueprint):
             first, *rest = view.__name__.split("_")
             described = self.response(status, returns)(view)
             for code in sorted(errors):
-                described = self.alt_response(code, HTTPStatus(code).name)(described)
+                described = self.alt_response(code, _response_name(code))(described)
             if body:
                 described = self.arguments(body, example=body.example)(described)
             if query:
@@ -88,12 +87,19 @@ class Api(flask_smorest.Api):
         self.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
 
     def _register_responses(self) -> None:
-        for status in HTTPStatus:
-            problem = {"description": status.phrase, "content": {PROBLEM_JSON: {"schema": ProblemSchema}}}
-            self.spec.components.response(status.name, problem, lazy=True)
+        for status, title in TITLES.items():
+            problem = {"description": title, "content": {PROBLEM_JSON: {"schema": ProblemSchema}}}
+            self.spec.components.response(_response_name(status), problem, lazy=True)
+
+    def _register_pagination_header(self) -> None:
+        """Lists have cursors instead."""
 
     def _register_error_handlers(self) -> None:
         self._app.register_error_handler(Exception, problem_response)
+
+
+def _response_name(status: int) -> str:
+    return TITLES[status].replace(" ", "")
 
 
 def _custom_field(converter: Any, field: Any, ret: Json, **_: Any) -> Json:

@@ -95,8 +95,7 @@ def bot_protocol_spec() -> Json:
         "requestBody": {"required": True, "content": one_or_batch(DecisionSchema, "Decision")},
         "responses": {"200": {"description": "The action.", "content": one_or_batch(ActionSchema, "Action")}},
     }
-    api.spec.path("/", operations={"post": decide})
-    spec = _plain(api)
+    spec = _plain(api) | {"paths": {"/": {"post": decide}}}
     del spec["components"]["securitySchemes"]
     return spec
 

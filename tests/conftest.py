@@ -1,0 +1,56 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.arena import Arena
+from tests.support.bots import BotServer
+from tests.support.redis_server import RedisServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def _shared_redis():
+    server = RedisServer()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def redis_server(_shared_redis):
+    """Empty for each test."""
+    _shared_redis.client.flushall()
+    return _shared_redis
+
+
+@pytest.fixture
+def own_redis():
+    """One that a test may kill, with an append-only file."""
+    server = RedisServer(durable=True)
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def arena(redis_server):
+    return Arena(redis_server.url)
+
+
+@pytest.fixture(scope="session")
+def stateless(tmp_path_factory):
+    """A user of a service whose Redis is down."""
+    return Arena(f"unix://{tmp_path_factory.mktemp('no')}/redis.sock").user
+
+
+@pytest.fixture
+def new_bot():
+    """Starts a BotServer that is stopped after the test."""
+    servers = []
+
+    def start(*arguments, **options):
+        servers.append(BotServer(*arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()

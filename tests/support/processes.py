@@ -1,0 +1,117 @@
+"""The `farkle` command's parts as real processes."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+import requests
+
+from tests.support.arena import environment_for
+from tests.support.users import User, over_http
+from tests.support.waiting import free_port, wait_for
+
+FARKLE = (sys.executable, "-m", "farkle_cli")
+
+
+def clean_environment(**extra):
+    return {name: value for name, value in os.environ.items() if not name.startswith("FARKLE_")} | extra
+
+
+def run_farkle(*arguments, **environment):
+    command = [*FARKLE, *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, text=True, env=clean_environment(**environment), timeout=120
+    )
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Process:
+    """A command that this test started, with its output in a file."""
+
+    def __init__(self, command, log, environment=(), cwd=None):
+        self.log = log
+        with log.open("ab") as output:
+            self.popen = subprocess.Popen(
+                list(map(str, command)),
+                stdout=output,
+                stderr=output,
+                env=clean_environment(**dict(environment)),
+                cwd=cwd,
+                start_new_session=True,
+            )
+        self.pid = self.popen.pid
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def descendants(self):
+        return psutil.Process(self.pid).children(recursive=True) if self.popen.poll() is None else []
+
+    def wait_for_output(self, text):
+        def printed():
+            alive = self.popen.poll() is None
+            found = text in self.output
+            assert found or alive, self.output
+            return found
+
+        wait_for(printed, repr(text), seconds=180)
+
+    def stop(self, number=signal.SIGTERM):
+        self.popen.send_signal(number)
+        return self.popen.wait(30)
+
+    def kill(self):
+        for process in self.descendants():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(self.pid, signal.SIGKILL)
+        self.popen.wait()
+
+
+def answers(user, path="/readyz"):
+    try:
+        return user.call("GET", path).status == 200
+    except requests.ConnectionError:
+        return False
+
+
+class Deployment:
+    """Gunicorn, schedulers and worker pools, started one by one against a Redis."""
+
+    def __init__(self, redis_url, folder, **settings):
+        self._environment = environment_for(redis_url, **settings) | {"TMPDIR": str(folder)}
+        self._folder, self.parts = folder, []
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.user = User(over_http(self.url))
+
+    def start(self, *arguments):
+        log = self._folder / f"{len(self.parts)}-{arguments[0]}.log"
+        self.parts.append(Process([*FARKLE, *arguments], log, self._environment))
+        return self.parts[-1]
+
+    def start_all(self, workers=2):
+        self.api = self.start("serve", "--port", self.port)
+        self.scheduler = self.start("scheduler")
+        self.pool = self.start("worker", "--processes", workers)
+        self.pool.wait_for_output("pool_started")
+        wait_for(lambda: answers(self.user), "the API")
+        return self
+
+    def logs(self):
+        return "".join(part.output for part in self.parts)
+
+    def close(self):
+        for part in self.parts:
+            part.kill()

@@ -1,0 +1,42 @@
+"""A real Redis of the test's own, on a unix socket."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from redis import Redis, RedisError
+
+from farkle_arena.store.database import connect
+from farkle_cli.data_folder import find_redis_server
+from tests.support.waiting import wait_for
+
+
+class RedisServer:
+    def __init__(self, durable=False):
+        self.folder = Path(tempfile.mkdtemp(prefix="farkle-test-", dir="/tmp"))  # Socket paths must be short.
+        self.socket = self.folder / "redis.sock"
+        self.url = f"unix://{self.socket}"
+        self.client: Redis = connect(self.url)
+        self._durable = durable
+        self.start()
+
+    def start(self):
+        options = ["--port", "0", "--unixsocket", self.socket, "--dir", self.folder, "--save", ""]
+        options += ["--appendonly", "yes" if self._durable else "no"]
+        self.process = subprocess.Popen([find_redis_server(), *options], stdout=subprocess.DEVNULL)
+        wait_for(self._answers, "Redis to start")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def close(self):
+        self.kill()
+        shutil.rmtree(self.folder)
+
+    def _answers(self):
+        try:
+            return self.client.ping()
+        except RedisError:
+            return False
