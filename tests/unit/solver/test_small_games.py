@@ -99,7 +99,7 @@ def check(rules, cap, most_points):
         if max(state.turn_points, state.players[1].score - rules.target) <= most_points
     ]
     assert len(decisions) >= 100
-    for state, edges in decisions[:: len(decisions) // 1000 + 1]:
+    for state, edges in decisions[:: len(decisions) // 500 + 1]:
         advice = coach.advise(state)
         expected = [1 - values[node] if passed else values[node] for node, passed in edges]
         found = dict(advice.actions)

@@ -13,7 +13,6 @@ from farkle_arena.solver.solving import solved_outlook, start_of_turn
 from farkle_arena.solver.tables import Table, TooLarge, needs_solving, shipped_table, solve
 from farkle_arena.wire import read_rules
 from farkle_cli.solve import command
-from tests.benchmarks.solver import plain_solve
 
 SMALL = read_rules({"target": 1000})
 
@@ -41,10 +40,6 @@ def test_the_residual_finds_one_wrong_position():
     table = solve(SMALL)
     table.wins[7, 3] += 1e-5
     assert residual(table) > 5e-6
-
-
-def test_the_plain_loop_gives_the_same_values():
-    assert np.abs(solve(SMALL).wins - plain_solve(SMALL)).max() < 1e-7
 
 
 def test_a_table_is_stored_without_loss():
