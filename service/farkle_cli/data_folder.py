@@ -72,6 +72,7 @@ class DataFolder:
             "appendonly": "yes",
             "appendfsync": "everysec",
             "save": "",
+            "repl-diskless-sync-delay": 0,  # Or a backup would first wait five seconds.
         }
         return [server, *(word for name, value in options.items() for word in (f"--{name}", str(value)))]
 

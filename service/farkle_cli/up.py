@@ -29,7 +29,7 @@ from .starting import (
 from .supervisor import Part
 
 _START_SECONDS = 300.0  # The first start compiles the solver, and a large Redis takes a while to load.
-_FARKLE = (sys.executable, "-m", "farkle_cli")
+_FARKLE = (sys.executable, "-P", "-m", "farkle_cli")  # -P: no file in this folder shadows a package.
 
 
 class _Stopped(Exception):

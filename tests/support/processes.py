@@ -1,9 +1,12 @@
 """The `farkle` command's parts as real processes."""
 
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import psutil
@@ -115,3 +118,40 @@ class Deployment:
     def close(self):
         for part in self.parts:
             part.kill()
+
+
+class Up(Process):
+    """`farkle up`. Its `user` is the admin."""
+
+    def __init__(self, folder, *options, workers=2, port=None, farkle=FARKLE, **environment):
+        self.port, self.data = port or free_port(), folder / "data"
+        self.url = f"http://127.0.0.1:{self.port}"
+        command = [
+            *farkle,
+            "up",
+            "--port",
+            self.port,
+            "--data-dir",
+            self.data,
+            "--workers",
+            workers,
+            *options,
+        ]
+        super().__init__(command, folder / f"up-{time.monotonic_ns()}.log", environment, cwd=folder)
+
+    def ready(self):
+        self.wait_for_output("is ready at")
+        self.user = User(over_http(self.url), (self.data / "admin-token").read_text().strip())
+        return self
+
+    def part(self, word):
+        """The supervisor's child whose command line has this word, if it is running."""
+        for child in psutil.Process(self.pid).children():
+            with suppress(psutil.Error):
+                if is_alive(child) and word in re.split("[ /]", " ".join(child.cmdline())):
+                    return child
+        return None
+
+    def events(self, part, name):
+        lines = (self.data / "logs" / f"{part}.log").read_text().splitlines()
+        return [json.loads(line) for line in lines if f'"event":"{name}"' in line]

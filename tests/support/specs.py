@@ -20,6 +20,16 @@ def generated():
     return {"service.json": service, "bot-protocol.json": bot_protocol_spec()}
 
 
+def operations():
+    paths = generated()["service.json"]["paths"]
+    return {
+        (method.upper(), path): doc
+        for path in paths
+        for method, doc in paths[path].items()
+        if method != "parameters"
+    }
+
+
 @cache
 def validator(name, document="service.json"):
     """Stricter than the spec, which allows for later fields: an undocumented one is an error."""

@@ -1,0 +1,96 @@
+"""Processes die in the middle of a tournament. It ends all the same, with the undisturbed result."""
+
+import signal
+import sys
+
+import psutil
+import pytest
+
+from tests.support.bots import first_action
+from tests.support.processes import answers, is_alive
+from tests.support.waiting import wait_for
+
+BOTS = ["one", "two", "random"]
+OPTIONS = {"games_per_match": 40, "seed": "crash", "rules": "greed", "timeout_ms": 10_000}
+RESUMES_WITHIN = 30
+
+
+class Tournament:
+    """Its bots answer slowly until the test has done its damage."""
+
+    def __init__(self, arena, new_bot, running):
+        self.servers = {"one": new_bot(), "two": new_bot(first_action)}
+        for admin in (arena.user.admin, running.user):
+            for name, server in self.servers.items():
+                admin.register(name, server.url)
+        path = arena.play(BOTS, **OPTIONS)
+        self.undisturbed = arena.user.results(path), self._games(arena.user, path)
+        self._delay(0.1)
+        self.path = running.user.create(BOTS, **OPTIONS)
+        self.wait_for_play()
+
+    def wait_for_play(self):
+        calls = self.servers["one"].count
+        wait_for(lambda: self.servers["one"].count > calls + 40, "play", RESUMES_WITHIN)
+
+    def check_the_end(self, user):
+        assert user.get(self.path)["status"] == "running"
+        self._delay(0)
+        assert (user.results(self.path), self._games(user, self.path)) == self.undisturbed
+        assert user.get(self.path)["progress"]["games_done"] == 120
+        assert all(server.most_at_once <= 4 for server in self.servers.values())
+
+    def _delay(self, seconds):
+        for server in self.servers.values():
+            server.delay = seconds
+
+    @staticmethod
+    def _games(user, path):
+        return [(game["names"], game["steps"]) for game in user.games(path)]
+
+
+def kill_and_wait_for_its_match(running, victims):
+    """Kill processes, and wait until the match that the latest job was playing is taken up again."""
+    started = running.events("workers", "match_started")
+    for victim in victims(psutil.Process(started[-1]["pid"]), running.part("worker")):
+        victim.kill()
+
+    def taken_up():
+        since = running.events("workers", "match_started")[len(started) :]
+        return any(event["match_id"] == started[-1]["match_id"] for event in since)
+
+    wait_for(taken_up, "the match to resume", RESUMES_WITHIN)
+
+
+def test_killing_a_job_its_parent_or_both(up, arena, new_bot):
+    running = up(workers=3)
+    tournament = Tournament(arena, new_bot, running)
+    for victims in (lambda job, pool: [job], lambda job, pool: [pool], lambda job, pool: [pool, job]):
+        kill_and_wait_for_its_match(running, victims)
+    tournament.check_the_end(running.user)
+
+
+def test_killing_the_scheduler_gunicorn_and_redis(up, arena, new_bot):
+    running = up(workers=3)
+    tournament = Tournament(arena, new_bot, running)
+    for word in ("scheduler", "serve", "redis-server"):
+        victim = running.part(word)
+        victim.kill()
+        wait_for(
+            lambda word=word, victim=victim: running.part(word) not in (None, victim), word, RESUMES_WITHIN
+        )
+        wait_for(lambda: answers(running.user), "the API", RESUMES_WITHIN)
+        tournament.wait_for_play()
+    tournament.check_the_end(running.user)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, *([signal.SIGKILL] if sys.platform == "linux" else [])])
+def test_a_full_stop_and_start(up, arena, new_bot, number):
+    running = up(workers=3)
+    tournament = Tournament(arena, new_bot, running)
+    parts = running.descendants()
+    running.stop(number)
+    wait_for(lambda: not any(map(is_alive, parts)), "every part to end", RESUMES_WITHIN)
+    again = up(workers=2)
+    tournament.wait_for_play()
+    tournament.check_the_end(again.user)

@@ -1,0 +1,94 @@
+"""`farkle up` and `farkle score`, as a newcomer meets them."""
+
+import json
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+
+from tests.support.processes import is_alive, run_farkle
+from tests.support.specs import ROOT
+from tests.support.waiting import free_port
+
+
+def one_line(refused):
+    assert refused.returncode == 1
+    (line,) = refused.stderr.splitlines()
+    return line
+
+
+def test_the_demo_runs_from_a_wheel_and_ctrl_c_leaves_nothing_but_the_data(up, tmp_path):
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    site = tmp_path / "site"
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site]
+    subprocess.run([*install, *tmp_path.glob("*.whl")], check=True, capture_output=True)
+    installed = {"farkle": [site / "bin" / "farkle"], "PYTHONPATH": str(site)}
+
+    running = up("--demo", **installed)
+    running.wait_for_output("/standings")
+    assert str(site / "farkle_cli" / "example_bot.py") in running.output
+    path = "/v1/tournaments/" + running.user.get("/v1/tournaments")["items"][0]["id"]
+    rows = running.user.standings(path)
+    assert (rows["example"]["games"], rows["example"]["faults"]) == (200, 0)
+    assert f"{rows['example']['wins']}/200" in running.output
+    assert [running.user.call("GET", page).status for page in ("/", "/docs/swagger-ui.css")] == [200, 200]
+    assert (running.data / "admin-token").stat().st_mode & 0o777 == 0o600
+    in_use = run_farkle("up", "--port", free_port(), "--data-dir", running.data)
+    assert "Another arena is running" in one_line(in_use)
+
+    parts = running.descendants()
+    assert running.stop(signal.SIGINT) == 0
+    assert (len(parts) >= 9, [part for part in parts if is_alive(part)]) == (True, [])
+    again = up(port=running.port, **installed)
+    assert again.user.with_token(running.user.token).get("/v1/bots/example")["url"]
+    assert again.user.standings(path) == rows
+
+
+def test_a_backup_taken_in_mid_tournament_restores_and_plays_on(up, tmp_path, tmp_path_factory, new_bot):
+    deep = tmp_path / ("a folder whose name is too long for a socket " * 2)
+    deep.mkdir()
+    running, server = up(folder=tmp_path_factory.mktemp("a")), new_bot(delay=0.01)
+    owner = running.user.new_owner()
+    owner.register("mine", server.url)
+    path = owner.create(["mine", "bold", "cautious"], games_per_match=20, timeout_ms=10_000)
+    owner.wait_for_games(path, 1)
+    client = shutil.which("redis-cli") or "valkey-cli"
+    backup = [client, "-s", running.data / "redis.sock", "--rdb", tmp_path / "backup.rdb"]
+    server.delay = 0.5
+    subprocess.run(backup, check=True, capture_output=True)
+    assert owner.get(path)["status"] == "running"
+    server.delay = 0
+    (deep / "data").mkdir()
+    shutil.copy(tmp_path / "backup.rdb", deep / "data" / "appendonly.aof")
+    restored = up(folder=deep).user.with_token(owner.token)
+    assert restored.results(path) == owner.results(path)
+    assert restored.get("/v1/bots/mine")["url"] == server.url
+
+
+def test_a_taken_port_gets_one_clear_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"127.0.0.1:{port}: address already in use" in one_line(
+            run_farkle("up", "--port", port, "--data-dir", tmp_path)
+        )
+
+
+def test_a_missing_redis_gets_one_clear_line(tmp_path):
+    command = ("up", "--port", free_port(), "--data-dir", tmp_path)
+    assert "No redis-server is on PATH" in one_line(run_farkle(*command, PATH=str(tmp_path)))
+    assert "No Redis answers" in one_line(
+        run_farkle(*command, FARKLE_REDIS_URL=f"unix://{tmp_path}/none.sock")
+    )
+
+
+def test_a_bad_setting_gets_one_clear_line():
+    assert "FARKLE_ADVICE is open or admin" in one_line(run_farkle("up", FARKLE_ADVICE="no"))
+
+
+def test_score_works_offline():
+    assert run_farkle("score", 1, 5, 5).stdout.startswith("200 points")
+    assert json.loads(run_farkle("score", "1,1,1", "--rules", "five-dice", "--json").stdout)["score"] == 1000
+    refused = run_farkle("score", 7)
+    assert (refused.returncode, "from 1 to 6" in refused.stderr) == (2, True)

@@ -1,0 +1,156 @@
+"""Every route as nobody, another owner, the owner and the admin; and what must never be shown."""
+
+import logging
+
+import pytest
+
+from farkle_arena.logs import JsonFormatter
+from tests.support.arena import Arena
+from tests.support.specs import operations
+
+ROLES = ("nobody", "other", "owner", "admin")
+PUBLIC = (200, 200, 200, 200)
+TOURNAMENT = "/v1/tournaments/{tournament_id}"
+ACCESS = {
+    ("POST", "/v1/owners"): (201, 201, 201, 201),
+    ("POST", "/v1/owners/{owner_id}/token"): (401, 403, 403, 200),
+    ("POST", "/v1/bots"): (201, 201, 201, 201),
+    ("PATCH", "/v1/bots/{bot_id}"): (401, 403, 200, 200),
+    ("DELETE", "/v1/bots/{bot_id}"): (401, 403, 204, 204),
+    ("POST", "/v1/bots/{bot_id}/secret"): (401, 403, 200, 200),
+    ("GET", "/v1/bots/{bot_id}/faults"): (401, 403, 200, 200),
+    ("POST", "/v1/tournaments"): (401, 403, 201, 201),
+    ("DELETE", TOURNAMENT): (401, 403, 204, 204),
+    ("POST", f"{TOURNAMENT}/entries"): (401, 403, 201, 201),
+    ("DELETE", TOURNAMENT + "/entries/{bot_id}"): (401, 403, 204, 204),
+    ("POST", f"{TOURNAMENT}/start"): (401, 403, 200, 200),
+    ("POST", f"{TOURNAMENT}/cancel"): (401, 403, 200, 200),
+    **{
+        ("POST", f"/v1/{path}"): PUBLIC
+        for path in ("score", "score/batch", "games", "games/advance", "advice")
+    },
+    **{
+        ("GET", path): PUBLIC
+        for path in (
+            *(
+                "/v1/score",
+                "/v1/rules",
+                "/v1/rules/{name}",
+                "/v1/bots",
+                "/v1/bots/{bot_id}",
+                "/v1/tournaments",
+            ),
+            *(TOURNAMENT + end for end in ("", "/standings", "/matches", "/games", "/mistakes")),
+            *(
+                "/v1/matches/{match_id}",
+                "/v1/matches/{match_id}/games/{number}",
+                "/healthz",
+                "/readyz",
+                "/metrics",
+            ),
+        )
+    },
+}
+
+
+def request_for(method, template, **ids):
+    """An operation's own example, as Swagger UI would send it."""
+    operation = operations()[method, template]
+    query = "&".join(
+        f"{one['name']}={one['example']}" for one in operation.get("parameters", ()) if "example" in one
+    )
+    body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
+    return f"{template.format(name='five-dice', number=0, **ids)}?{query}", body
+
+
+@pytest.fixture
+def played(arena):
+    path = arena.play(["cautious", "bold"], games_per_match=2)
+    return arena.user.get(f"{path}/matches")["items"][0]["id"]
+
+
+def test_the_table_has_every_route():
+    assert set(ACCESS) == set(operations())
+
+
+@pytest.mark.parametrize(("method", "template"), ACCESS)
+def test_access_and_that_each_example_runs(arena, new_bot, played, method, template):
+    url, statuses = new_bot().url, []
+    for role in ROLES:
+        owner = arena.user.new_owner()
+        bot = owner.register(f"of {role}", url)
+        tournament_id = owner.create([bot["id"], "bold"], entry="open").rpartition("/")[2]
+        ids = {
+            "owner_id": bot["owner_id"],
+            "bot_id": bot["id"],
+            "tournament_id": tournament_id,
+            "match_id": played,
+        }
+        path, body = request_for(method, template, **ids)
+        if (method, template) == ("POST", "/v1/bots") and role != "nobody":
+            body = body | {"name": f"new of {role}"}
+        if (method, template) == ("POST", "/v1/tournaments") and role != "admin":
+            body = body | {"bots": [bot["id"], "bold"]}
+        user = {"nobody": arena.user, "other": arena.user.new_owner(), "owner": owner, "admin": owner.admin}[
+            role
+        ]
+        statuses.append(user.call(method, path, body).status)
+    assert tuple(statuses) == ACCESS[method, template]
+
+
+def test_the_admin_may_list_any_bot_and_nobody_may_change_a_house_bot(arena, new_bot):
+    arena.user.register("theirs", new_bot().url)
+    assert arena.user.get(arena.user.admin.create(["theirs", "bold"]))["status"] == "running"
+    assert arena.user.admin.call("DELETE", "/v1/bots/bold").refusal == (403, "forbidden")
+
+
+@pytest.mark.parametrize(
+    "header", ["Bearer wrong", "Bearer", "Token x", "Bearer owner_0123456789abcdef.x", "Bearer é"]
+)
+def test_a_wrong_token_is_a_401_and_never_a_new_owner(arena, new_bot, header):
+    reply = arena.user.call("POST", "/v1/bots", {"name": "a", "url": new_bot().url}, Authorization=header)
+    assert (reply.refusal, reply.headers["WWW-Authenticate"]) == ((401, "invalid_token"), "Bearer")
+
+
+def test_without_an_admin_token_nobody_is_admin(redis_server):
+    user = Arena(redis_server.url, admin_token="", registration="admin").user
+    assert [user.with_token(token).call("POST", "/v1/owners").status for token in (None, " ", "None")] == [
+        401
+    ] * 3
+
+
+def test_registration_and_advice_can_be_kept_for_the_admin(redis_server, new_bot):
+    user = Arena(redis_server.url, registration="admin", advice="admin").user
+    invited = user.with_token(user.admin.ok("POST", "/v1/owners")["token"])
+    bot = {"name": "a", "url": new_bot().url}
+    assert [one.call("POST", "/v1/owners").status for one in (user, invited)] == [401, 403]
+    assert [one.call("POST", "/v1/bots", bot).status for one in (user, invited)] == [401, 201]
+    path, body = request_for("POST", "/v1/advice")
+    assert [one.call("POST", path, body).status for one in (user, invited, user.admin)] == [401, 403, 200]
+
+
+def test_no_url_secret_token_or_unrevealed_seed_is_public_or_logged(arena, redis_server, new_bot, caplog):
+    caplog.set_level(logging.DEBUG)
+    server = new_bot(misbehave=lambda handler, body: handler.reply(b"private reply", 500))
+    bot = arena.user.register("mine", server.url + "private-path?key=1")
+    owner = arena.user.with_token(bot["token"])
+    path = owner.create(
+        ["random", "mine", "bold"], seed="private seed", entry="open", entry_code="private code"
+    )
+    owner.ok("POST", f"{path}/start")
+    arena.schedule()
+    arena.work()
+    match_id = owner.get(f"{path}/matches")["items"][0]["id"]
+    ids = {"bot_id": bot["id"], "tournament_id": path.rpartition("/")[2], "match_id": match_id}
+    addresses = [request_for(*route, **ids)[0] for route, statuses in ACCESS.items() if route[0] == "GET"]
+    shown = [
+        user.call("GET", one).body.decode() for one in addresses for user in (arena.user, owner.new_owner())
+    ]
+    logged = [JsonFormatter().format(record) for record in caplog.records]
+    assert any("bot_faulted" in line and match_id in line for line in logged)
+    for secret in ("private", f":{server.port}", bot["signing_secret"], bot["token"]):
+        assert not [text for text in shown + logged if secret in text]
+    assert owner.get("/v1/bots/mine")["url"] == owner.admin.get("/v1/bots")["items"][-1]["url"] == bot["url"]
+    stored = redis_server.client.hgetall("farkle:owners")
+    assert stored
+    assert bot["token"].partition(".")[2] not in str(stored)

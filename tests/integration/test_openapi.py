@@ -1,0 +1,87 @@
+"""The specs in openapi/ are valid, current, and true of the service."""
+
+import json
+import os
+import re
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, given, settings
+from hypothesis.strategies import one_of
+from openapi_spec_validator import validate
+from schemathesis import GenerationMode
+from schemathesis.checks import CHECKS, load_all_checks
+
+from tests.support.arena import Arena
+from tests.support.redis_server import RedisServer
+from tests.support.specs import ROOT, generated, operations
+from tests.support.users import ADMIN_TOKEN
+
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 20))  # For each operation.
+WANTED_CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_schema_conformance",
+)
+
+
+@pytest.mark.parametrize("name", ["service.json", "bot-protocol.json"])
+def test_a_spec_is_valid_and_has_not_drifted(name):
+    validate(generated()[name])
+    assert json.loads((ROOT / "openapi" / name).read_text()) == generated()[name], "Run `make openapi`."
+
+
+def test_every_body_and_required_parameter_has_an_example():
+    for path in generated()["service.json"]["paths"].values():
+        operations = [operation for method, operation in path.items() if method != "parameters"]
+        parameters = [one for holder in (path, *operations) for one in holder.get("parameters", ())]
+        assert all("example" in parameter for parameter in parameters if parameter.get("required"))
+        bodies = [operation["requestBody"] for operation in operations if "requestBody" in operation]
+        assert all(body["content"]["application/json"]["example"] for body in bodies)
+
+
+def test_swagger_ui_is_served_by_us(stateless):
+    page = stateless.call("GET", "/docs").body.decode()
+    links = re.findall(r'(?:src=|href=|url: )"([^"]+)"', page)
+    assert len(links) == 4
+    assert all(link.startswith("/") and stateless.call("GET", link).status == 200 for link in links)
+
+
+@pytest.fixture(scope="module")
+def fuzzed():
+    """An arena with something in it and no workers, so that no generated URL is ever called."""
+    redis = RedisServer()
+    arena = Arena(redis.url, max_entrants=6)
+    played = arena.play(["cautious", "bold"], games_per_match=2)
+    match = arena.user.get(f"{played}/matches")["items"][0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("farkle_arena.api.bot_urls.resolve", lambda host: [])  # Nor looked up.
+        ids = {"tournament_id": match["tournament_id"], "match_id": match["id"], "bot_id": "bold"}
+        yield arena, schemathesis.openapi.from_wsgi("/openapi.json", arena.app), ids
+    redis.close()
+
+
+@pytest.mark.parametrize(("method", "path"), operations())
+def test_schemathesis_finds_no_500_and_no_reply_outside_the_spec(fuzzed, method, path):
+    arena, schema, real_ids = fuzzed
+    load_all_checks()
+    checks, headers = CHECKS.get_by_names(WANTED_CHECKS), {"Authorization": f"Bearer {ADMIN_TOKEN}"}
+    sound_or_not = [schema[path][method].as_strategy(generation_mode=mode) for mode in GenerationMode]
+
+    @given(one_of(sound_or_not))
+    @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck))
+    def answers_within_the_spec(case):
+        case.call_and_validate(headers=headers, checks=checks)
+        # Generated ids name nothing, so try the same request on things that exist.
+        if used := real_ids.keys() & (case.path_parameters or {}):
+            ids = dict(real_ids)
+            if method != "GET":
+                ids["tournament_id"] = arena.user.admin.create(["bold", "random"], entry="open").split("/")[
+                    -1
+                ]
+                ids["bot_id"] = arena.user.admin.register(ids["tournament_id"], "http://bot.invalid/")["id"]
+            case.path_parameters.update({name: ids[name] for name in used})
+            case.call_and_validate(headers=headers, checks=checks)
+
+    answers_within_the_spec()

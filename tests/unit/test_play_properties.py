@@ -1,0 +1,124 @@
+"""What holds in every position of random games under random rules."""
+
+import random
+from itertools import combinations
+
+import orjson
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from farkle_arena.engine import (
+    PRESETS,
+    Action,
+    IllegalMove,
+    advance,
+    find_move,
+    legal_moves,
+    lose_turn,
+    new_game,
+)
+from farkle_arena.wire import BadValue, dump_move, dump_state, read_action, read_rules, read_state
+from tests.support.positions import position
+
+CHANGES = {
+    "dice": st.integers(2, 6),
+    "opening": st.sampled_from([0, 300, 1000]),
+    "opening_bank": st.sampled_from(["may", "must"]),
+    "min_bank": st.sampled_from([0, 350]),
+    "keep": st.sampled_from(["any", "best"]),
+    "hot_dice": st.sampled_from(["may_roll", "must_roll"]),
+    "ending": st.sampled_from(["final_round", "first_to_target"]),
+    "piggyback": st.booleans(),
+    "crosses": st.sampled_from([None, {"turn_points": 300, "limit": 2, "penalty": 700}]),
+    "farkle_streak": st.sampled_from([None, {"length": 2, "penalty": 150}]),
+    "floor": st.sampled_from([0, None]),
+}
+BASE = {"base": st.sampled_from(list(PRESETS)), "target": st.sampled_from([300, 1500])}
+
+
+@st.composite
+def games(draw):
+    """The states of a game, some of whose turns are lost to faults."""
+    try:
+        rules = read_rules(draw(st.fixed_dictionaries(BASE, optional=CHANGES)))
+    except BadValue:
+        assume(False)
+    chance, seats = random.Random(draw(st.integers())), draw(st.sampled_from([2, 2, 3, 20]))
+    states = [new_game(rules, [f"P{seat}" for seat in range(seats)], chance.randrange(seats))]
+    while (moves := legal_moves(states[-1])) and len(states) < 150:
+        move = moves[0] if chance.random() < 0.5 else chance.choice(moves)
+        throw = tuple(chance.choices(range(1, 7), k=move.throws))
+        lost = chance.random() < 0.03
+        states.append((lose_turn(states[-1]) if lost else advance(states[-1], Action(*move[:3]), throw))[0])
+    return states
+
+
+@given(games())
+def test_every_listed_action_is_accepted_as_listed(states):
+    for state in states:
+        assert bool(legal_moves(state)) == (state.phase != "over")
+        for move in legal_moves(state):
+            action = read_action(orjson.loads(orjson.dumps(dump_move(move))))
+            assert find_move(state, action) == move
+            assert advance(state, action, (1,) * move.throws)[0] != state
+
+
+@given(games())
+def test_every_other_action_is_refused(states):
+    for state in states[::7] + states[-1:]:
+        listed = {move[:3] for move in legal_moves(state)}
+        keeps = {keep for size in range(7) for keep in combinations(sorted(state.roll), size)} | {
+            (1,),
+            (5, 5),
+        }
+        tried = [(keep, None) for keep in keeps] + [((), seat) for seat in (-1, 0, 1, 20)] + [((1,), 1)]
+        for kind in ("roll", "bank", "piggyback", "cross", "pass"):
+            for action in {Action(kind, *rest) for rest in tried} - listed:
+                with pytest.raises(IllegalMove):
+                    find_move(state, action)
+
+
+@given(games())
+def test_a_state_survives_the_round_trip_through_json(states):
+    for state in states:
+        assert read_state(orjson.loads(orjson.dumps(dump_state(state)))) == state
+
+
+@given(games())
+def test_nobody_banks_below_the_opening(states):
+    for state in states:
+        needed = max(
+            state.rules.min_bank, 0 if state.players[state.current].on_board else state.rules.opening
+        )
+        assert all(move.turn_points >= needed for move in legal_moves(state) if move.type == "bank")
+
+
+@pytest.mark.parametrize(
+    ("players", "typed", "contradiction"),
+    [
+        ((0, 0), {"current": 2}, "seats are 0 to 1"),
+        ((-50, 0), {}, "below 0"),
+        (({"score": 600, "on_board": False}, 0), {}, "on_board must be true"),
+        (({"score": 0, "crosses": 1}, 0), {}, "rules have none"),
+        (({"score": 0, "crosses": 3}, 0), {"rules": "five-dice"}, "wiped at 3"),
+        (({"score": 0, "farkles": 3}, 0), {"rules": "zilch"}, "reset at 3"),
+        ((0, 0), {"phase": "keep"}, "1 to 6 dice"),
+        ((0, 0), {"phase": "start", "roll": "1"}, "empty roll"),
+        ((0, 0), {"roll": "234"}, "is a farkle"),
+        ((0, 0), {"roll": "123456", "rules": "five-dice"}, "1 to 5 dice"),
+        ((600, 0), {"phase": "cross"}, "no crosses"),
+        ((600, 600), {"offer": {"points": 50, "dice_left": 2}}, "no piggyback"),
+        ((0, 600), {"offer": {"points": 50, "dice_left": 2}, "rules": "five-dice"}, "gets no offer"),
+        ((0, 600), {"closer": 1}, "has not reached"),
+        ((0, 10_000), {"closer": None}, "set closer"),
+        ((10_000, 0), {}, "no further turn"),
+        ((0, 10_000), {"rules": "basic"}, "the game is over"),
+        ((0, 10_000), {"winner": 0}, "highest score"),
+        ((0, 0), {"phase": "over"}, "has a closer"),
+        ((0, 10_000), {"winner": 1, "phase": "start"}, "there is a winner"),
+    ],
+)
+def test_a_state_that_contradicts_itself_is_refused(players, typed, contradiction):
+    with pytest.raises(BadValue, match=contradiction):
+        position(*players, **typed)
