@@ -3,7 +3,8 @@
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from . import api
+from . import api, web
+from .api.errors import problem_response
 from .api.observing import ObservedFlask
 from .settings import Settings
 from .solver.coach import warm_up
@@ -19,6 +20,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     )
     app.url_map.strict_slashes = False
     api.install(app)
+    web.install(app, problem_response)
     if proxies := settings.trusted_proxies:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=1, x_host=1)  # type: ignore[method-assign]
     warm_up()

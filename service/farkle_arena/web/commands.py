@@ -1,0 +1,34 @@
+"""The curl lines that the pages offer, addressed to this server as the reader reached it."""
+
+import json
+import shlex
+from urllib.parse import urlsplit
+
+from flask import current_app, request
+
+from farkle_arena.wire import Json
+
+_BOT = "my-bot"
+
+
+def _post(path: str, body: Json, token: bool) -> str:
+    lines = [f"curl {shlex.quote(request.host_url.rstrip('/') + path)}"]
+    if token:
+        lines.append('-H "Authorization: Bearer $TOKEN"')
+    lines += ["-H 'Content-Type: application/json'", f"-d {shlex.quote(json.dumps(body))}"]
+    return " \\\n  ".join(lines)
+
+
+def commands(tournament_id: str = "", needs_code: bool = False) -> Json:
+    by_invitation = current_app.config["SETTINGS"].registration == "admin"
+    same_machine = urlsplit(request.host_url).hostname in ("localhost", "127.0.0.1", "::1")
+    bot_url = f"http://{'127.0.0.1' if same_machine else 'YOUR-ADDRESS'}:8001/"
+    entry = {"bot": _BOT, "entry_code": "CODE"} if needs_code else {"bot": _BOT}
+    return {
+        "by_invitation": by_invitation,
+        "same_machine": same_machine,
+        "register": _post("/v1/bots", {"name": _BOT, "url": bot_url}, token=by_invitation),
+        "create": _post("/v1/tournaments", {"name": "First try", "bots": [_BOT, "cautious", "bold"]}, True),
+        "enter": _post(f"/v1/tournaments/{tournament_id}/entries", entry, token=True),
+        "score": f"curl {shlex.quote(request.host_url + 'v1/score?dice=1,5,5')}",
+    }

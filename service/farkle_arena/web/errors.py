@@ -1,0 +1,39 @@
+"""Errors as pages, for browsers alone."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from flask import Response, request
+
+from farkle_arena.problems import Problem
+
+from .rendering import add_security_headers, render
+
+ProblemReply = Callable[[Exception], Response]
+
+
+def error_handler(problem_reply: ProblemReply) -> ProblemReply:
+    def handle(error: Exception) -> Response:
+        response = problem_reply(error)
+        if f"{request.path}/".startswith("/v1/"):
+            return response
+        response.vary.add("Accept")
+        # JSON comes first so that it wins the tie of `*/*`, which is what curl sends.
+        if request.accept_mimetypes.best_match(("application/json", "text/html")) != "text/html":
+            return response
+        response.set_data(render("error", problem=response.get_json(), routed=request.url_rule is not None))
+        response.content_type = "text/html; charset=utf-8"
+        return add_security_headers(response)
+
+    return handle
+
+
+@contextmanager
+def if_missing(detail: str) -> Iterator[None]:
+    """The store's own advice on a 404 names API routes, which are no help to someone browsing."""
+    try:
+        yield
+    except Problem as problem:
+        if problem.status != 404:
+            raise
+        raise Problem(404, problem.code, detail) from None

@@ -1,0 +1,105 @@
+"""Numbers, moves and events in the players' words. Names stay out of them: the templates place those."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from farkle_arena.engine import PRESETS, Rules
+from farkle_arena.wire import Json
+
+NOTHING = "–"
+_FORMATS = {"round_robin": "Round robin", "gauntlet": "Gauntlet", "swiss": "Swiss", "knockout": "Knockout"}
+_FAULTS = {
+    "timeout": "the bot did not answer in time",
+    "unreachable": "the bot could not be reached",
+    "bad_status": "the bot answered with an HTTP error",
+    "bad_reply": "the bot's answer was not an action",
+    "too_large": "the bot's answer was too large",
+    "illegal_action": "the bot chose an illegal action",
+    "blocked_address": "the bot's address is not allowed here",
+}
+_TIEBREAKS = {"head_to_head": "head-to-head", "opponents_wins": "opponents' wins"}
+
+
+def number(value: float | None) -> str:
+    return NOTHING if value is None else f"{value:,.1f}".removesuffix(".0").replace("-", "−")
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return NOTHING if share is None else f"{share * 100:z.{digits}f}%".replace("-", "−")
+
+
+def signed_percent(share: float) -> str:
+    return ("+" if round(share * 100, 1) > 0 else "") + percent(share)
+
+
+def cost(share: float) -> str:
+    return percent(share) if share >= 0.0005 or not share else "under 0.1%"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(round(seconds), 1)} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def moment(rfc3339: str) -> str:
+    return f"{datetime.fromisoformat(rfc3339):%d %b %Y, %H:%M} UTC".lstrip("0")
+
+
+def rules_name(rules: Rules) -> str:
+    preset = PRESETS.get(rules.base)
+    return f"{rules.base} rules" + ("" if preset and preset.rules == rules else ", with changes")
+
+
+def move(action: Json) -> str:
+    """As an order, so that it reads the same for the move played and for the better one."""
+    kind, points = action["type"], number(action["turn_points"])
+    if kind in ("cross", "pass"):
+        return "Give the opponent a cross" if kind == "cross" else "Pass, giving no cross"
+    dice = counted(action["dice_left"], "die", "dice")
+    if kind == "piggyback":
+        return f"Take the offer of {points} and throw {dice}"
+    if not action["keep"]:
+        return f"Start the turn with {dice}"
+    kept = "Keep " + " ".join(map(str, action["keep"]))
+    return f"{kept} and bank {points}" if kind == "bank" else f"{kept} and throw {dice}, risking {points}"
+
+
+def consequences(step: Json) -> list[str]:
+    """What a step led to, beyond its move and its dice."""
+    said = []
+    if step["fault"]:
+        said.append(f"Fault: {_FAULTS[step['fault']]}.")
+    elif step["action"] is None:
+        said.append("The turn reached the limit on throws.")
+    for event in step["events"]:
+        kind, points = event["type"], number(event.get("points"))
+        if kind == "farkled":
+            lead = "Farkle!" if step["action"] else "The turn ends."
+            said.append(f"{lead} {points} points are lost." if event["points"] else lead)
+        elif kind == "hot_dice":
+            said.append("Hot dice: every die scored.")
+        elif kind == "penalized" and event["reason"] == "crosses":
+            said.append(f"The crosses cost the opponent {points} points.")
+        elif kind == "penalized":
+            said.append(f"The run of farkles costs {points} points.")
+        elif kind == "final_round":
+            said.append("That reaches the target: the opponent has one last turn.")
+    return said
+
+
+FILTERS: dict[str, Callable[..., object]] = {
+    "format_name": _FORMATS.__getitem__,
+    "tiebreak": lambda rule: _TIEBREAKS.get(rule, rule),
+    **{
+        word.__name__: word
+        for word in (
+            number, percent, signed_percent, cost, counted, duration, moment, rules_name, move, consequences
+        )
+    },
+}  # fmt: skip
