@@ -1,0 +1,206 @@
+"""The pages in real Chromium, served over loopback from a real Redis."""
+
+import re
+import shutil
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
+HOUSE = ["random", "bold", "cautious", "max-score", "solver"]
+LONG_MARKUP = "<img src=x onerror=alert(1)>".ljust(80, "W")
+PHONE, PROJECTOR = {"width": 360, "height": 640}, {"width": 1920, "height": 1080}
+
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="There is no chromium on PATH.")
+expect.set_options(timeout=60_000)  # Only a broken test waits this long.
+
+# The least contrast between any text and what is painted behind it, by WCAG's formula.
+LEAST_CONTRAST = """() => {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const luminance = (colours) => {
+    for (const colour of colours) { canvas.fillStyle = colour; canvas.fillRect(0, 0, 1, 1); }
+    const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((byte) => byte / 255)
+      .map((part) => part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const behind = (box) => box ? [...behind(box.parentElement), getComputedStyle(box).backgroundColor] : [];
+  const hasText = (box) => [...box.childNodes].some((node) => node.nodeValue?.trim());
+  const shown = [...document.querySelectorAll("body *")].filter(hasText)
+    .filter((box) => box.checkVisibility());
+  return Math.min(...shown.map((box) => {
+    const ratio = luminance([getComputedStyle(box).color]) / luminance(behind(box));
+    return Math.max(ratio, 1 / ratio);
+  }));
+}"""
+
+
+class Site:
+    """The app on a port of its own. It can go away, and come back on the same one."""
+
+    def __init__(self, app):
+        self._app, self.port = app, 0
+        self.start()
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        self._server = make_server("127.0.0.1", self.port, self._app, threaded=True)
+        self.port = self._server.port
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def stop(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[f"--disable-{one}" for one in QUIET])
+
+
+@pytest.fixture
+def site(arena):
+    site = Site(arena.app)
+    yield site
+    site.stop()
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens a page. A console error that is not `expected`, or a request elsewhere, fails the test."""
+    contexts, trouble = [], []
+
+    def open_page(path, expected=None, **options):
+        def logged(message):
+            if message.type == "error" and not (expected and re.search(expected, message.text)):
+                trouble.append(message.text)
+
+        contexts.append(browser.new_context(base_url=site.url, **options))
+        page = contexts[-1].new_page()
+        page.on("console", logged)
+        page.on("pageerror", trouble.append)
+        page.on("request", lambda sent: sent.url.startswith(f"{site.url}/") or trouble.append(sent.url))
+        page.goto(path.removeprefix("/v1"))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert trouble == []
+
+
+def first_match(arena, path):
+    return "/matches/" + arena.user.get(f"{path}/matches")["items"][0]["id"]
+
+
+def test_every_page_fits_a_phone_and_reads_in_light_and_dark(arena, new_bot, visit):
+    bot = arena.user.register(LONG_MARKUP, new_bot().url)["id"]
+    bots, options = [bot, *HOUSE[:2]], {"name": LONG_MARKUP, "games_per_match": 2, "seed": "W" * 200}
+    options["rules"] = "greed"  # Short games.
+    paths = [arena.user.admin.create(bots, format=kind, **options) for kind in ("swiss", "knockout")]
+    arena.finish()
+    played = first_match(arena, paths[0])
+    paths += [arena.user.admin.create(bots, entry="open", **options), played, f"{played}/games/0"]
+    page = visit("/", expected="404", viewport=PHONE)
+    for path in (*paths, "/", f"/bots/{bot}", "/nope"):
+        page.goto(path.removeprefix("/v1"))
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], path
+        assert (LONG_MARKUP in page.inner_text("main")) == (path != "/nope")
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            assert 4.5 <= page.evaluate(LEAST_CONTRAST) <= 21, (path, scheme)
+
+
+def test_thirty_bots_fit_a_projector(arena, new_bot, visit):
+    url = new_bot().url
+    bots = [arena.user.admin.register(f"bot-{number}", url)["id"] for number in range(25)]
+    path = arena.user.admin.create(
+        [*HOUSE, *bots], format="swiss", rounds=1, games_per_match=2, rules="greed"
+    )
+    arena.finish()
+    rows = visit(path, viewport=PROJECTOR).locator("#standings tbody tr")
+    expect(rows).to_have_count(30)
+    expect(rows.last).to_be_in_viewport(ratio=1)
+    assert rows.last.evaluate("row => parseFloat(getComputedStyle(row).fontSize)") >= 18
+
+
+def test_the_page_follows_play_and_keeps_the_readers_place(arena, site, visit):
+    path = arena.user.admin.create(HOUSE, entry="open", games_per_match=2, seed="live")
+    page = visit(path, expected="ERR_CONNECTION|ERR_EMPTY_RESPONSE", viewport=PHONE)
+    arena.user.admin.ok("POST", f"{path}/start")
+    expect(page.locator(".progress")).to_contain_text("0 of 20 games")
+
+    link = page.locator("#cross-solver a").first
+    link.focus()
+    followed = link.get_attribute("href")
+    page.evaluate("scrollTo(0, 300); document.querySelector('#cross-table .scroll').scrollLeft = 40")
+    site.stop()
+    expect(page.get_by_role("status")).to_contain_text("not answering")
+    arena.finish()
+    site.start()
+
+    expect(page.locator(".progress")).to_contain_text("20 of 20 games")
+    expect(page.get_by_role("status")).to_be_empty()
+    ranked = list(arena.user.standings(path))
+    assert ranked != HOUSE
+    expect(page.locator("#standings tbody th")).to_have_text(ranked)
+    expect(page.locator(f"#cross-solver a[href='{followed}']")).to_be_focused()
+    assert page.evaluate("[scrollY, document.querySelector('#cross-table .scroll').scrollLeft]") == [300, 40]
+    patched = page.inner_html("main")
+    page.reload()
+    assert patched == page.inner_html("main")
+
+
+def test_a_watcher_is_told_when_the_tournament_is_deleted(arena, visit):
+    path = arena.user.admin.create(HOUSE)
+    page = visit(path, expected="404")
+    arena.user.admin.ok("DELETE", path)
+    expect(page.get_by_role("status")).to_contain_text("has been deleted")
+
+
+def test_a_replay_steps_by_link_key_button_and_chart_and_reads_without_scripts(arena, visit):
+    path = arena.play(HOUSE[:2], games_per_match=2, rules="greed", seed="replay")
+    game = f"{first_match(arena, path)}/games/0"
+    steps = arena.user.get(f"/v1{game}")["steps"]
+    page = visit(f"{game}#step-5")
+
+    def expect_step(number):
+        shown = page.locator("#steps > li:visible")
+        expect(shown).to_have_id(f"step-{number}")
+        expect(shown.locator(".figure")).to_have_text([f"{score:,}" for score in steps[number - 1]["scores"]])
+        expect(page.locator("#cursor")).to_have_attribute("x1", str(number))
+        expect(page).to_have_url(re.compile(f"#step-{number}$"))
+
+    expect_step(5)
+    page.keyboard.press("ArrowRight")
+    expect_step(6)
+    page.get_by_label("Previous step").press("Enter")
+    page.get_by_role("slider").press("ArrowLeft")
+    expect_step(4)
+    page.get_by_text("Next mistake").click()
+    expect_step(next(number for number, step in enumerate(steps, 1) if number > 4 and step["cost"] >= 0.0005))
+    page.locator("#costly a").first.click()
+    expect_step(max(range(len(steps)), key=lambda index: steps[index]["cost"]) + 1)
+    page.locator("#chart").click(position={"x": 1, "y": 50})
+    page.keyboard.press("ArrowLeft")
+    expect_step(1)
+    page.get_by_role("slider").press("End")
+    page.keyboard.press("ArrowRight")
+    expect_step(len(steps))
+
+    plain = visit(game, java_script_enabled=False)
+    expect(plain.locator("#steps > li:visible")).to_have_count(len(steps))
+    expect(plain.locator("button:visible")).to_have_count(0)
+
+
+def test_a_command_is_copied_by_keyboard(site, visit):
+    page = visit("/", permissions=["clipboard-read", "clipboard-write"])
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("Skip to the content")).to_be_focused()
+    button = page.get_by_label("Copy the command to register a bot")
+    button.press("Enter")
+    expect(button).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()").startswith(f"curl {site.url}/v1/bots \\\n")

@@ -1,0 +1,262 @@
+"""The pages' content, held to what the API says. tests/e2e/test_browser.py has their behaviour."""
+
+import gzip
+import html
+import json
+import re
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+import pytest
+from flask import Flask
+
+from farkle_arena.web import home, match
+from farkle_arena.web.bars import Axis
+from farkle_arena.web.shared_pages import SharedPage
+from tests.support.arena import Arena
+
+HOUSE = ["solver", "max-score", "cautious", "bold", "random"]
+MARKUP = "</title></svg><script>x()</script>\"' onfocus=x() {{7*7}} Zoë"
+BROWSER = "text/html,application/xhtml+xml,*/*;q=0.8"
+
+
+def read(user, path, status=200, **headers):
+    reply = user.call("GET", path.removeprefix("/v1"), Accept=BROWSER, **headers)
+    assert (reply.status, reply.headers["Content-Type"]) == (status, "text/html; charset=utf-8")
+    assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
+    return reply.body.decode()
+
+
+def words(markup):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+
+
+def links(markup, pattern):
+    return [html.unescape(link) for link in re.findall(f'href="({pattern}[^"]*)"', markup)]
+
+
+def part(markup, tag, name):
+    return re.search(f'<{tag} [^>]*id="{name}".*?</{tag}>', markup, re.S)[0]
+
+
+def run_curl(user, markup, route, token=None, code=""):
+    """Send what the page's command for this route would send."""
+    commands = [html.unescape(found) for found in re.findall(r"<pre><code>(curl.*?)</code>", markup, re.S)]
+    [command] = [command for command in commands if command.split()[1].endswith(route)]
+    _, url, *options = shlex.split(command.replace("\\\n", "").replace("$TOKEN", str(token)))
+    headers = dict(option.split(": ") for option in options[1:-2:2])
+    assert url.startswith("http://localhost/")
+    return user.ok("POST", urlsplit(url).path, json.loads(options[-1].replace("CODE", code)), **headers)
+
+
+def test_the_commands_on_the_pages_work_as_they_stand(arena):
+    page = read(arena.user, "/")
+    assert "No tournament yet" in page
+    token = run_curl(arena.user, page, "/v1/bots")["token"]
+    assert run_curl(arena.user, page, "/v1/tournaments", token)["status"] == "running"
+
+    path = arena.user.admin.create([], entry="open", entry_code="open-sesame")
+    page = read(arena.user, path)
+    assert "No bot has entered yet" in page
+    assert "open-sesame" not in page
+    run_curl(arena.user, page, "/entries", token, code="open-sesame")
+    assert "my-bot" in part(read(arena.user, path), "section", "entrants")
+
+
+def test_closed_registration_asks_for_a_token(redis_server):
+    user = Arena(redis_server.url, registration="admin").user
+    page = read(user, "/")
+    assert "by invitation" in page
+    assert run_curl(user, page, "/v1/bots", user.admin.ok("POST", "/v1/owners")["token"])["name"] == "my-bot"
+
+
+def test_each_reader_gets_commands_for_the_address_that_they_used(arena):
+    path = arena.user.admin.create([], entry="open")
+    assert "curl http://one.test/v1/" in read(arena.user, path, Host="one.test")
+    assert "one.test" not in read(arena.user, path, Host="two.test")
+
+
+def test_paging_reaches_every_tournament_bot_and_game_once(arena, monkeypatch):
+    monkeypatch.setattr(home, "TOURNAMENTS_A_PAGE", 2)
+    monkeypatch.setattr(home, "BOTS_A_PAGE", 2)
+    monkeypatch.setattr(match, "GAMES_A_PAGE", 3)
+
+    def walk(path, onward, wanted):
+        found, query = [], [""]
+        while query:
+            page = read(arena.user, path + query[0].lstrip("/").partition("#")[0])
+            found += links(page, wanted)
+            query = re.findall(f'href="(/?\\?{onward}=[^"]*)" rel="next"', page)
+        return found
+
+    paths = [arena.play(HOUSE[2:4], games_per_match=8)]
+    paths += [arena.user.admin.create([], entry="open") for _ in range(3)]
+    assert walk("/", "before", "/tournaments/") == [path.removeprefix("/v1") for path in reversed(paths)]
+    assert sorted(walk("/", "after", "/bots/")) == sorted(f"/bots/{name}" for name in HOUSE)
+    played = "/matches/" + arena.user.get(f"{paths[0]}/matches")["items"][0]["id"]
+    assert walk(played, "page", f"{played}/games/") == [f"{played}/games/{number}" for number in range(8)]
+    for mangled in ("x", "-1", "0", "nan", "9" * 400, "%00"):
+        assert "Game 0" in read(arena.user, f"{played}?page={mangled}")
+        read(arena.user, f"/?before={mangled}&after={mangled}")
+        read(arena.user, f"/bots/bold?before={mangled}&tournament={mangled}")
+
+
+@pytest.mark.parametrize("kind", ["round_robin", "gauntlet", "swiss", "knockout"])
+def test_a_tournament_shows_the_standings_and_every_match(arena, kind):
+    path = arena.play(HOUSE, format=kind, games_per_match=2, seed="formats")
+    page, rows = read(arena.user, path), arena.user.standings(path)
+    assert re.findall('<tr id="row-([^"]+)"', page) == list(rows)
+    for name, row in rows.items():
+        shown = words(part(page, "tr", f"row-{name}"))
+        low, high = row["win_rate_interval"]
+        assert (
+            f"{row['wins']} {row['losses']} {row['win_rate']:.1%} 95% interval: {low:.1%} to {high:.1%}"
+            in shown
+        )
+    matches = arena.user.get(f"{path}/matches")["items"]
+    assert set(links(page, "/matches/")) == {f"/matches/{one['id']}" for one in matches}
+    for one in matches:
+        if kind == "knockout":
+            tie = words(re.search(f'<a class="tie" href="/matches/{one["id"]}">.*?</a>', page, re.S)[0])
+            assert f"{one['winner_id']} goes through {max(one['wins'])}" in tie
+        else:
+            cell = part(page, "td", f"{one['id']}-{one['bots'][1]}")
+            assert words(cell) == f"{one['wins'][1]}–{one['wins'][0]}"
+    assert page.count("<i>Bye</i>") == (3 if kind == "knockout" else 0)
+    assert arena.user.get(path)["seed"] in page
+    assert "data-live" not in page
+    downloads = [arena.user.call("GET", link).headers["Content-Type"] for link in links(page, "/v1/")]
+    assert downloads == ["text/csv; charset=utf-8", "application/x-ndjson", "application/json"]
+
+
+def test_a_disqualified_bots_opponent_goes_through(arena):
+    path = arena.user.admin.create(HOUSE[:4], format="knockout", games_per_match=2)
+    assert read(arena.user, path).count("To be decided") == 2
+    arena.user.admin.ok("DELETE", f"{path}/entries/solver")
+    page = read(arena.user, path)
+    assert "Final 4 bold To be decided" in words(page)
+    assert "solver" in part(page, "p", "disqualified")
+    assert "Disqualified" in read(arena.user, "/bots/solver")
+    assert "counts for nobody" in read(arena.user, links(page, "/matches/")[0])
+
+
+@pytest.mark.parametrize(
+    ("status", "reason", "said"),
+    [
+        ("failed", "The <b>worker</b> died.", "failed. The <b>worker</b> died."),
+        ("cancelled", None, "cancelled."),
+    ],
+)
+def test_a_stopped_tournament_says_why(arena, status, reason, said):
+    for options in ({}, {"entry": "open"}):
+        path = arena.user.admin.create(HOUSE[:2], **options)
+        arena.store.lifecycle.end(path.rpartition("/")[2], status, reason)
+        assert said in words(part(read(arena.user, path), "p", "reason"))
+
+
+def test_names_stay_text_and_secrets_stay_off_every_page(arena, new_bot):
+    server = new_bot()
+    bot = arena.user.register(MARKUP, server.url)
+    path = arena.user.admin.create([bot["id"], "random"], name=MARKUP, seed="chosen-seed", games_per_match=2)
+    others = [
+        arena.user.admin.create([bot["id"], "bold"], name=MARKUP, games_per_match=2, **options)
+        for options in ({"entry": "open", "entry_code": "open-sesame"}, {"format": "knockout"})
+    ]
+    while not arena.user.get(path)["progress"]["games_done"]:
+        arena.schedule()
+        arena.work()
+    assert arena.user.get(path)["status"] == "running"
+    played = "/matches/" + arena.user.get(f"{path}/matches")["items"][0]["id"]
+    for address in ("/", path, *others, played, f"{played}/games/0", f"/bots/{bot['id']}"):
+        page = read(arena.user.admin, address)
+        assert MARKUP in words(page)
+        assert not re.search(r"<script>|[\"'] onfocus", page)
+        for secret in (server.url, bot["token"], bot["signing_secret"], "chosen-seed", "open-sesame"):
+            assert secret not in page
+    assert "The organiser chose this seed" in read(arena.user, path)
+
+
+def test_a_bots_mistakes_lead_to_their_steps(arena):
+    path = arena.play(["random", "solver"], seed="mistakes")
+    worst = arena.user.get(f"{path}/mistakes?bot=random&limit=6")["items"]
+    page = read(arena.user, "/bots/random")
+    assert links(page, "/matches/") == [
+        f"/matches/{one['match_id']}/games/{one['game']}#step-{one['step'] + 1}" for one in worst
+    ]
+    assert words(page).count("against solver") == 6
+    address, step = links(page, "/matches/")[0].split("#")
+    shown = part(read(arena.user, address), "li", step)
+    assert f"The choice cost {worst[0]['cost']:.1%}" in shown
+    assert "Dice " + " ".join(map(str, worst[0]["state"]["turn"]["roll"])) + ", keeping" in shown
+    assert shown.count("die kept") == len(worst[0]["played"]["keep"]) + len(worst[0]["best"]["keep"])
+    assert "no move to improve on" in read(arena.user, "/bots/solver")
+
+
+def test_faults_and_forfeits_are_told_and_a_deleted_bot_keeps_its_results(arena, new_bot):
+    bot = arena.user.register("wrong", new_bot(lambda request: {"type": "pass"}).url)
+    assert "has not played yet" in read(arena.user, "/bots/wrong")
+    path = arena.play([bot["id"], "random"], games_per_match=2, seed="faults")
+    arena.user.admin.ok("DELETE", f"/v1/bots/{bot['id']}")
+    tournament = read(arena.user, path)
+    games = read(arena.user, links(tournament, "/matches/")[0])
+    assert words(games).count("Forfeit") == 2
+    replay = words(read(arena.user, links(games, "/matches/")[0]))
+    assert replay.count("Fault: the bot chose an illegal action.") == 3
+    assert "random won: wrong forfeited after three faults." in replay
+    deleted = words(read(arena.user, links(tournament, "/bots/bot_")[0]))
+    assert "has been deleted" in deleted
+    assert "2 of 2" in deleted
+    assert "If it was deleted" in read(arena.user, f"/bots/{bot['id']}", 404)
+
+
+def test_browsers_get_error_pages_and_other_clients_get_problems(arena):
+    unplayed = "/matches/" + arena.user.get(arena.user.admin.create(HOUSE[:2]) + "/matches")["items"][0]["id"]
+    assert "No game has finished yet" in read(arena.user, unplayed)
+    missing = ["/nope", "/tournaments/x", "/matches/x", "/bots/%00", "/static/x.css"]
+    for path in [*missing, f"{unplayed}/games/0", f"{unplayed}/games/{10**30}"]:
+        assert "See the tournaments" in read(arena.user, path, 404)
+        for headers in ({}, {"Accept": "*/*"}, {"Accept": "application/json"}):
+            assert arena.user.call("GET", path, **headers).refusal == (404, "not_found")
+    for path in ("/v1", "/v1/nope", "/v1/bots/nope"):
+        assert arena.user.call("GET", path, Accept=BROWSER).refusal == (404, "not_found")
+
+
+def test_without_redis_the_pages_say_what_still_works(stateless):
+    assert "/v1/score?dice=1,5,5" in read(stateless, "/", 503)
+    assert "Redis is not answering" in read(stateless, "/tournaments/x", 503)
+    reply = stateless.call("GET", "/bots/bold")
+    assert (reply.refusal, reply.headers["Retry-After"]) == ((503, "storage_unavailable"), "2")
+
+
+def test_an_unchanged_page_is_not_sent_again(arena):
+    path = arena.user.admin.create([], entry="open").removeprefix("/v1")
+    packed = arena.user.call("GET", path, Accept_Encoding="gzip")
+    assert gzip.decompress(packed.body).decode() == read(arena.user, path)
+    assert arena.user.call("GET", path, If_None_Match=packed.headers["ETag"]).status == 304
+    arena.user.admin.ok("POST", f"/v1{path}/entries", {"bot": "bold"})
+    assert arena.user.call("GET", path, If_None_Match=packed.headers["ETag"]).status == 200
+
+
+def test_thirty_watchers_share_one_rendering_a_second():
+    now, renderings, app = [0.0], [], Flask(__name__)
+    shared = SharedPage(clock=lambda: now[0])
+
+    def render():
+        renderings.append(now[0])
+        return str(now[0])
+
+    def watch(_):
+        with app.test_request_context():
+            return shared.reply(render, changing=True).get_data()
+
+    with ThreadPoolExecutor(30) as room:
+        for now[0], seen in ((0.0, b"0.0"), (0.9, b"0.0"), (1.0, b"1.0")):
+            assert set(room.map(watch, range(30))) == {seen}
+    assert renderings == [0.0, 1.0]
+
+
+def test_the_bars_axis_holds_every_interval_and_stops_at_its_ends():
+    axis = Axis.around([{"win_rate_interval": [0.52, 0.66], "skill_interval": [0.9, 1.2]}])
+    assert axis == (0.4, 1)
+    assert [axis.at(share) for share in (-0.1, 0.4, 0.7, 1.2)] == [0, 0, 50, 100]
