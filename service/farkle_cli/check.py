@@ -1,0 +1,121 @@
+"""`farkle check`."""
+
+import click
+
+from farkle_arena.engine import Rules
+from farkle_arena.wire import Json
+from farkle_workers.remote import FAILURES_TO_FORFEIT
+
+from . import bot_options
+from .calling import Contact, open_caller
+from .checkup import check_bot
+from .faults import say_fault
+from .options import RulesParam, echo_json, json_option
+from .terminal import counted, interruptible, progress_bar, say
+from .words import say_mistakes
+
+
+@click.command("check")
+@click.argument("url", type=bot_options.url)
+@click.option(
+    "--rules",
+    "games",
+    type=RulesParam(),
+    multiple=True,
+    default=("farkle", "five-dice"),
+    show_default=True,
+    help="A preset's name, rules as JSON, or a .json file. May be repeated.",
+)
+@bot_options.timeout_option
+@click.option(
+    "--secret",
+    type=bot_options.secret,
+    envvar=bot_options.SECRET_VARIABLE,
+    show_envvar=True,
+    help="Sign the calls with this.",
+)
+@click.option("--batch-size", type=bot_options.BATCH_SIZES, default=1, help="Above 1, send arrays.")
+@click.option(
+    "--concurrency",
+    type=bot_options.CONCURRENCIES,
+    default=bot_options.DEFAULT_CONCURRENCY,
+    show_default=True,
+    help="Calls at once, in a second round.",
+)
+@json_option
+@interruptible()
+def command(
+    url: str,
+    games: tuple[Rules, ...],
+    timeout_ms: int,
+    secret: str | None,
+    batch_size: int,
+    concurrency: int,
+    as_json: bool,
+) -> None:
+    """Send the bot at URL positions of every kind, as the arena would, and grade its choices.
+
+    Exits with 0 for a sound bot, 1 if any call failed, and 2 if it could not be checked.
+    """
+    contact = Contact(url, secret, batch_size, concurrency, timeout_ms)
+    with open_caller() as caller, progress_bar("Checking") as show:
+        report = check_bot(caller, contact, list(dict.fromkeys(games)), show)
+    if as_json:
+        echo_json(report)
+    else:
+        _say_positions(report["rules"])
+        _say_latency(report)
+        say_mistakes("Costliest choices", report["mistakes"])
+        _say_failures(report["failures"])
+        _say_verdict(report)
+    raise click.exceptions.Exit(0 if report["sound"] else 1)
+
+
+def _say_positions(games: list[Json]) -> None:
+    def row(title: str, tally: Json) -> str:
+        passed = f"{tally['passed']}/{tally['positions']}"
+        cost = "-" if tally["mean_cost"] is None else f"{tally['mean_cost']:.2%}"
+        return f"  {title:<18}{passed:>8}{tally['failed'] or '':>8}{tally['best']:>13}{cost:>12}"
+
+    for game in games:
+        if not game["passed"] + game["failed"]:
+            continue
+        click.echo(f"{game['name']:<20}  Passed  Failed  Best choice   Mean cost")
+        for kind in game["kinds"]:
+            click.echo(row(kind["kind"], kind))
+        click.echo(row("all", game))
+        if game["mean_cost"] is not None:
+            estimated = "" if game["exact"] else " Costs are estimates."
+            say(f"The house bot cautious gives away {game['cautious_mean_cost']:.2%} here.{estimated}", "  ")
+        click.echo()
+
+
+def _say_latency(report: Json) -> None:
+    click.echo(f"Latency, against a deadline of {report['timeout_ms']:,} ms:")
+    for calls in report["latency"]:
+        figures = "median {p50_ms:,.1f} ms, p99 {p99_ms:,.1f} ms, slowest {max_ms:,.1f} ms"
+        said = figures.format(**calls) if calls["calls"] else "no answers"
+        click.echo(f"  {calls['concurrency']} at a time: {said}")
+
+
+def _say_failures(failures: list[Json]) -> None:
+    alike: dict[tuple[str, str, int], list[Json]] = {}
+    for failure in failures:
+        alike.setdefault((failure["kind"], failure["detail"], failure["concurrency"]), []).append(failure)
+    for (kind, _, concurrency), group in alike.items():
+        kinds = ", ".join(dict.fromkeys(failure["position"] for failure in group))
+        at_once = f", with {concurrency} calls at a time" if concurrency > 1 else ""
+        click.echo()
+        say(f"{kind} in {counted(len(group), 'position')}{at_once}: {kinds}. The first:")
+        say(f"{group[0]['words']} ({group[0]['rules']})", "  Position: ")
+        say_fault(group[0], with_request=True)
+
+
+def _say_verdict(report: Json) -> None:
+    click.echo()
+    if report["sound"]:
+        positions = counted(sum(game["positions"] for game in report["rules"]), "position")
+        say(f"Sound: a legal action in time in all {positions}.")
+        return
+    stopped = f" Stopped after {FAILURES_TO_FORFEIT} failed calls in a row." if report["gave_up"] else ""
+    say(f"Not sound: {counted(len(report['failures']), 'position')} failed.{stopped}")

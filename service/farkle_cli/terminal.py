@@ -1,0 +1,66 @@
+"""What the bot author's commands share at the terminal: safe text, a progress bar, and ways to stop."""
+
+import shutil
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+INTERRUPTED = 130
+_JOINERS = "\u200c\u200d"  # Unprintable alone, but part of some scripts and emoji.
+
+
+class CannotRun(click.ClickException):
+    """No result could be had. Its exit code is that of a usage error, which no result shares."""
+
+    exit_code = 2
+
+    def __init__(self, message: str) -> None:
+        super().__init__(harmless(message))
+
+
+def harmless(text: str) -> str:
+    """Text from a bot or a file, with whatever could steer a terminal spelled as an escape."""
+    return "".join(
+        letter if letter.isprintable() or letter in _JOINERS else ascii(letter)[1:-1] for letter in text
+    )
+
+
+def say(text: str, label: str = "") -> None:
+    """A paragraph that hangs from its label. It is plain text: nothing in it is read as markup."""
+    lines = textwrap.wrap(
+        harmless(text),
+        min(max(shutil.get_terminal_size().columns, 40), 100) - 1,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    click.echo("\n".join(lines))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
+    """Yields `show(share, note="")`. The bar is on standard error, and only if that is a terminal."""
+    console = Console(stderr=True)
+    columns = (title, BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("", total=1)
+        yield lambda share, note="": progress.update(task, completed=min(share, 0.999), description=note)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Left to click, Ctrl-C would exit with 1, which is a result here."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo("Interrupted before there was a result.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
