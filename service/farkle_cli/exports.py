@@ -1,0 +1,101 @@
+"""Reads exported games one at a time: NDJSON, or replays that were pretty-printed."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import IO, Any, NamedTuple
+
+from farkle_arena.engine import DEFAULT_RULES, Crosses, FarkleStreak, Rules
+from farkle_arena.views.replays import REPLAY_VERSION
+from farkle_arena.wire import BadValue, Json, dump_rules, read_rules
+from farkle_arena.wire.values import read_int, read_list, shown
+
+from .terminal import CannotRun
+
+_LONGEST_GAME = 1 << 28  # Bytes. A game that reached every limit would still fit.
+_MOST = 10**15
+_EVERY_RULE = dump_rules(replace(DEFAULT_RULES, crosses=Crosses(), farkle_streak=FarkleStreak()))
+
+
+class Replay(NamedTuple):
+    """Where a game says it was played. `record` is all of it, not yet checked."""
+
+    tournament_id: str | None
+    match_id: str | None
+    match_number: int
+    game: int
+    seed_hash: str
+    seed: str | None
+    bots: tuple[str, ...]
+    names: tuple[str, ...]
+    rules: Rules
+    record: Json
+
+
+def records(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Each game's text, with the line that it starts on."""
+    start, gathered = 0, bytearray()
+    for number, line in enumerate(iter(partial(file.readline, _LONGEST_GAME), b""), 1):
+        line = line.removeprefix(codecs.BOM_UTF8).rstrip()
+        if len(gathered) + len(line) >= _LONGEST_GAME:
+            raise CannotRun(f"Line {number} is too long to be a game.")
+        if number == 1 and line.startswith(b"["):
+            raise CannotRun(
+                "This is a JSON array. Put each game on a line of its own, as `jq -c '.[]'` does."
+            )
+        if gathered or line == b"{":  # Pretty-printed, as far as the next brace in the margin.
+            start = start if gathered else number
+            gathered += line + b"\n"
+            if line == b"}":
+                yield start, bytes(gathered)
+                gathered.clear()
+        elif line:
+            yield number, line
+    if gathered:
+        yield start, bytes(gathered)
+
+
+def read_replay(record: Any, line: int) -> Replay:
+    if not isinstance(record, dict) or "version" not in record:
+        raise BadValue("not a game", "each is an object with a version, on a line of its own")
+    if (version := read_int(record["version"], "version", 1, _MOST)) > REPLAY_VERSION:
+        raise CannotRun(
+            f"Line {line} has format version {version}, and this release reads version {REPLAY_VERSION}. "
+            "Upgrade farkle-arena."
+        )
+    if not isinstance(record.get("rules"), dict):
+        raise BadValue("rules", f"must be an object, not {shown(record.get('rules'))}")
+    return Replay(
+        _optional_text(record, "tournament_id"),
+        _optional_text(record, "match_id"),
+        read_int(record.get("match_number"), "match_number", 0, _MOST),
+        read_int(record.get("game"), "game", 0, _MOST),
+        _text(record.get("seed_hash"), "seed_hash"),
+        _optional_text(record, "seed"),
+        _by_seat(record, "bots"),
+        _by_seat(record, "names"),
+        read_rules(_known(record["rules"], _EVERY_RULE)),
+        record,
+    )
+
+
+def _text(value: Any, field: str) -> str:
+    if not isinstance(value, str):
+        raise BadValue(field, f"must be text, not {shown(value)}")
+    return value
+
+
+def _optional_text(record: Json, field: str) -> str | None:
+    return None if record.get(field) is None else _text(record[field], field)
+
+
+def _by_seat(record: Json, field: str) -> tuple[str, ...]:
+    return tuple(_text(value, field) for value in read_list(record.get(field), field, 2, 2))
+
+
+def _known(value: Any, shape: Any) -> Any:
+    """Without fields that a later release added. One that changed the play shows as a mismatch."""
+    if isinstance(value, dict) and isinstance(shape, dict):
+        return {key: _known(item, shape[key]) for key, item in value.items() if key in shape}
+    return value

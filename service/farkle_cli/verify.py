@@ -1,0 +1,90 @@
+"""`farkle verify`."""
+
+import os
+import re
+from typing import IO
+
+import click
+
+from farkle_arena.wire import Json
+
+from . import bot_options
+from .audit import TOTALS, Audit
+from .exports import records
+from .options import echo_json, json_option
+from .terminal import CannotRun, counted, harmless, interruptible, progress_bar, say
+
+
+def _hash(text: str) -> str:
+    if not re.fullmatch("[0-9a-f]{64}", text.strip().lower()):
+        raise click.BadParameter("a seed_hash is 64 hexadecimal digits.")
+    return text.strip().lower()
+
+
+@click.command("verify")
+@click.argument("file", type=click.File("rb"))
+@click.option("--seed", type=bot_options.seed, help="For games exported before the seed was shown.")
+@click.option("--seed-hash", type=_hash, metavar="HASH", help="Require the hash published at creation.")
+@json_option
+@interruptible()
+def command(file: IO[bytes], seed: str | None, seed_hash: str | None, as_json: bool) -> None:
+    """Derive every throw in FILE from the seed, play each game again, and check its result.
+
+    FILE holds one tournament's games, those of `farkle duel --save`, or one replay. - is standard input.
+
+    Exits with 0 if all is as recorded, 1 if not, and 2 if it could not be checked.
+    """
+    audit = Audit(seed, seed_hash)
+    try:
+        size, read = _size(file), 0
+        with progress_bar("Verifying") as show:
+            for line, text in records(file):
+                audit.add(line, text)
+                read += len(text)
+                show(read / size if size else 0, counted(audit.games, "game"))
+    except OSError as error:
+        raise CannotRun(f"Cannot read the games: {error.strerror}.") from None
+    report = audit.finish()
+    if as_json:
+        echo_json(report)
+    elif report["verified"]:
+        _say_verified(report)
+    else:
+        _say_problems(report)
+    raise click.exceptions.Exit(0 if report["verified"] else 1)
+
+
+def _size(file: IO[bytes]) -> int:
+    try:
+        return os.fstat(file.fileno()).st_size
+    except OSError:
+        return 0
+
+
+def _say_verified(report: Json) -> None:
+    click.echo("".join(f"{title.capitalize():>9}" for title in TOTALS) + "  Bot")
+    for row in report["bots"]:
+        click.echo("".join(f"{row[total]:>9,}" for total in TOTALS) + f"  {harmless(row['name'])}")
+    click.echo()
+    for note in report["notes"]:
+        say(note, "Note: ")
+    games, matches = counted(report["games"], "game"), counted(report["matches"], "match", "matches")
+    say(f"Verified: {games} in {matches}, with all {counted(report['throws'], 'throw')} as the seed gives.")
+    if report["tournament_id"] and not report["seed_hash_pinned"]:
+        say("Compare this seed_hash with the one published at creation:")
+        say(report["seed_hash"], "  ")
+
+
+def _say_problems(report: Json) -> None:
+    for problem in report["problems"]:
+        places = {"line": "line", "match_number": "match", "game": "game", "step": "step"}
+        where = ", ".join(
+            f"{word} {problem[key]}" for key, word in places.items() if problem[key] is not None
+        )
+        again = f" (and {counted(problem['times'] - 1, 'other')})" if problem["times"] > 1 else ""
+        click.echo(f"{where.capitalize()}{again}:")
+        say(f"{problem['problem']}.", "  ")
+    if unlisted := report["problem_count"] - sum(problem["times"] for problem in report["problems"]):
+        click.echo(f"And {unlisted:,} more.")
+    problems = counted(report["problem_count"], "problem")
+    click.echo(f"\nNot verified: {problems}. {report['games_verified']:,} of {report['games']:,} games hold.")
