@@ -1,0 +1,192 @@
+"""`farkle duel`."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from farkle_arena.engine import Rules
+from farkle_arena.solver.house import HOUSE_BOTS
+from farkle_arena.wire import Json
+
+from . import bot_options
+from .calling import Contact, open_caller, require_running
+from .faults import say_fault
+from .options import echo_json, json_option, rules_option
+from .terminal import CannotRun, counted, interruptible, progress_bar, say
+from .words import say_mistakes
+
+# 1 is what a crash exits with, and 2 an error.
+EXIT_CODES = {"better": 0, "worse": 3, "equal": 4, "undecided": 5}
+MOST_GAMES = 10_000
+
+Value = TypeVar("Value")
+
+
+def _bot(text: str) -> str:
+    if text.lower() in HOUSE_BOTS:
+        return text.lower()
+    if text == "localhost" or re.search("[:/.]", text):
+        return bot_options.url(text)
+    raise click.BadParameter(
+        f"there is no house bot {text!r}. Give a URL, or one of {', '.join(HOUSE_BOTS)}."
+    )
+
+
+def _even(text: Any) -> int:
+    games = click.IntRange(min=2).convert(text, None, None)
+    if games % 2:
+        raise click.BadParameter(
+            f"the bots take turns to start, so give an even number, such as {games + 1}."
+        )
+    return int(games)
+
+
+def _margin(text: str) -> float:
+    if not re.fullmatch(r"[1-4]?[0-9](\.[0-9]*)?%?|\.[0-9]+%?", text):
+        raise click.BadParameter("give percentage points from 0 to under 50, such as 0.5.")
+    return float(text.removesuffix("%")) / 100
+
+
+def _each(option: str, given: Sequence[Value], default: Value) -> tuple[Value, Value]:
+    if len(given) > 2:
+        raise click.UsageError(f"Give {option} once for both bots, or twice: A's and then B's.")
+    return (given[0], given[-1]) if given else (default, default)
+
+
+@click.command("duel", epilog=f"House bots: {', '.join(HOUSE_BOTS)}.")
+@click.argument("a", type=_bot)
+@click.argument("b", type=_bot)
+@rules_option
+@click.option(
+    "--margin",
+    type=_margin,
+    default="1",
+    show_default=True,
+    metavar="POINTS",
+    help="Equal means a skill within so many percentage points of 50%.",
+)
+@click.option("--max-games", type=_even, metavar="N", help=f"Give up after N games.  [default: {MOST_GAMES}]")
+@click.option("--games", type=_even, metavar="N", help="Play exactly N games.")
+@click.option("--seed", type=bot_options.seed, help="Throw the dice of an earlier run.")
+@click.option("--save", type=click.Path(dir_okay=False, path_type=Path), help="Write the games as NDJSON.")
+@bot_options.timeout_option
+@click.option(
+    "--secret",
+    type=bot_options.secret,
+    multiple=True,
+    envvar=bot_options.SECRET_VARIABLE,
+    show_envvar=True,
+    help="Sign the calls with this.",
+)
+@click.option("--batch-size", type=bot_options.BATCH_SIZES, multiple=True, help="Above 1, send arrays.")
+@click.option(
+    "--concurrency",
+    type=bot_options.CONCURRENCIES,
+    multiple=True,
+    default=(bot_options.DEFAULT_CONCURRENCY,),
+    show_default=True,
+    help="Calls at once to a bot.",
+)
+@json_option
+@interruptible()
+def command(
+    a: str,
+    b: str,
+    rules: Rules,
+    margin: float,
+    max_games: int | None,
+    games: int | None,
+    seed: str | None,
+    save: Path | None,
+    timeout_ms: int,
+    secret: tuple[str, ...],
+    batch_size: tuple[int, ...],
+    concurrency: tuple[int, ...],
+    as_json: bool,
+) -> None:
+    """Play A against B until it is clear which is better. Each is a URL or a house bot.
+
+    Give --secret, --batch-size or --concurrency once for both bots, or twice: A's and then B's.
+
+    Exits with 0 if A is better, 3 if worse, 4 if equal, 5 if undecided, and 2 on an error.
+    """
+    if games and max_games:
+        raise click.UsageError("Give --games or --max-games, not both.")
+    first, second = (
+        name if name in HOUSE_BOTS else Contact(name, its_secret, its_batch, its_slots, timeout_ms)
+        for name, its_secret, its_batch, its_slots in zip(
+            (a, b),
+            _each("--secret", secret, None),
+            _each("--batch-size", batch_size, 1),
+            _each("--concurrency", concurrency, bot_options.DEFAULT_CONCURRENCY),
+            strict=True,
+        )
+    )
+    with open_caller() as caller:
+        for player in (first, second):
+            if isinstance(player, Contact):
+                require_running(caller, player, rules)
+        # Imported here so that mistyped input is reported without waiting for the compiler to load.
+        from .duelling import Duel, Terms
+
+        terms = Terms(
+            rules, seed or secrets.token_hex(8), margin, games or max_games or MOST_GAMES, not games
+        )
+        try:
+            with save.open("wb") if save else nullcontext() as file:
+                duel = Duel((first, second), terms)
+                with progress_bar("Duelling") as show:
+                    duel.play(caller, file, show)
+        except OSError as error:
+            raise CannotRun(f"Cannot write {error.filename or save}: {error.strerror}.") from None
+    report = duel.report()
+    if as_json:
+        echo_json(report)
+    else:
+        _say_bots(report["bots"])
+        say_mistakes("A's costliest mistakes", report["mistakes"])
+        _say_verdict(report, "--games" if games else "--max-games")
+    raise click.exceptions.Exit(EXIT_CODES[report["verdict"]])
+
+
+def _say_bots(bots: list[Json]) -> None:
+    for bot in bots:
+        facts = [counted(bot["wins"], "win"), counted(bot["faults"], "fault")]
+        if bot["error_rate"] is not None:
+            facts.append(f"gives away {bot['error_rate']:.3%} a decision")
+        if bot["latency_ms"] and bot["latency_ms"]["p50"]:
+            facts.append(f"median {bot['latency_ms']['p50']:,.1f} ms")
+        say(bot["name"], f"{bot['id']}: ")
+        say(", ".join(facts), "   ")
+    for bot in bots:
+        if bot["last_fault"]:
+            kinds = ", ".join(f"{count:,} {kind}" for kind, count in bot["fault_kinds"].items())
+            click.echo()
+            forfeits = counted(bot["forfeits"], "forfeit")
+            say(f"{bot['id']}'s faults count against its skill: {kinds}; {forfeits}. The last:")
+            say_fault(bot["last_fault"], with_request=False)
+
+
+def _say_verdict(report: Json, length_option: str) -> None:
+    headline = {
+        "better": "A is better than B",
+        "worse": "A is worse than B",
+        "equal": f"A and B are equal, within 50% ± {report['margin'] * 100:g}",
+        "undecided": "Undecided",
+    }[report["verdict"]]
+    low, high = report["skill_interval"]
+    click.echo()
+    say(f"{headline}, after {report['games']:,} games of {report['rules']}.")
+    say(
+        f"{report['skill']:.2%} ({report['confidence']:.0%} interval {low:.2%} to {high:.2%})",
+        "  A's skill:    ",
+    )
+    say(f"{report['win_rate']:.2%}, with the luck left in", "  A's win rate: ")
+    say(report["seed"], "  Seed:         ")
+    if report["verdict"] == "undecided":
+        say(f"Raise {length_option}, or widen --margin.")

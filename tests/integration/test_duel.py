@@ -1,0 +1,134 @@
+import json
+import signal
+
+import pytest
+
+from tests.integration.test_check import PATIENT, refusal, report, run, words
+from tests.support.bots import example, first_action
+from tests.support.processes import FARKLE, Process
+from tests.support.waiting import wait_for
+
+SHORT = ("--rules", "greed", "--seed", "test", *PATIENT)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "headline"),
+    [
+        (("solver", "random"), 0, "A is better than B"),
+        (("Random", "cautious"), 3, "A is worse than B"),
+        (("cautious", "cautious", "--margin", "10%"), 4, "A and B are equal, within 50% ± 10"),
+        (("cautious", "cautious", "--max-games", 10), 5, "Undecided, after 10 games"),
+    ],
+)
+def test_each_verdict_has_its_exit_code(arguments, code, headline):
+    result = run("duel", *arguments, *SHORT)
+    assert result.exit_code == code
+    assert headline in words(result)
+    assert max(map(len, result.stdout.splitlines())) < 80
+
+
+def test_it_stops_at_the_first_clear_pair_unless_the_length_is_fixed():
+    _, stopped = report("duel", "solver", "random", *SHORT)
+    assert stopped["skill_interval"][0] > 0.5
+    assert stopped["mistakes"] == []
+    for more, verdict in ((-2, "undecided"), (20, "better")):
+        _, fixed = report("duel", "solver", "random", *SHORT, "--games", stopped["games"] + more)
+        assert (fixed["games"], fixed["verdict"]) == (stopped["games"] + more, verdict)
+
+
+def test_a_seed_gives_one_result_whatever_the_concurrency_and_batches(new_bot):
+    def duel(*options):
+        bot = new_bot()
+        _, result = report("duel", bot.url, "random", *SHORT, *options)
+        result["bots"][0] |= {"name": None, "latency_ms": None}
+        return result, bot.most_at_once
+
+    alone, most_at_once = duel("--concurrency", 1)
+    assert (alone["verdict"], most_at_once) == ("better", 1)
+    assert duel("--concurrency", 8)[0] == duel("--batch-size", 16)[0] == alone
+
+
+def test_a_run_without_a_seed_names_one_that_repeats_it():
+    arguments = ("duel", "bold", "random", "--games", 4)
+    first = report(*arguments)
+    assert report(*arguments, "--seed", first[1]["seed"]) == first != report(*arguments)
+
+
+def test_skill_and_mistakes_are_those_of_the_saved_games(new_bot, tmp_path):
+    url, saved = new_bot(first_action).url, tmp_path / "games.ndjson"
+    _, duel = report("duel", url + "?key=hidden", url, *SHORT, "--games", 10, "--save", saved)
+    games = [json.loads(line) for line in saved.read_text().splitlines()]
+    adjusted = [(game["winner_id"] == "A") - game["luck"][game["bots"].index("A")] for game in games]
+    assert duel["skill"] == pytest.approx(sum(adjusted) / 10, abs=1e-5)
+    costs = [step["cost"] for game in games for step in game["steps"] if game["bots"][step["player"]] == "A"]
+    assert [mistake["cost"] for mistake in duel["mistakes"]] == sorted(costs, reverse=True)[:3]
+    worst = duel["mistakes"][0]
+    assert games[worst["game"]]["steps"][worst["step"]]["best"] == worst["best"]
+    assert " ".join(map(str, sorted(worst["state"]["turn"]["roll"]))) in worst["words"]["position"]
+    code, verified = report("verify", saved)
+    assert code == 0
+    assert {row["bot_id"]: row["wins"] for row in verified["bots"]} == {
+        b["id"]: b["wins"] for b in duel["bots"]
+    }
+    assert "hidden" not in saved.read_text()
+
+
+def test_options_given_twice_go_to_a_and_then_b(new_bot):
+    a, b = new_bot(keep_calls=True), new_bot(keep_calls=True)
+    run("duel", a.url, b.url, *SHORT, "--games", 2, "--batch-size", 5, "--batch-size", 1)
+    assert [{body[:1] for _, body in bot.calls} for bot in (a, b)] == [{b"["}, {b"{"}]
+
+
+def test_custom_rules_are_solved_first():
+    _, duel = report("duel", "solver", "bold", "--rules", '{"target": 1000}', "--games", 4, "--seed", 1)
+    assert (duel["rules"], duel["exact"]) == ("custom farkle", True)
+    assert duel["bots"][0]["error_rate"] == 0
+
+
+def test_faults_are_reported(new_bot):
+    bot = new_bot(lambda request: {"type": "pass"} if request["decision"] % 7 == 6 else example(request))
+    result = run("duel", "cautious", bot.url, *SHORT, "--games", 6, "--concurrency", 1)
+    assert "B's faults count against its skill" in words(result)
+    assert "illegal_action" in words(result)
+    assert 'Reply: 200 {"type": "pass"}' in words(result)
+
+
+def test_a_rival_that_is_not_running_gives_no_verdict(new_bot):
+    bot = new_bot()
+    bot.stop()
+    assert "Start the bot" in refusal("duel", "solver", bot.url)
+
+
+def test_a_rival_that_dies_midway_gives_no_verdict(new_bot):
+    bot = new_bot(misbehave=lambda *_: bot.count > 30 and 1 / 0)
+    line = refusal("duel", "cautious", bot.url, *SHORT, FARKLE_BOT_WAIT_SECONDS="0")
+    assert "No verdict: B failed 10 calls in a row (unreachable)" in line
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (("solvr", "bold"), "one of random, cautious, bold, max-score, solver"),
+        (("bold", "localhost:8001"), "needs its scheme"),
+        (("bold", "bold", "--games", 5), "even number"),
+        (("bold", "bold", "--games", 0), "not in the range"),
+        (("bold", "bold", "--games", 2, "--max-games", 2), "not both"),
+        (("bold", "bold", "--margin", "nan"), "percentage points"),
+        (("bold", "bold", "--seed", ""), "some UTF-8 text"),
+        (("bold", "bold", *("--concurrency", 1) * 3), "or twice"),
+        (("bold", "bold", "--save", "no/such/folder"), "Cannot write no/such/folder"),
+    ],
+)
+def test_bad_input_gets_one_clear_line(arguments, said):
+    assert said in refusal("duel", *arguments)
+
+
+def test_ctrl_c_ends_it_with_one_line(new_bot, tmp_path):
+    bot = new_bot()
+    duel = Process([*FARKLE, "duel", bot.url, "bold", "--games", 2000], tmp_path / "log")
+    try:
+        wait_for(lambda: bot.count > 50, "the duel to begin")
+        assert duel.stop(signal.SIGINT) == 130
+    finally:
+        duel.kill()
+    assert duel.output == "Interrupted before there was a result.\n"
