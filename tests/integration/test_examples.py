@@ -1,0 +1,64 @@
+import re
+import shutil
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+import requests
+from standardwebhooks import Webhook
+
+from tests.integration.test_check import PATIENT, report
+from tests.support.processes import Process
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SECRET = "whsec_c2VjcmV0IG9mIHRoZSB0ZXN0cw=="
+
+
+@pytest.fixture
+def start(tmp_path):
+    started = []
+
+    def start_example(name):
+        program = shutil.which("node") if name.endswith(".js") else sys.executable
+        if not program:
+            pytest.skip("node is not on PATH.")
+        command = [program, EXAMPLES / name, 0, "127.0.0.1"]
+        started.append(Process(command, tmp_path / "bot.log", {"FARKLE_SIGNING_SECRET": SECRET}))
+        started[-1].wait_for_output("/\n")
+        return re.search(r"http://\S+", started[-1].output)[0]
+
+    yield start_example
+    for process in started:
+        process.kill()
+
+
+@pytest.mark.parametrize(("name", "batch_size"), [("bot.py", 1), ("bot.js", 1), ("flask_bot.py", 8)])
+def test_a_starter_bot_is_sound_and_beats_random_at_both_core_games(start, name, batch_size):
+    url, options = start(name), (*PATIENT, "--secret", SECRET, "--batch-size", batch_size)
+    code, checked = report("check", url, *options)
+    assert (code, checked["failures"]) == (0, [])
+    for rules in ("farkle", "five-dice"):
+        _, duel = report("duel", url, "random", "--rules", rules, "--games", 6, "--seed", 1, *options)
+        assert (duel["bots"][0]["faults"], duel["games"]) == (0, 6)
+        assert duel["skill"] > 0.7
+
+
+def test_the_flask_bot_answers_only_calls_signed_lately_with_its_secret(start):
+    url, now = start("flask_bot.py"), datetime.now(UTC)
+
+    def status(secret=SECRET, sent=now, body="[]", **changed):
+        headers = {
+            "Content-Type": "application/json",
+            "webhook-id": "msg_1",
+            "webhook-timestamp": str(int(sent.timestamp())),
+            "webhook-signature": "v1,b2xk " + Webhook(secret).sign("msg_1", sent, "[]"),
+        } | {f"webhook-{name}": value for name, value in changed.items()}
+        with requests.Session() as session:
+            session.trust_env = False
+            return session.post(url, body, headers=headers, timeout=60).status_code
+
+    assert status() == 200
+    assert status(secret="whsec_b3RoZXI=") == status(body="[ ]") == status(id="msg_2") == 401
+    assert status(sent=now - timedelta(hours=1)) == status(timestamp="soon") == status(signature="é") == 401
+    assert report("check", url, "--rules", "greed", *PATIENT, FARKLE_SIGNING_SECRET=SECRET)[0] == 0
