@@ -1,8 +1,11 @@
 """Logs as one JSON object a line, on standard error."""
 
 import logging
-import time
+import os
+import sys
 import traceback
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import orjson
@@ -10,21 +13,24 @@ import orjson
 _log = logging.getLogger("farkle")
 
 
-class JsonFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created)),
-            "level": record.levelname.lower(),
-            "logger": record.name,
-            "pid": record.process,
-            "event": record.getMessage(),
-            **getattr(record, "fields", {}),
+def _line(level: int, event: str, fields: dict[str, Any], error: BaseException | None) -> str:
+    name = logging.getLevelName(level).lower()
+    line = {"time": datetime.now(UTC), "level": name, "pid": os.getpid(), "event": event, **fields}
+    if error:
+        # Frames and type alone: an exception's message could quote a URL or a secret.
+        line |= {
+            "error": type(error).__name__,
+            "traceback": "".join(traceback.format_tb(error.__traceback__)),
         }
-        if record.exc_info and record.exc_info[1]:
-            # Frames and type alone: an exception's message could quote a URL or a secret.
-            line["error"] = type(record.exc_info[1]).__name__
-            line["traceback"] = "".join(traceback.format_tb(record.exc_info[2]))
-        return orjson.dumps(line, default=str).decode()
+    return orjson.dumps(line, default=str, option=orjson.OPT_UTC_Z).decode()
+
+
+class JsonFormatter(logging.Formatter):
+    """For what libraries log."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        error = record.exc_info[1] if record.exc_info else None
+        return _line(record.levelno, record.getMessage(), {"logger": record.name}, error)
 
 
 def start_logging(level: str) -> None:
@@ -34,5 +40,12 @@ def start_logging(level: str) -> None:
 
 
 def log(event: str, level: int = logging.INFO, **fields: Any) -> None:
-    """Log an event. At level ERROR the exception being handled is included."""
-    _log.log(level, event, extra={"fields": fields}, exc_info=level >= logging.ERROR)
+    """Log an event. At level ERROR the exception being handled is included.
+
+    It is written directly, since a LogRecord and its handler would cost a tenth of a request.
+    """
+    if _log.isEnabledFor(level):
+        with suppress(OSError):  # A full disk must not fail the work.
+            sys.stderr.write(
+                _line(level, event, fields, sys.exception() if level >= logging.ERROR else None) + "\n"
+            )

@@ -31,7 +31,6 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
     def load_config(self) -> None:
         options = {
             "bind": self._bind,
-            "chdir": ".",  # The default is this folder's name, stripped of any trailing space.
             "workers": self._processes,
             # Threads, so that a long export or an idle browser connection holds up nobody.
             "worker_class": "gthread",

@@ -47,7 +47,7 @@ def test_the_demo_runs_from_a_wheel_and_ctrl_c_leaves_nothing_but_the_data(up, t
 
 
 def test_a_backup_taken_in_mid_tournament_restores_and_plays_on(up, tmp_path, tmp_path_factory, new_bot):
-    deep = tmp_path / ("a folder whose name is too long for a socket " * 2)
+    deep = tmp_path / "a folder whose name is too long for the path of a unix socket, with spaces in it"
     deep.mkdir()
     running, server = up(folder=tmp_path_factory.mktemp("a")), new_bot(delay=0.01)
     owner = running.user.new_owner()

@@ -4,7 +4,6 @@ import logging
 
 import pytest
 
-from farkle_arena.logs import JsonFormatter
 from tests.support.arena import Arena
 from tests.support.specs import operations
 
@@ -129,7 +128,9 @@ def test_registration_and_advice_can_be_kept_for_the_admin(redis_server, new_bot
     assert [one.call("POST", path, body).status for one in (user, invited, user.admin)] == [401, 403, 200]
 
 
-def test_no_url_secret_token_or_unrevealed_seed_is_public_or_logged(arena, redis_server, new_bot, caplog):
+def test_no_url_secret_token_or_unrevealed_seed_is_public_or_logged(
+    arena, redis_server, new_bot, caplog, capsys
+):
     caplog.set_level(logging.DEBUG)
     server = new_bot(misbehave=lambda handler, body: handler.reply(b"private reply", 500))
     bot = arena.user.register("mine", server.url + "private-path?key=1")
@@ -146,7 +147,7 @@ def test_no_url_secret_token_or_unrevealed_seed_is_public_or_logged(arena, redis
     shown = [
         user.call("GET", one).body.decode() for one in addresses for user in (arena.user, owner.new_owner())
     ]
-    logged = [JsonFormatter().format(record) for record in caplog.records]
+    logged = capsys.readouterr().err.splitlines() + caplog.messages
     assert any("bot_faulted" in line and match_id in line for line in logged)
     for secret in ("private", f":{server.port}", bot["signing_secret"], bot["token"]):
         assert not [text for text in shown + logged if secret in text]

@@ -194,9 +194,9 @@ def test_advice_values_every_legal_action_best_first(stateless):
     state = {"players": [{"score": 9700}, {"score": 9700}], "turn": {"points": 150, "roll": [1, 2, 3]}}
     advice = stateless.ok("POST", "/v1/advice", {"state": state})
     assert (advice["objective"], advice["exact"]) == ("win_probability", True)
-    assert [action["value"] for action in advice["actions"]] == sorted(
-        a["value"] for a in advice["actions"]
-    )[::-1]
+    assert [action["value"] for action in advice["actions"]] == sorted(a["value"] for a in advice["actions"])[
+        ::-1
+    ]
     assert {action["type"]: action["value"] for action in advice["actions"]}["bank"] == pytest.approx(
         0.5203, abs=5e-5
     )

@@ -77,6 +77,10 @@ class _Call:
         curl.setopt(pycurl.USERAGENT, "farkle-arena")
         curl.setopt(pycurl.OPENSOCKETFUNCTION, self._open_socket)
         curl.setopt(pycurl.WRITEFUNCTION, self._write)
+        self.headers = [b"Content-Type: application/json", b"Expect:"]
+        if not endpoint.keep_alive:
+            self.headers.append(b"Connection: close")
+            curl.setopt(pycurl.FORBID_REUSE, True)
         self.sniffing = endpoint.keep_alive is None
         if self.sniffing:
             curl.setopt(pycurl.HEADERFUNCTION, self._sniff)
@@ -153,11 +157,7 @@ class Caller:
         call.about, call.allowed, call.began = about, None, time.monotonic()
         call.sent_at, call.deadline = self._clock, self._clock + endpoint.timeout
         self._next_deadline = min(self._next_deadline, call.deadline)
-        headers = [*headers, b"Content-Type: application/json", b"Expect:"]
-        if not endpoint.keep_alive:
-            headers.append(b"Connection: close")
-        call.curl.setopt(pycurl.FORBID_REUSE, not endpoint.keep_alive)
-        call.curl.setopt(pycurl.HTTPHEADER, headers)
+        call.curl.setopt(pycurl.HTTPHEADER, headers + call.headers)
         call.curl.setopt(pycurl.POSTFIELDS, body)
         self._calls[call.curl] = call
         self._multi.add_handle(call.curl)
@@ -222,8 +222,8 @@ class Caller:
         self._multi.remove_handle(call.curl)
         del self._calls[call.curl]
         call.body.clear()
-        if call.sniffing and call.endpoint.keep_alive is not None:
-            call.curl.close()  # Its header callback would slow every later call.
+        if call.sniffing:
+            call.curl.close()  # Later handles are set up for what it found.
         else:
             self._idle[id(call.endpoint)].append(call)
         return answer

@@ -9,7 +9,7 @@ from redis.exceptions import RedisError
 
 from farkle_arena.logs import log
 from farkle_arena.settings import Settings
-from farkle_arena.solver.tables import solve
+from farkle_arena.solver.tables import needs_solving, solve
 from farkle_arena.store import Store
 from farkle_arena.store.database import Stale
 from farkle_arena.store.leases import SOLVE, Task
@@ -75,5 +75,6 @@ def _solve(shift: Shift, tournament: Tournament) -> None:
             shift.beat()
             beat_at = time.monotonic()
 
-    shift.save_table(solve(tournament.rules, keep_lease).to_bytes())
-    log("rules_solved", tournament_id=tournament.id)
+    table = solve(tournament.rules, keep_lease).to_bytes() if needs_solving(tournament.rules) else None
+    shift.save_table(table)
+    log("rules_solved" if table else "rules_not_solved", tournament_id=tournament.id)

@@ -46,6 +46,7 @@ class MatchLoop:
         self._resumed = dict(resumed or {})
         self._playing: dict[int, Game] = {}
         self._over: dict[int, Game] = {}
+        self._anyone_out = False
         self._forfeiting: tuple[int, ...] = ()
 
     def step(self, games_wanted: int) -> list[Game]:
@@ -107,7 +108,8 @@ class MatchLoop:
                 else:
                     table.game.choose(verdict)
                 self._play_on(table)
-            if any(remote.out for remote in self._remotes):
+            self._anyone_out |= bot.out
+            if self._anyone_out:
                 self._forfeit_the_rest()
 
     def _charge(self, bot: RemoteBot, game: Game, failure: Failure) -> None:

@@ -5,12 +5,13 @@ import hmac
 import secrets
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
 import orjson
 
-from farkle_arena.engine import IllegalMove, Move, State, find_move, legal_moves
+from farkle_arena.engine import Action, IllegalMove, Move, State, find_move, legal_moves
 from farkle_arena.wire import BadValue, Json, dump_state, moves_fragment, parse_json, read_action
 
 from .calls import Answer, Failure
@@ -85,8 +86,22 @@ def _replies(answer: Answer, expected: int, batched: bool) -> list[Any] | Failur
 
 def _move(reply: Any, state: State) -> Move | Failure:
     try:
-        return find_move(state, read_action(reply, "reply"))
+        return find_move(state, _action(reply))
     except BadValue as error:
         return Failure("bad_reply", "The reply is not an action.", f"{error}.")
     except IllegalMove as error:
         return Failure("illegal_action", f"The action is not legal ({error.code}).", str(error))
+
+
+def _action(reply: Any) -> Action:
+    """`read_action`, remembered by the fields that it reads. As JSON, since Python takes true for 1."""
+    try:
+        key = orjson.dumps((reply["type"], reply.get("keep"), reply.get("target")))
+    except (TypeError, KeyError):
+        return read_action(reply, "reply")
+    return _remembered_action(key) if len(key) < 100 else read_action(reply, "reply")
+
+
+@lru_cache(maxsize=1024)
+def _remembered_action(key: bytes) -> Action:
+    return read_action(dict(zip(Action._fields, orjson.loads(key), strict=True)), "reply")

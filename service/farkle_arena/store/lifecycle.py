@@ -3,9 +3,9 @@
 import time
 from collections.abc import Callable, Iterable
 
+from farkle_arena.engine import PRESETS
 from farkle_arena.problems import Problem
 from farkle_arena.settings import Settings
-from farkle_arena.solver.tables import needs_solving
 from farkle_arena.tournament.formats import next_pairings
 from farkle_arena.tournament.match import Match
 
@@ -217,7 +217,7 @@ class Lifecycle:
             change.commands.append(
                 ("ZADD", keys.bot_tournaments(bot.id), tournament.created_at, tournament.id)
             )
-        if needs_solving(tournament.rules):
+        if tournament.rules != PRESETS[tournament.rules.base].rules:
             change.commands.append(("HSET", tournament.keys.open, SOLVE, "-"))
         self._pair(change, [])
 

@@ -64,8 +64,10 @@ class Shift:
     def waited(self, entrants: Sequence[int]) -> list[float]:
         return [float(seconds or 0) for seconds in self._redis.hmget(self._keys.waited, entrants)]
 
-    def save_table(self, table: bytes) -> None:
-        self._commit([("SET", self._keys.table, table), ("HDEL", self._keys.open, self._number)])
+    def save_table(self, table: bytes | None) -> None:
+        """None for rules that need no table of their own, or are too large for one."""
+        save: list[Command] = [("SET", self._keys.table, table)] if table else []
+        self._commit([*save, ("HDEL", self._keys.open, self._number)])
 
     def save(self, match: Match, checkpoint: Checkpoint, progress: Progress, moved: bool) -> None:
         """Games, tallies and metrics are written together, so no game is lost or counted twice."""

@@ -1,0 +1,15 @@
+"""The API's baseline: a bare Flask route that returns constant JSON, under the same gunicorn."""
+
+import sys
+
+from flask import Flask
+
+from farkle_arena.logs import start_logging
+from farkle_cli.serve import Gunicorn
+
+app = Flask(__name__)
+app.post("/")(lambda: {"score": 300})
+
+if __name__ == "__main__":
+    start_logging("info")
+    Gunicorn(lambda: app, f"127.0.0.1:{sys.argv[1]}", 1).run()

@@ -1,0 +1,102 @@
+"""Our own CPU for each decision of a fast local bot: the match loop, and the whole tournament path."""
+
+import time
+from contextlib import closing
+from http.client import HTTPConnection
+
+import orjson
+import psutil
+
+from farkle_arena.addresses import BotNetworks
+from farkle_arena.engine import DEFAULT_RULES, legal_moves
+from farkle_arena.store.bots import new_signing_secret
+from farkle_workers.calls import Caller
+from farkle_workers.match_loop import MatchLoop
+from farkle_workers.protocol import decision_request
+from farkle_workers.remote import RemoteBot
+from tests.benchmarks.measuring import alternating, deployed, played, row, running
+
+GAMES, SEED = 300, "bench"
+
+
+def loop_games(url, batch_size=1, games=GAMES):
+    options = {"slots": 4, "batch_size": batch_size, "timeout_ms": 5000, "patience": 0}
+    sides = tuple(RemoteBot(url, new_signing_secret(), **options) for _ in range(2))
+    with closing(Caller(BotNetworks.parse("loopback"))) as caller:
+        loop, done = MatchLoop(DEFAULT_RULES, SEED, 0, sides, caller), 0
+        while done < games:
+            for game in loop.step(games):
+                done += 1
+                assert game.faults == [0, 0]
+                yield game
+
+
+def bare_loop(port, bodies):
+    began = time.process_time()
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        for body in bodies:
+            connection.request("POST", "/", body, {"Content-Type": "application/json"})
+            connection.getresponse().read()
+    return (time.process_time() - began) / len(bodies)
+
+
+def our_loop(url, batch_size):
+    began = time.process_time()
+    decisions = sum(game.decision for game in loop_games(url, batch_size))
+    return (time.process_time() - began) / decisions
+
+
+def whole_path(deployment, decisions):
+    """The same games as a tournament, counting the CPU of the workers, the scheduler and Redis."""
+    parts = [
+        psutil.Process(part.pid) for part in (deployment.pool, deployment.scheduler, deployment.redis.process)
+    ]
+    parts += deployment.pool.descendants()
+    began = sum(sum(part.cpu_times()[:2]) for part in parts)
+    played(deployment.user.admin, ["one", "two"], games_per_match=GAMES, seed=SEED, timeout_ms=5000)
+    return (sum(sum(part.cpu_times()[:2]) for part in parts) - began) / decisions
+
+
+def measure():
+    with running("fast_bot") as port, deployed(workers=1) as deployment:
+        url = f"http://127.0.0.1:{port}/"
+        for name in ("one", "two"):
+            deployment.user.admin.register(name, url)
+        bodies = [
+            orjson.dumps(decision_request("0" * 24, 0, step.state, 5000, None))
+            for game in loop_games(url)
+            for step in game.steps
+            if len(legal_moves(step.state)) > 1
+        ]
+        cpu = alternating(
+            5,
+            bare=lambda: bare_loop(port, bodies),
+            single=lambda: our_loop(url, 1),
+            batched=lambda: our_loop(url, 100),
+            whole=lambda: whole_path(deployment, len(bodies)),
+        )
+    said = {name: f"{seconds * 1e6:.0f} µs a decision" for name, seconds in cpu.items()}
+    bare = f"{said['bare']}, a bare `http.client` loop"
+    return [
+        row(
+            "Match loop, decisions for our CPU",
+            said["single"],
+            bare,
+            cpu["bare"] / cpu["single"],
+            at_least=1.5,
+        ),
+        row(
+            "The same, `batch_size` 100",
+            said["batched"],
+            "the bare loop",
+            cpu["bare"] / cpu["batched"],
+            at_least=3,
+        ),
+        row(
+            "CPU with grading, storage and scheduling",
+            said["whole"],
+            "the match loop",
+            cpu["whole"] / cpu["single"],
+            at_most=2.5,
+        ),
+    ]

@@ -1,0 +1,70 @@
+"""Each cache and short cut gives what the plain code gives."""
+
+import orjson
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from farkle_arena.engine import PRESETS, IllegalMove, find_move, legal_moves, score
+from farkle_arena.wire import (
+    BadValue,
+    dump_move,
+    dump_rules,
+    dump_score,
+    moves_fragment,
+    read_action,
+    read_dice,
+    rules_fragment,
+    score_json,
+)
+from farkle_arena.wire.values import read_int
+from farkle_workers.calls import Answer, Failure
+from farkle_workers.protocol import judge
+from tests.support.positions import position
+
+STATE = position(600, 0, roll="115234")
+faces = st.sampled_from([1, 1, 5, 2, 7, 1.0, "1", True, 1.5, None, [1]])
+replies = st.one_of(
+    faces,
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "type": st.sampled_from(["roll", "BANK", "pass", "x" * 200, None, 1]),
+            "keep": st.lists(faces, max_size=3) | faces,
+            "target": faces,
+            "note": faces,
+        },
+    ),
+)
+
+
+def outcome(work, *arguments):
+    try:
+        return work(*arguments)
+    except (BadValue, IllegalMove) as error:
+        return str(error).rstrip(".")
+
+
+@given(st.sampled_from(list(PRESETS)), st.lists(st.integers(1, 6), min_size=1, max_size=5))
+def test_serialised_scores_and_rules(preset, dice):
+    rules = PRESETS[preset].rules
+    assert score_json(rules, tuple(dice)) == orjson.dumps(dump_score(score(rules, tuple(dice))))
+    assert orjson.loads(orjson.dumps(rules_fragment(rules))) == dump_rules(rules)
+
+
+def test_serialised_legal_actions():
+    moves = legal_moves(STATE)
+    assert orjson.dumps(moves_fragment(moves)) == orjson.dumps([dump_move(move) for move in moves])
+
+
+@given(st.lists(faces, max_size=6))
+def test_dice_that_are_already_whole_numbers(dice):
+    plainly = outcome(lambda: tuple(read_int(face, "dice", 1, 6) for face in dice))
+    assert repr(outcome(read_dice, dice, "dice")) == repr(plainly)
+
+
+@given(st.lists(replies, min_size=1))
+@example([{"type": "roll", "keep": [1]}, {"type": "roll", "keep": [True]}])
+def test_remembered_replies(batch):
+    verdicts = judge(Answer(None, 200, orjson.dumps(batch), 0, None), [STATE] * len(batch), batched=True)
+    plainly = [outcome(lambda reply=reply: find_move(STATE, read_action(reply, "reply"))) for reply in batch]
+    assert [one.quote.rstrip(".") if isinstance(one, Failure) else one for one in verdicts] == plainly
