@@ -8,10 +8,11 @@ import orjson
 import psutil
 
 from farkle_arena.addresses import BotNetworks
-from farkle_arena.engine import DEFAULT_RULES, legal_moves
+from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.store.bots import new_signing_secret
+from farkle_arena.tournament.game import Game
 from farkle_workers.calls import Caller
-from farkle_workers.match_loop import MatchLoop
+from farkle_workers.match_loop import MatchLoop, spare_the_collector
 from farkle_workers.protocol import decision_request
 from farkle_workers.remote import RemoteBot
 from tests.benchmarks.measuring import alternating, deployed, played, row, running
@@ -29,6 +30,13 @@ def loop_games(url, batch_size=1, games=GAMES):
                 done += 1
                 assert game.faults == [0, 0]
                 yield game
+
+
+def bodies_of(finished):
+    game = Game(DEFAULT_RULES, finished.dice)
+    for choice in finished.choices:
+        yield orjson.dumps(decision_request(game.dice.game_id(), game, 5000))
+        game.choose(game.moves[choice])
 
 
 def bare_loop(port, bodies):
@@ -62,14 +70,10 @@ def measure():
         url = f"http://127.0.0.1:{port}/"
         for name in ("one", "two"):
             deployment.user.admin.register(name, url)
-        bodies = [
-            orjson.dumps(decision_request("0" * 24, 0, step.state, 5000, None))
-            for game in loop_games(url)
-            for step in game.steps
-            if len(legal_moves(step.state)) > 1
-        ]
+        bodies = [body for game in loop_games(url) for body in bodies_of(game)]
+        spare_the_collector()
         cpu = alternating(
-            5,
+            9,
             bare=lambda: bare_loop(port, bodies),
             single=lambda: our_loop(url, 1),
             batched=lambda: our_loop(url, 100),

@@ -1,5 +1,7 @@
 """Each cache and short cut gives what the plain code gives."""
 
+from types import SimpleNamespace
+
 import orjson
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -65,6 +67,11 @@ def test_dice_that_are_already_whole_numbers(dice):
 @given(st.lists(replies, min_size=1))
 @example([{"type": "roll", "keep": [1]}, {"type": "roll", "keep": [True]}])
 def test_remembered_replies(batch):
-    verdicts = judge(Answer(None, 200, orjson.dumps(batch), 0, None), [STATE] * len(batch), batched=True)
+    game = SimpleNamespace(state=STATE, moves=legal_moves(STATE))
+
+    def judged(reply, games, batched):
+        verdicts = judge(Answer(None, 200, orjson.dumps(reply), 0, None), [game] * games, batched)
+        return [one.quote.rstrip(".") if isinstance(one, Failure) else one for one in verdicts]
+
     plainly = [outcome(lambda reply=reply: find_move(STATE, read_action(reply, "reply"))) for reply in batch]
-    assert [one.quote.rstrip(".") if isinstance(one, Failure) else one for one in verdicts] == plainly
+    assert judged(batch, len(batch), True) == [judged(reply, 1, False)[0] for reply in batch] == plainly

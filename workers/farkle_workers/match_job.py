@@ -76,16 +76,15 @@ class MatchJob:
     def _side(self, bot: Bot, failures: int) -> Side:
         if bot.url is None or bot.signing_secret is None:
             return house_strategy(bot.id, self._coach)
-        remote = RemoteBot(
+        return RemoteBot(
             bot.url,
             bot.signing_secret,
             slots=self._shift.lease.slots[bot.id],
             batch_size=bot.batch_size,
             timeout_ms=self._tournament.timeout_ms,
             patience=self._settings.bot_wait_seconds,
+            failures=failures,
         )
-        remote.failures = failures
-        return remote
 
     def _play(self, loop: MatchLoop, stopping: Callable[[], bool]) -> None:
         self._refresh()

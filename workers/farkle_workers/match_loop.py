@@ -1,5 +1,6 @@
 """Plays one match, many games at a time. It knows nothing of Redis, so `farkle duel` runs it too."""
 
+import gc
 import time
 from collections.abc import Mapping
 from functools import partial
@@ -18,6 +19,16 @@ Side = Strategy | RemoteBot
 STEP_SECONDS = 0.05
 _MOST_IN_FLIGHT = 1024
 _MOST_PER_STEP = 32  # Games handed over at once: each is graded before the sockets are looked at again.
+
+
+def spare_the_collector() -> None:
+    """For a process that plays matches, once it has loaded everything.
+
+    Games make many small objects and no cycles, so collecting as often as usual is wasted. Freezing also
+    stops each forked worker's collector from touching, and so copying, its parent's memory.
+    """
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 class MatchLoop:

@@ -1,6 +1,5 @@
 """A pool of RQ workers, forked from one parent that has already imported and compiled everything."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -27,6 +26,7 @@ from farkle_arena.store.database import connect
 from farkle_arena.store.leases import Capacity
 
 from . import jobs
+from .match_loop import spare_the_collector
 
 _STOP_SECONDS = 5.0
 _NICENESS = 5  # The API answers first when the cores are busy.
@@ -49,7 +49,7 @@ class ArenaWorker(SimpleWorker):
 
 def run_pool(settings: Settings, processes: int, stopping: Callable[[], bool]) -> None:
     warm_up()
-    gc.freeze()  # Or each child's collector would touch, and so copy, the parent's memory.
+    spare_the_collector()
     store, pool_id = Store(settings), keys.new_id("pool")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     children: list[BaseProcess] = []

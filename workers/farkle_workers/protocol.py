@@ -11,7 +11,8 @@ from typing import Any
 
 import orjson
 
-from farkle_arena.engine import Action, IllegalMove, Move, State, find_move, legal_moves
+from farkle_arena.engine import Action, IllegalMove, Move, find_move
+from farkle_arena.tournament.game import Game
 from farkle_arena.wire import BadValue, Json, dump_state, moves_fragment, parse_json, read_action
 
 from .calls import Answer, Failure
@@ -19,21 +20,21 @@ from .calls import Answer, Failure
 PROTOCOL = 1
 REPLY_BYTES = 65_536
 REPLY_BYTES_PER_REQUEST = 2048  # More, for each request of a batch.
+_LONGEST_REMEMBERED = 256
 
 
-def decision_request(
-    game_id: str, decision: int, state: State, timeout_ms: int, last_fault: str | None
-) -> Json:
-    """One request, for orjson to serialise."""
+def decision_request(game_id: str, game: Game, timeout_ms: int) -> Json:
+    """The request for a game's waiting decision, for orjson to serialise."""
+    seat = game.state.current
     return {
         "protocol": PROTOCOL,
         "game_id": game_id,
-        "decision": decision,
-        "seat": state.current,
+        "decision": len(game.choices),
+        "seat": seat,
         "timeout_ms": timeout_ms,
-        "state": dump_state(state),
-        "legal_actions": moves_fragment(legal_moves(state)),
-        "last_fault": last_fault,
+        "state": dump_state(game.state),
+        "legal_actions": moves_fragment(game.moves),
+        "last_fault": game.last_fault[seat],
     }
 
 
@@ -59,12 +60,14 @@ class Signer:
         ]
 
 
-def judge(answer: Answer, states: Sequence[State], batched: bool) -> list[Move | Failure]:
-    """The move that a reply makes in each state, or why it makes none."""
-    replies = _replies(answer, len(states), batched)
+def judge(answer: Answer, games: Sequence[Game], batched: bool) -> list[Move | Failure]:
+    """The move that a reply makes in each game, or why it makes none."""
+    if answer.status == 200 and not (answer.failure or batched) and (move := _known(answer.body, games[0])):
+        return [move]
+    replies = _replies(answer, len(games), batched)
     if isinstance(replies, Failure):
-        return [replies] * len(states)
-    return [_move(reply, state) for reply, state in zip(replies, states, strict=True)]
+        return [replies] * len(games)
+    return list(map(_move, replies, games))
 
 
 def _replies(answer: Answer, expected: int, batched: bool) -> list[Any] | Failure:
@@ -84,24 +87,30 @@ def _replies(answer: Answer, expected: int, batched: bool) -> list[Any] | Failur
     return reply
 
 
-def _move(reply: Any, state: State) -> Move | Failure:
+def _move(reply: Any, game: Game) -> Move | Failure:
     try:
-        return find_move(state, _action(reply))
+        return _known(orjson.dumps(reply), game) or find_move(game.state, read_action(reply, "reply"))
+    except orjson.JSONEncodeError:
+        return Failure("bad_reply", "The reply is nested too deep.")
     except BadValue as error:
         return Failure("bad_reply", "The reply is not an action.", f"{error}.")
     except IllegalMove as error:
         return Failure("illegal_action", f"The action is not legal ({error.code}).", str(error))
 
 
-def _action(reply: Any) -> Action:
-    """`read_action`, remembered by the fields that it reads. As JSON, since Python takes true for 1."""
+def _known(text: bytes, game: Game) -> Move | None:
+    """A short cut for legal replies: bots send the same few over and over."""
+    if len(text) <= _LONGEST_REMEMBERED and (action := _remembered_action(text)):
+        kind, keep, target = action
+        for move in game.moves:
+            if move.keep == keep and move.type == kind and move.target == target:
+                return move
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _remembered_action(text: bytes) -> Action | None:
     try:
-        key = orjson.dumps((reply["type"], reply.get("keep"), reply.get("target")))
-    except (TypeError, KeyError):
-        return read_action(reply, "reply")
-    return _remembered_action(key) if len(key) < 100 else read_action(reply, "reply")
-
-
-@lru_cache(maxsize=1024)
-def _remembered_action(key: bytes) -> Action:
-    return read_action(dict(zip(Action._fields, orjson.loads(key), strict=True)), "reply")
+        return read_action(parse_json(text))
+    except ValueError:
+        return None

@@ -47,14 +47,23 @@ class Fault(NamedTuple):
 
 class RemoteBot:
     def __init__(
-        self, url: str, secret: str, *, slots: int, batch_size: int, timeout_ms: int, patience: float
+        self,
+        url: str,
+        secret: str,
+        *,
+        slots: int,
+        batch_size: int,
+        timeout_ms: int,
+        patience: float,
+        failures: int = 0,
     ) -> None:
         self._endpoint = Endpoint(url, timeout_ms / 1000, max_reply(batch_size))
         self._timeout_ms, self._patience = timeout_ms, patience
         self.signer = Signer(secret)
         self.slots, self.batch_size = slots, batch_size
         self.queue: deque[Table] = deque()
-        self.failures = 0  # Failed calls in a row. It stays at the limit once it gets there.
+        self.failures = failures  # Failed calls in a row.
+        self.out = failures >= FAILURES_TO_FORFEIT  # Once out, it stays out.
         self.proven = False  # It has played a legal action.
         self.waited = 0.0  # Seconds of its patience that are spent.
         self.latency: Counter[int] = Counter()
@@ -63,21 +72,19 @@ class RemoteBot:
         self._in_flight = 0
         self._retry_at = self._backoff = 0.0
 
-    @property
-    def out(self) -> bool:
-        return self.failures >= FAILURES_TO_FORFEIT
-
     def send(self, caller: Caller) -> None:
         """Fill the free slots from the queue."""
         if self._backoff and time.monotonic() < self._retry_at:
             return
         while self.queue and self._in_flight < self.slots:
             if self.batch_size == 1:
-                tables = [self.queue.popleft()]
-                body = orjson.dumps(self._request(tables[0]))
+                tables = [table := self.queue.popleft()]
+                body = orjson.dumps(decision_request(table.game_id, table.game, self._timeout_ms))
             else:
                 tables = [self.queue.popleft() for _ in range(min(self.batch_size, len(self.queue)))]
-                body = orjson.dumps([self._request(table) for table in tables])
+                body = orjson.dumps(
+                    [decision_request(game_id, game, self._timeout_ms) for _, game_id, game in tables]
+                )
             self._call(caller, Call(self, tables, body))
 
     def receive(self, caller: Caller, answer: Answer) -> list[tuple[Table, Move | Failure]]:
@@ -95,23 +102,23 @@ class RemoteBot:
             self._backoff = 0.0
             self.latency[bucket_of(answer.seconds * 1000)] += 1
             self.seconds += answer.seconds
-        verdicts = judge(answer, [table.game.state for table in call.tables], self.batch_size > 1)
-        decided = list(zip(call.tables, verdicts, strict=True))
-        failed = [(table, verdict) for table, verdict in decided if isinstance(verdict, Failure)]
-        for table, failure in failed:
-            request, reply = self._request(table), answer.body[:REPLY_SHOWN]
-            self.faults.append(
-                Fault(table.number, time.time(), failure, request, answer.status, answer.seconds, reply)
-            )
-        self.proven = self.proven or len(failed) < len(decided)
+        verdicts = judge(answer, [table.game for table in call.tables], self.batch_size > 1)
+        decided, played = list(zip(call.tables, verdicts, strict=True)), False
+        for table, verdict in decided:
+            if isinstance(verdict, Failure):
+                request, reply = (
+                    decision_request(table.game_id, table.game, self._timeout_ms),
+                    answer.body[:REPLY_SHOWN],
+                )
+                self.faults.append(
+                    Fault(table.number, time.time(), verdict, request, answer.status, answer.seconds, reply)
+                )
+            else:
+                played = self.proven = True
         if not self.out:
-            self.failures = self.failures + 1 if len(failed) == len(decided) else 0
+            self.failures = 0 if played else self.failures + 1
+            self.out = self.failures >= FAILURES_TO_FORFEIT
         return decided
-
-    def _request(self, table: Table) -> Json:
-        game = table.game
-        last_fault = game.last_fault[game.state.current]
-        return decision_request(table.game_id, game.decision, game.state, self._timeout_ms, last_fault)
 
     def _call(self, caller: Caller, call: Call) -> None:
         self._in_flight += 1

@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-from itertools import count
 
 from farkle_arena.engine import Dice
 
@@ -27,11 +26,10 @@ class GameDice:
 
     def throw(self, number: int, dice: int) -> Dice:
         """The game's throw `number`, from 0."""
-        faces, blocks = b"", count()
+        faces, block = b"", 0
         while len(faces) < dice:
-            faces += self._digest(b"dice:%d:%d" % (number, next(blocks))).translate(
-                _FACE_OF_BYTE, _BIASED_BYTES
-            )
+            faces += self._digest(b"dice:%d:%d" % (number, block)).translate(_FACE_OF_BYTE, _BIASED_BYTES)
+            block += 1
         return tuple(faces[:dice])
 
     def pick(self, decision: int, choices: int) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, get_args
 
-from farkle_arena.engine import Move, Rules, State, Step, legal_moves, lose_turn, new_game, play
+from farkle_arena.engine import Dice, Move, Rules, State, Step, legal_moves, lose_turn, new_game, play
 
 from .dice import GameDice
 
@@ -50,7 +50,8 @@ class Game:
         self.faults = [0, 0]
         self.last_fault: list[FaultKind | None] = [None, None]  # Of each seat's previous decision.
         self.outcome: Outcome | None = None
-        self._throws = self._turn_throws = self._turns = 0
+        self._throws = self._turns = 0
+        self._last_throw = MAX_THROWS  # Of this turn.
         self._play_to_decision()
         for choice in choices:
             if choice >= _FORFEIT:
@@ -68,8 +69,7 @@ class Game:
     def choose(self, move: Move) -> None:
         self.choices.append(self.moves.index(move))
         self.last_fault[self.state.current] = None
-        self._play(move)
-        self._play_to_decision()
+        self._play_to_decision(move)
 
     def fault(self, kind: FaultKind) -> None:
         """The current player failed to decide, and loses the turn."""
@@ -90,36 +90,35 @@ class Game:
     def _end(self, outcome: Outcome) -> None:
         self.outcome, self.moves = outcome, ()
 
-    def _play_to_decision(self) -> None:
+    def _play_to_decision(self, move: Move | None = None) -> None:
+        """Play the chosen move, if there is one, and then every forced one."""
         while True:
+            if move:
+                before = self.state
+                dice: Dice = ()
+                if count := move.throws:
+                    dice = self.dice.throw(self._throws, count)
+                    self._throws += 1
+                self._take(Step(before, move, dice, play(before, move, dice)[0]))
+            if self._throws >= self._last_throw:
+                self._lose_turn(THROW_LIMIT)
             state = self.state
             if state.phase == "over":
                 return self._end(Outcome("won", state.winner))
             if self._turns >= 2 * MAX_TURNS:
                 first, second = (player.score for player in state.players)
                 return self._end(Outcome("turn_limit", None if first == second else int(second > first)))
-            if self._turn_throws >= MAX_THROWS:
-                self._lose_turn(THROW_LIMIT)
-                continue
-            self.moves = legal_moves(state)
-            if len(self.moves) > 1:
+            self.moves = moves = legal_moves(state)
+            if len(moves) > 1:
                 return None
-            self._play(self.moves[0])
-
-    def _play(self, move: Move) -> None:
-        dice: tuple[int, ...] = ()
-        if count := move.throws:
-            dice = self.dice.throw(self._throws, count)
-            self._throws += 1
-            self._turn_throws += 1
-        self._take(Step(self.state, move, dice, play(self.state, move, dice)[0]))
+            move = moves[0]
 
     def _lose_turn(self, why: str) -> None:
         self._take(Step(self.state, None, (), lose_turn(self.state)[0], why))
 
     def _take(self, step: Step) -> None:
         self.steps.append(step)
-        self.state = step.after
-        if step.after.current != step.state.current:
+        before, self.state = self.state, step.after
+        if self.state.current != before.current or self.state.phase == "over":
             self._turns += 1
-            self._turn_throws = 0
+            self._last_throw = self._throws + MAX_THROWS
