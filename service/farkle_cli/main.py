@@ -6,15 +6,15 @@ from importlib import import_module
 import click
 
 _COMMANDS = {
-    "up": ("up:command", "Run everything: Redis, the API, a scheduler and workers."),
+    "up": ("arena.up:command", "Run everything: Redis, the API, a scheduler and workers."),
     "score": ("score:command", "Score a throw."),
-    "check": ("check:command", "Test a bot against positions of every kind."),
-    "duel": ("duel:command", "Find out which of two bots is better."),
-    "verify": ("verify:command", "Check exported games against their seed."),
+    "check": ("author.check:command", "Test a bot against positions of every kind."),
+    "duel": ("author.duel:command", "Find out which of two bots is better."),
+    "verify": ("author.verify:command", "Check exported games against their seed."),
     "solve": ("solve:command", "Solve a rule set and write its table."),
-    "serve": ("serve:command", "Run the API and the pages alone."),
-    "worker": ("parts:worker", "Run a pool of workers alone."),
-    "scheduler": ("parts:scheduler", "Run a scheduler alone."),
+    "serve": ("arena.serve:command", "Run the API and the pages alone."),
+    "worker": ("arena.parts:worker", "Run a pool of workers alone."),
+    "scheduler": ("arena.parts:scheduler", "Run a scheduler alone."),
 }
 
 

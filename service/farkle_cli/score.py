@@ -2,14 +2,11 @@
 
 import click
 
-from farkle_arena.engine import Dice, IllegalMove, Rules, score
+from farkle_arena.engine import IllegalMove, Rules, score
 from farkle_arena.wire import BadValue, dump_score, read_typed_dice
+from farkle_arena.words import faces
 
 from .options import echo_json, json_option, rules_option
-
-
-def _faces(dice: Dice) -> str:
-    return " ".join(map(str, dice))
 
 
 @click.command("score")
@@ -29,9 +26,9 @@ def command(dice: tuple[str, ...], rules: Rules, as_json: bool) -> None:
     else:
         best = scored.keeps[0]
         parts = [
-            f"{part.name.replace('_', ' ')} {_faces(part.dice)} ({part.points})" for part in best.combinations
+            f"{part.name.replace('_', ' ')} {faces(part.dice)} ({part.points})" for part in best.combinations
         ]
         click.echo(f"{best.points} points: {', '.join(parts)}")
         for keep in scored.keeps:
             left = "hot dice" if keep.hot_dice else f"{keep.dice_left} left"
-            click.echo(f"  keep {_faces(keep.dice):<11} {keep.points:>5}  {left}")
+            click.echo(f"  keep {faces(keep.dice):<11} {keep.points:>5}  {left}")

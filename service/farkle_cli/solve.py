@@ -4,12 +4,11 @@ import time
 from pathlib import Path
 
 import click
-from rich.console import Console
-from rich.progress import Progress
 
 from farkle_arena.engine import Rules
 
 from .options import RulesParam, echo_json, json_option
+from .terminal import progress_bar
 
 
 @click.command("solve")
@@ -30,11 +29,10 @@ def command(rules: Rules, output: Path | None, as_json: bool) -> None:
     output = output or Path(f"{preset_like(rules) or 'custom'}.table")
     if not output.parent.is_dir():
         raise click.BadParameter(f"there is no folder {output.parent}", param_hint="--output")
-    started, console = time.perf_counter(), Console(stderr=True)
+    started = time.perf_counter()
     try:
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-            task = progress.add_task("Solving", total=1)
-            table = solve(rules, lambda share: progress.update(task, completed=share))
+        with progress_bar("Solving") as show:
+            table = solve(rules, show)
         size = output.write_bytes(table.to_bytes())
     except TooLarge as error:
         raise click.ClickException(f"{error} Lower the target, or use rounder points.") from None

@@ -1,4 +1,4 @@
-"""What the bot author's commands share at the terminal: safe text, a progress bar, and ways to stop."""
+"""What commands share at the terminal: safe text, a progress bar, and ways to stop."""
 
 import shutil
 import textwrap
@@ -40,10 +40,6 @@ def say(text: str, label: str = "") -> None:
         break_on_hyphens=False,
     )
     click.echo("\n".join(lines))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import sys
 from flask import Flask
 
 from farkle_arena.logs import start_logging
-from farkle_cli.serve import Gunicorn
+from farkle_cli.arena.serve import Gunicorn
 
 app = Flask(__name__)
 app.post("/")(lambda: {"score": 300})

@@ -7,7 +7,7 @@ from statistics import median, quantiles
 
 import psutil
 
-from farkle_cli.starting import DEFAULT_WORKERS
+from farkle_cli.arena.starting import DEFAULT_WORKERS
 from tests.benchmarks.measuring import row, running, scratch, seconds_of
 from tests.support.processes import Up
 

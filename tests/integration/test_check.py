@@ -1,51 +1,18 @@
 import json
-import os
 import ssl
 import threading
 
 import pytest
 import trustme
-from click.testing import CliRunner
 from standardwebhooks import Webhook
 
-from farkle_arena.api.bots import MAX_BATCH_SIZE, MAX_CONCURRENCY
-from farkle_arena.api.shapes.new_tournament import MAX_TIMEOUT_MS, MIN_TIMEOUT_MS
 from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.wire import dump_move, read_state
-from farkle_cli import bot_options
-from farkle_cli.main import farkle
 from tests.support.bots import example, never_bank
+from tests.support.commands import PATIENT, refusal, report, run, words
 
 SHORT = ("--rules", "greed", "--concurrency", 1)
-# Tests share their cores, and only those about deadlines should meet one.
-PATIENT = ("--timeout-ms", 20_000)
-
-
-def run(*arguments, stdin=None, **environment):
-    """The command inside this process, which saves loading the solver for every run."""
-    unset = {name: None for name in os.environ if name.startswith("FARKLE_")}
-    runner = CliRunner(env=unset | {"COLUMNS": "80"} | environment, catch_exceptions=False)
-    return runner.invoke(farkle, list(map(str, arguments)), input=stdin)
-
-
-def report(*arguments, **options):
-    """The exit code, and what --json prints."""
-    result = run(*arguments, "--json", **options)
-    assert result.stdout, result.stderr
-    return result.exit_code, json.loads(result.stdout)
-
-
-def refusal(*arguments, **options):
-    """The one line that says why there is no result."""
-    result = run(*arguments, **options)
-    assert (result.exit_code, result.stdout) == (2, "")
-    return result.stderr.splitlines()[-1]
-
-
-def words(result):
-    """The output, whatever way it was wrapped."""
-    return " ".join(result.stdout.split())
 
 
 def test_a_sound_bot_meets_every_kind_of_position_alone_and_side_by_side(new_bot):
@@ -183,8 +150,3 @@ def test_bad_input_gets_one_clear_line(new_bot):
         assert "http or https URL" in refusal("check", wrong)
     assert "whsec_" in refusal("check", url, "--secret", "not base64")
     assert "did you mean farkle" in refusal("check", url, "--rules", "farkel")
-
-
-def test_the_limits_are_those_of_the_api():
-    assert (bot_options.BATCH_SIZES.max, bot_options.CONCURRENCIES.max) == (MAX_BATCH_SIZE, MAX_CONCURRENCY)
-    assert (bot_options.TIMEOUTS_MS.min, bot_options.TIMEOUTS_MS.max) == (MIN_TIMEOUT_MS, MAX_TIMEOUT_MS)

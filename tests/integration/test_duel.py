@@ -3,8 +3,8 @@ import signal
 
 import pytest
 
-from tests.integration.test_check import PATIENT, refusal, report, run, words
 from tests.support.bots import example, first_action
+from tests.support.commands import PATIENT, refusal, report, run, words
 from tests.support.processes import FARKLE, Process
 from tests.support.waiting import wait_for
 

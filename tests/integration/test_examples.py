@@ -8,7 +8,7 @@ import pytest
 import requests
 from standardwebhooks import Webhook
 
-from tests.integration.test_check import PATIENT, report
+from tests.support.commands import PATIENT, report
 from tests.support.processes import Process
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -1,6 +1,7 @@
 """Past each limit comes a clear refusal, and up to it all is well."""
 
 import json
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -47,6 +48,14 @@ def test_the_largest_batch_fits_the_default_limits_even_when_indented(stateless)
 def test_thousands_of_unknown_fields_make_a_short_error(stateless):
     reply = stateless.call("POST", "/v1/score", {f"{number:0100}": 1 for number in range(5000)})
     assert (reply.status, len(reply.body) < 3000) == (422, True)
+
+
+def test_exports_cannot_take_every_thread(arena):
+    path = arena.play(["bold", "cautious"], games_per_match=2) + "/games"
+    with ExitStack() as unread:
+        replies = [unread.enter_context(arena.app.test_client().get(path)) for _ in range(5)]
+        assert [reply.status_code for reply in replies] == [200] * 4 + [503]
+    assert arena.user.call("GET", path).status == 200
 
 
 def test_name_length_and_bots_an_owner(limited, new_bot):

@@ -72,6 +72,15 @@ def test_a_job_that_keeps_failing_fails_its_tournament_alone_with_the_reason(are
     )
 
 
+def test_a_tournament_that_cannot_be_paired_stops_no_other(arena, redis_server):
+    broken = arena.user.admin.create([*TWO, "random"], format="swiss")
+    arena.schedule()
+    arena.work()
+    redis_server.client.hset(keys.TournamentKeys(broken.rpartition("/")[2]).matches, "0", "damaged")
+    sound = arena.play(TWO)
+    assert [arena.user.get(path)["status"] for path in (broken, sound)] == ["failed", "finished"]
+
+
 def test_running_out_of_sockets_is_no_bots_fault(arena, new_bot, monkeypatch):
     class NoSockets:
         def socket(self, *_):

@@ -12,8 +12,8 @@ from farkle_arena.tournament.dice import GameDice, seed_hash
 from farkle_arena.tournament.game import THROW_LIMIT, Game
 from farkle_arena.views.replays import Occasion, replay_view
 from farkle_arena.wire import read_rules
-from tests.integration.test_check import refusal, report, run, words
 from tests.support.bots import example
+from tests.support.commands import refusal, report, run, words
 
 SEED = "sé"
 

@@ -39,8 +39,8 @@ def over_http(url):
 
 def in_process(app, check=None):
     def send(method, path, body, headers):
-        answer = app.test_client().open(path, method=method, data=body, headers=headers)
-        reply = Reply(answer.status_code, answer.headers, answer.get_data())
+        with app.test_client().open(path, method=method, data=body, headers=headers) as answer:
+            reply = Reply(answer.status_code, answer.headers, answer.get_data())
         if check:
             check(app, method, path, reply)
         return reply

@@ -16,7 +16,7 @@ from farkle_arena.store.records import Checkpoint, Mistake, Tournament
 from farkle_arena.store.shift import Progress, Shift
 from farkle_arena.tournament.game import FAULT_KINDS, Game
 from farkle_arena.tournament.latency import merged
-from farkle_arena.tournament.match import seat_of
+from farkle_arena.tournament.match import SMALLEST_MISTAKE, seat_of
 from farkle_arena.views.coaches import coach_of
 from farkle_arena.wire import Json
 
@@ -28,7 +28,6 @@ from .remote import Fault, RemoteBot
 SAVE_SECONDS = 1.0
 LONGEST_SHIFT = 300.0  # RQ takes a job that runs much longer for abandoned.
 STOP_SECONDS = 2.0  # How long a worker that is shutting down waits for its calls.
-SMALLEST_MISTAKE = 1e-6
 
 
 class MatchJob:

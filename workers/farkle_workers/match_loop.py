@@ -12,7 +12,7 @@ from farkle_arena.tournament.game import FAULTS_TO_FORFEIT, Game
 from farkle_arena.tournament.match import seat_of
 
 from .calls import Answer, Caller, Failure
-from .remote import RemoteBot, Table
+from .remote import InPlay, RemoteBot
 
 Side = Strategy | RemoteBot
 
@@ -93,17 +93,17 @@ class MatchLoop:
         number, dice = self._next_in, GameDice(self._seed, self._match_number, self._next_in)
         self._next_in += 1
         self._playing[number] = game = Game(self._rules, dice, self._resumed.pop(number, b""))
-        self._play_on(Table(number, dice.game_id(), game))
+        self._play_on(InPlay(number, dice.game_id(), game))
 
-    def _play_on(self, table: Table) -> None:
+    def _play_on(self, waiting: InPlay) -> None:
         """Play the house bots' moves, until the game is over or waits for a remote bot."""
-        number, _, game = table
+        number, _, game = waiting
         if self._forfeiting and game.outcome is None:
             game.forfeit(tuple(seat_of(side, number) for side in self._forfeiting))
         while game.outcome is None:
             side = self._sides[seat_of(game.state.current, number)]
             if isinstance(side, RemoteBot):
-                side.queue.append(table)
+                side.queue.append(waiting)
                 return
             game.choose(side(game.state, game.moves, partial(game.dice.pick, game.decision)))
         self._over[number] = self._playing.pop(number)
@@ -113,12 +113,12 @@ class MatchLoop:
             if self._forfeiting:
                 return
             bot: RemoteBot = answer.about.bot
-            for table, verdict in bot.receive(self._caller, answer):
+            for waiting, verdict in bot.receive(self._caller, answer):
                 if isinstance(verdict, Failure):
-                    self._charge(bot, table.game, verdict)
+                    self._charge(bot, waiting.game, verdict)
                 else:
-                    table.game.choose(verdict)
-                self._play_on(table)
+                    waiting.game.choose(verdict)
+                self._play_on(waiting)
             self._anyone_out |= bot.out
             if self._anyone_out:
                 self._forfeit_the_rest()
@@ -140,4 +140,4 @@ class MatchLoop:
         for bot in self._remotes:
             bot.queue.clear()
         for number, game in list(self._playing.items()):
-            self._play_on(Table(number, "", game))
+            self._play_on(InPlay(number, "", game))

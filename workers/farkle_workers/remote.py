@@ -18,7 +18,7 @@ REPLY_SHOWN = 300  # Bytes of a failed reply that its owner may see.
 FAILURES_TO_FORFEIT = 10
 
 
-class Table(NamedTuple):
+class InPlay(NamedTuple):
     """A game in play."""
 
     number: int
@@ -28,7 +28,7 @@ class Table(NamedTuple):
 
 class Call(NamedTuple):
     bot: "RemoteBot"
-    tables: list[Table]
+    games: list[InPlay]
     body: bytes
     retry: bool = False
 
@@ -61,7 +61,7 @@ class RemoteBot:
         self._timeout_ms, self._patience = timeout_ms, patience
         self.signer = Signer(secret)
         self.slots, self.batch_size = slots, batch_size
-        self.queue: deque[Table] = deque()
+        self.queue: deque[InPlay] = deque()
         self.failures = failures  # Failed calls in a row.
         self.out = failures >= FAILURES_TO_FORFEIT  # Once out, it stays out.
         self.proven = False  # It has played a legal action.
@@ -78,16 +78,16 @@ class RemoteBot:
             return
         while self.queue and self._in_flight < self.slots:
             if self.batch_size == 1:
-                tables = [table := self.queue.popleft()]
-                body = orjson.dumps(decision_request(table.game_id, table.game, self._timeout_ms))
+                games = [waiting := self.queue.popleft()]
+                body = orjson.dumps(decision_request(waiting.game_id, waiting.game, self._timeout_ms))
             else:
-                tables = [self.queue.popleft() for _ in range(min(self.batch_size, len(self.queue)))]
+                games = [self.queue.popleft() for _ in range(min(self.batch_size, len(self.queue)))]
                 body = orjson.dumps(
-                    [decision_request(game_id, game, self._timeout_ms) for _, game_id, game in tables]
+                    [decision_request(game_id, game, self._timeout_ms) for _, game_id, game in games]
                 )
-            self._call(caller, Call(self, tables, body))
+            self._call(caller, Call(self, games, body))
 
-    def receive(self, caller: Caller, answer: Answer) -> list[tuple[Table, Move | Failure]]:
+    def receive(self, caller: Caller, answer: Answer) -> list[tuple[InPlay, Move | Failure]]:
         """What the answer decides; nothing when the call is to be made again."""
         call: Call = answer.about
         self._in_flight -= 1
@@ -96,22 +96,22 @@ class RemoteBot:
                 self._call(caller, call._replace(retry=True))
                 return []
             if self._wait_longer(answer.seconds):
-                self.queue.extendleft(reversed(call.tables))
+                self.queue.extendleft(reversed(call.games))
                 return []
         else:
             self._backoff = 0.0
             self.latency[bucket_of(answer.seconds * 1000)] += 1
             self.seconds += answer.seconds
-        verdicts = judge(answer, [table.game for table in call.tables], self.batch_size > 1)
-        decided, played = list(zip(call.tables, verdicts, strict=True)), False
-        for table, verdict in decided:
+        verdicts = judge(answer, [waiting.game for waiting in call.games], self.batch_size > 1)
+        decided, played = list(zip(call.games, verdicts, strict=True)), False
+        for waiting, verdict in decided:
             if isinstance(verdict, Failure):
                 request, reply = (
-                    decision_request(table.game_id, table.game, self._timeout_ms),
+                    decision_request(waiting.game_id, waiting.game, self._timeout_ms),
                     answer.body[:REPLY_SHOWN],
                 )
                 self.faults.append(
-                    Fault(table.number, time.time(), verdict, request, answer.status, answer.seconds, reply)
+                    Fault(waiting.number, time.time(), verdict, request, answer.status, answer.seconds, reply)
                 )
             else:
                 played = self.proven = True

@@ -61,12 +61,24 @@ def _expire(store: Store, lease: Lease) -> bool:
     return expired
 
 
+def _next_round(store: Store, tournament_id: str) -> None:
+    try:
+        if store.lifecycle.next_round(tournament_id).ended:
+            log("tournament_finished", tournament_id=tournament_id)
+    except (Problem, RedisError):
+        raise
+    except Exception as error:  # It would recur on every tick, and stop all the other tournaments.
+        log("tournament_failed", logging.ERROR, tournament_id=tournament_id)
+        store.lifecycle.end(
+            tournament_id, "failed", f"Pairing the next round failed: {type(error).__name__}."
+        )
+
+
 def _wishes(store: Store, tournament: Tournament) -> list[Wish]:
     tasks = store.leases.open_tasks(tournament.id)
     if not tasks:
         with suppress(Problem):
-            if store.lifecycle.next_round(tournament.id).ended:
-                log("tournament_finished", tournament_id=tournament.id)
+            _next_round(store, tournament.id)
     remote = {place: bot.id for place, bot in enumerate(tournament.entrants) if not bot.house}
     return [
         Wish(Task(tournament.id, number), tuple(remote[place] for place in sides if place in remote))

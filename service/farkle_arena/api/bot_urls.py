@@ -1,36 +1,24 @@
 """Checks a bot's URL at registration. Workers check the address again as each socket opens."""
 
-import re
 import socket
 import threading
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
+from farkle_arena.bot_terms import host_of
 from farkle_arena.wire import BadValue
 
 from .context import settings
 
-MAX_URL_LENGTH = 2000
 _RESOLVE_SECONDS = 2.0
-_HOST = re.compile(r"[a-z0-9_.:-]{1,253}")
 
 
 def read_bot_url(value: Any, field: str) -> str:
-    """Its errors never quote the URL, which may hold a password."""
     url = value.strip() if isinstance(value, str) else ""
-    if len(url) > MAX_URL_LENGTH:
-        raise BadValue(field, f"may have {MAX_URL_LENGTH} characters at most")
-    if re.search(r"[^!-~]|\\", url):
-        raise BadValue(field, "must be ASCII without spaces or backslashes; percent-encode the rest")
     try:
-        parts = urlsplit(url)
-        host = parts.hostname or ""
-        sound = parts.scheme in ("http", "https") and parts.port != 0 and parts.netloc.count("@") < 2
-    except ValueError:
-        host, sound = "", False
-    if not (sound and _HOST.fullmatch(host)):
-        raise BadValue(field, "must be an http or https URL, such as https://example.com/decide")
+        host = host_of(url)
+    except ValueError as error:
+        raise BadValue(field, str(error)) from None
     networks, addresses = settings().bot_networks, resolve(host)
     # A name that does not resolve yet is let through, since no socket opens unchecked.
     if addresses and not any(map(networks.allows, addresses)):

@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import Response
 
+from farkle_arena.bot_terms import MAX_BATCH_SIZE, MAX_CONCURRENCY
 from farkle_arena.problems import Problem
 from farkle_arena.store.bots import Bot, folded, new_signing_secret
 from farkle_arena.store.owners import ADMIN
@@ -19,9 +20,6 @@ from .paging import PageQuery, keyed_page, offset, offset_page
 from .shapes.arena import BotSchema, BotWithSecretSchema, FaultSchema, OwnerSchema
 from .shapes.common import Read, Request, page_of, read_number, text
 from .smorest import Blueprint
-
-MAX_CONCURRENCY = 64
-MAX_BATCH_SIZE = 1000
 
 blueprint = Blueprint("bots", "Register bots. Reading is public; a URL is for its owner's eyes.", stored=True)
 
@@ -54,14 +52,8 @@ class NewBot(BotChanges):
 
 def _own_bot(bot_id: str) -> Bot:
     bot = store().bots.get(bot_id)
-    require("the bot's owner", bot.owner_id)
-    return bot
-
-
-def _changeable_bot(bot_id: str) -> Bot:
-    bot = store().bots.get(bot_id)
     if bot.house:
-        raise Problem(403, "forbidden", "A house bot cannot be changed.")
+        raise Problem(403, "forbidden", "A house bot has no owner, secret or faults, and never changes.")
     require("the bot's owner", bot.owner_id)
     return bot
 
@@ -135,7 +127,7 @@ def update_bot(body: Json, bot_id: str) -> Response:
 
     A tournament that has started keeps the name, URL and batch size that it started with.
     """
-    return reply(bot_view(store().bots.update(_changeable_bot(bot_id).id, **body), private=True))
+    return reply(bot_view(store().bots.update(_own_bot(bot_id).id, **body), private=True))
 
 
 @blueprint.operation("DELETE", "/v1/bots/<bot_id>", status=204, token="required", refuses=(403,))
@@ -144,7 +136,7 @@ def delete_bot(bot_id: str) -> Response:
 
     Its results stay. It leaves tournaments that have not started, and plays out those that have.
     """
-    store().bots.delete(_changeable_bot(bot_id).id)
+    store().bots.delete(_own_bot(bot_id).id)
     return no_content()
 
 
@@ -156,9 +148,7 @@ def rotate_secret(bot_id: str) -> Response:
 
     Matches in play use the new one within about a second.
     """
-    return reply(
-        _with_secret(store().bots.update(_changeable_bot(bot_id).id, signing_secret=new_signing_secret()))
-    )
+    return reply(_with_secret(store().bots.update(_own_bot(bot_id).id, signing_secret=new_signing_secret())))
 
 
 @blueprint.operation(

@@ -1,10 +1,12 @@
 """Standings, matches, games and mistakes."""
 
+import threading
 from functools import partial
 
 import orjson
 from flask import Response
 
+from farkle_arena.problems import Problem
 from farkle_arena.views.games import game_view, game_views, mistake_views, worst_mistakes
 from farkle_arena.views.standings import standings_csv, standings_view
 from farkle_arena.views.tournaments import match_views
@@ -24,6 +26,7 @@ blueprint = Blueprint(
 )
 
 NDJSON = "application/x-ndjson"
+_EXPORTS = threading.BoundedSemaphore(4)  # An export holds a thread for minutes, and a process has eight.
 
 
 class StandingsQuery(Request):
@@ -67,9 +70,12 @@ def export_games(tournament_id: str) -> Response:
     """
     tournament = store().results.tournament(tournament_id)
     games = game_views(store(), tournament, store().results.matches(tournament))
-    return Response(
-        (orjson.dumps(game, option=orjson.OPT_APPEND_NEWLINE) for game in games), content_type=NDJSON
-    )
+    if not _EXPORTS.acquire(blocking=False):
+        raise Problem(503, "busy", "Several exports are already running. Try again shortly.", retry_after=10)
+    lines = (orjson.dumps(game, option=orjson.OPT_APPEND_NEWLINE) for game in games)
+    response = Response(lines, content_type=NDJSON)
+    response.call_on_close(_EXPORTS.release)
+    return response
 
 
 @blueprint.operation("GET", f"{ONE}/mistakes", query=MistakesQuery(), returns=page_of(MistakeSchema))

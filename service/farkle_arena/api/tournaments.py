@@ -6,6 +6,7 @@ import time
 import orjson
 from flask import Response, request
 
+from farkle_arena.bot_terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.problems import Problem, not_found
 from farkle_arena.store import keys
@@ -89,7 +90,7 @@ def create_tournament(body: Json) -> Response:
         format=body.get("format", "round_robin"),
         rounds=body.get("rounds"),
         games_per_match=body.get("games_per_match", 100),
-        timeout_ms=body.get("timeout_ms", 1000),
+        timeout_ms=body.get("timeout_ms", DEFAULT_TIMEOUT_MS),
         rank_by=body.get("rank_by", "wins"),
         entry=body.get("entry", "closed"),
         entry_code_digest=keys.digest(body["entry_code"]) if "entry_code" in body else None,

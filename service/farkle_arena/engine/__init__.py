@@ -2,10 +2,10 @@
 
 from .consistency import check_state
 from .errors import IllegalMove, ImpossibleState, UnplayableRules
-from .moves import find_move, legal_moves, may_bank, must_bank
+from .moves import find_move, legal_moves, must_bank
 from .play import Event, advance, lose_turn, play
 from .playable import check_playable
-from .presets import DEFAULT_RULES, PRESETS
+from .presets import DEFAULT_RULES, PRESETS, is_preset
 from .rules import (
     FACES,
     MAX_DICE,
@@ -19,12 +19,12 @@ from .rules import (
     Scoring,
 )
 from .scoring import Keep, Score, distinct_throws, score
-from .state import Action, ActionType, Move, Offer, Phase, Player, State, Step, leader, new_game, next_seat
+from .state import Action, ActionType, Move, Offer, Phase, Player, State, Step, leader, new_game
 
 __all__ = [
     "DEFAULT_RULES", "FACES", "MAX_DICE", "MAX_PLAYERS", "MIN_DICE", "MIN_PLAYERS", "PRESETS",
     "Action", "ActionType", "Crosses", "Dice", "Event", "FarkleStreak", "IllegalMove", "ImpossibleState",
     "Keep", "Move", "Offer", "Phase", "Player", "Rules", "Score", "Scoring", "State", "Step",
     "UnplayableRules", "advance", "check_playable", "check_state", "distinct_throws", "find_move",
-    "leader", "legal_moves", "lose_turn", "may_bank", "must_bank", "new_game", "next_seat", "play", "score",
+    "is_preset", "leader", "legal_moves", "lose_turn", "must_bank", "new_game", "play", "score",
 ]  # fmt: skip

@@ -146,3 +146,8 @@ _ALL = (
 
 PRESETS = {preset.rules.base: preset for preset in _ALL}
 DEFAULT_RULES = PRESETS["farkle"].rules
+
+
+def is_preset(rules: Rules) -> bool:
+    """Whether the rules are their base, unchanged."""
+    return rules == PRESETS[rules.base].rules

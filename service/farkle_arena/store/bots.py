@@ -10,6 +10,7 @@ from typing import Any
 
 import orjson
 
+from farkle_arena.bot_terms import DEFAULT_CONCURRENCY
 from farkle_arena.problems import Problem, not_found
 from farkle_arena.settings import Settings
 from farkle_arena.solver.house import HOUSE_BOTS
@@ -31,7 +32,7 @@ class Bot:
     owner_id: str | None = None
     url: str | None = field(default=None, repr=False)
     signing_secret: str | None = field(default=None, repr=False)
-    max_concurrency: int = 4
+    max_concurrency: int = DEFAULT_CONCURRENCY
     batch_size: int = 1
     created_at: float = 0.0
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 
-from farkle_arena.engine import PRESETS
+from farkle_arena.engine import is_preset
 from farkle_arena.problems import Problem
 from farkle_arena.settings import Settings
 from farkle_arena.tournament.formats import next_pairings
@@ -217,7 +217,7 @@ class Lifecycle:
             change.commands.append(
                 ("ZADD", keys.bot_tournaments(bot.id), tournament.created_at, tournament.id)
             )
-        if tournament.rules != PRESETS[tournament.rules.base].rules:
+        if not is_preset(tournament.rules):
             change.commands.append(("HSET", tournament.keys.open, SOLVE, "-"))
         self._pair(change, [])
 

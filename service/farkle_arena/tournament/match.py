@@ -7,6 +7,7 @@ from .latency import Histogram
 from .skill import Moments
 
 MAX_EXTRA_GAMES = 20  # How long a tied knockout match plays on.
+SMALLEST_MISTAKE = 1e-6  # Less win probability than this is lost in a table's rounding.
 
 
 def seat_of(side: int, game_number: int) -> int:

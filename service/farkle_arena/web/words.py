@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from farkle_arena.engine import PRESETS, Rules
 from farkle_arena.wire import Json
+from farkle_arena.words import counted, move_words, rules_name
 
 NOTHING = "–"
 _FORMATS = {"round_robin": "Round robin", "gauntlet": "Gauntlet", "swiss": "Swiss", "knockout": "Knockout"}
@@ -36,10 +36,6 @@ def cost(share: float) -> str:
     return percent(share) if share >= 0.0005 or not share else "under 0.1%"
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(round(seconds), 1)} s"
@@ -49,25 +45,6 @@ def duration(seconds: float) -> str:
 
 def moment(rfc3339: str) -> str:
     return f"{datetime.fromisoformat(rfc3339):%d %b %Y, %H:%M} UTC".lstrip("0")
-
-
-def rules_name(rules: Rules) -> str:
-    preset = PRESETS.get(rules.base)
-    return f"{rules.base} rules" + ("" if preset and preset.rules == rules else ", with changes")
-
-
-def move(action: Json) -> str:
-    """As an order, so that it reads the same for the move played and for the better one."""
-    kind, points = action["type"], number(action["turn_points"])
-    if kind in ("cross", "pass"):
-        return "Give the opponent a cross" if kind == "cross" else "Pass, giving no cross"
-    dice = counted(action["dice_left"], "die", "dice")
-    if kind == "piggyback":
-        return f"Take the offer of {points} and throw {dice}"
-    if not action["keep"]:
-        return f"Start the turn with {dice}"
-    kept = "Keep " + " ".join(map(str, action["keep"]))
-    return f"{kept} and bank {points}" if kind == "bank" else f"{kept} and throw {dice}, risking {points}"
 
 
 def consequences(step: Json) -> list[str]:
@@ -96,10 +73,10 @@ def consequences(step: Json) -> list[str]:
 FILTERS: dict[str, Callable[..., object]] = {
     "format_name": _FORMATS.__getitem__,
     "tiebreak": lambda rule: _TIEBREAKS.get(rule, rule),
+    "rules_name": lambda rules: f"{rules_name(rules)} rules",
+    "move": move_words,
     **{
         word.__name__: word
-        for word in (
-            number, percent, signed_percent, cost, counted, duration, moment, rules_name, move, consequences
-        )
+        for word in (number, percent, signed_percent, cost, counted, duration, moment, consequences)
     },
-}  # fmt: skip
+}

@@ -6,6 +6,7 @@ from typing import Any
 from marshmallow import ValidationError, validates_schema
 
 from farkle_arena.api.context import settings
+from farkle_arena.bot_terms import MAX_TIMEOUT_MS, MIN_TIMEOUT_MS
 from farkle_arena.tournament.formats import FORMATS, most_rounds
 from farkle_arena.tournament.standings import RANK_BY
 from farkle_arena.wire import BadValue, Json
@@ -15,7 +16,6 @@ from .arena import ENTRIES, TournamentSchema
 from .common import Read, Request, many, moment, read_choice, read_number, text, whole
 from .rules import rules_field
 
-MIN_TIMEOUT_MS, MAX_TIMEOUT_MS = 10, 30_000
 _LONGEST_SECRET = 200
 _MOST_GAMES = 10**9
 

@@ -46,8 +46,8 @@ Read the demo's standings, or watch any tournament at {url}:
 
 def example_bot() -> Path:
     """A wheel carries a copy of the file that a checkout has in examples/."""
-    packaged = Path(__file__).with_name("example_bot.py")
-    return packaged if packaged.exists() else Path(__file__).parents[2] / "examples" / "bot.py"
+    packaged = Path(__file__).parents[1] / "example_bot.py"
+    return packaged if packaged.exists() else Path(__file__).parents[3] / "examples" / "bot.py"
 
 
 class Demo:

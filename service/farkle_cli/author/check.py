@@ -2,17 +2,19 @@
 
 import click
 
+from farkle_arena.bot_terms import DEFAULT_CONCURRENCY
 from farkle_arena.engine import Rules
 from farkle_arena.wire import Json
+from farkle_arena.words import counted
+from farkle_cli.options import RulesParam, echo_json, json_option
+from farkle_cli.terminal import interruptible, progress_bar, say
 from farkle_workers.remote import FAILURES_TO_FORFEIT
 
 from . import bot_options
 from .calling import Contact, open_caller
 from .checkup import check_bot
 from .faults import say_fault
-from .options import RulesParam, echo_json, json_option
-from .terminal import counted, interruptible, progress_bar, say
-from .words import say_mistakes
+from .mistakes import say_mistakes
 
 
 @click.command("check")
@@ -38,7 +40,7 @@ from .words import say_mistakes
 @click.option(
     "--concurrency",
     type=bot_options.CONCURRENCIES,
-    default=bot_options.DEFAULT_CONCURRENCY,
+    default=DEFAULT_CONCURRENCY,
     show_default=True,
     help="Calls at once, in a second round.",
 )

@@ -7,12 +7,13 @@ from typing import IO
 import click
 
 from farkle_arena.wire import Json
+from farkle_arena.words import counted
+from farkle_cli.options import echo_json, json_option
+from farkle_cli.terminal import CannotRun, harmless, interruptible, progress_bar, say
 
 from . import bot_options
 from .audit import TOTALS, Audit
 from .exports import records
-from .options import echo_json, json_option
-from .terminal import CannotRun, counted, harmless, interruptible, progress_bar, say
 
 
 def _hash(text: str) -> str:

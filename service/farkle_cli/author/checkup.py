@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 from farkle_arena.engine import Move, Rules
 from farkle_arena.solver.thresholds import bank_at
 from farkle_arena.tournament.latency import percentile
+from farkle_arena.tournament.match import SMALLEST_MISTAKE
 from farkle_arena.wire import Json
+from farkle_arena.words import rules_name
+from farkle_cli.terminal import CannotRun
 from farkle_workers.calls import Caller
 from farkle_workers.remote import Fault, RemoteBot
 
 from .bot_options import shown_url
 from .calling import Contact, ask, require_running
 from .faults import fault_view
+from .mistakes import Mistake, costliest, position_words
 from .positions import KINDS, Position, positions_of
-from .terminal import CannotRun
-from .words import SMALLEST_MISTAKE, Mistake, costliest, position_words, rules_name
 
 _CONCURRENT_MEND = "It answered this when called alone. Serve calls side by side, or lower max_concurrency."
 

@@ -10,8 +10,7 @@ from farkle_arena.engine import DEFAULT_RULES, Crosses, FarkleStreak, Rules
 from farkle_arena.views.replays import REPLAY_VERSION
 from farkle_arena.wire import BadValue, Json, dump_rules, read_rules
 from farkle_arena.wire.values import read_int, read_list, shown
-
-from .terminal import CannotRun
+from farkle_cli.terminal import CannotRun
 
 _LONGEST_GAME = 1 << 28  # Bytes. A game that reached every limit would still fit.
 _MOST = 10**15

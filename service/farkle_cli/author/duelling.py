@@ -17,6 +17,8 @@ from farkle_arena.tournament.match import Match, seat_of
 from farkle_arena.tournament.verdict import CONFIDENCE, Evidence
 from farkle_arena.views.replays import Occasion, replay_view
 from farkle_arena.wire import Json
+from farkle_arena.words import rules_name
+from farkle_cli.terminal import CannotRun, progress_bar
 from farkle_workers.calls import Caller
 from farkle_workers.match_loop import MatchLoop, Side
 from farkle_workers.remote import FAILURES_TO_FORFEIT, RemoteBot
@@ -24,8 +26,7 @@ from farkle_workers.remote import FAILURES_TO_FORFEIT, RemoteBot
 from .bot_options import shown_url
 from .calling import Contact, read_settings
 from .faults import fault_view
-from .terminal import CannotRun, progress_bar
-from .words import Mistake, costliest, rules_name
+from .mistakes import Mistake, costliest
 
 Player = str | Contact  # A house bot's name, or a bot with a URL.
 

@@ -8,10 +8,11 @@ from farkle_arena.tournament.dice import seed_hash
 from farkle_arena.tournament.game import FAULTS_TO_FORFEIT, Game
 from farkle_arena.tournament.match import seat_of
 from farkle_arena.wire import BadValue, Json, parse_json
+from farkle_arena.words import counted
+from farkle_cli.terminal import CannotRun
 
 from .exports import Replay, read_replay
 from .replaying import Mismatch, play_again
-from .terminal import CannotRun, counted
 
 PROBLEMS_KEPT = 20
 TOTALS = ("games", "wins", "losses", "draws", "forfeits", "faults")

@@ -12,11 +12,11 @@ from farkle_arena.engine import Move, Rules
 from farkle_arena.settings import BadSetting, Settings
 from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.game import Game
+from farkle_cli.terminal import CannotRun
 from farkle_workers.calls import Answer, Caller, Failure, OurTrouble
-from farkle_workers.remote import Fault, RemoteBot, Table
+from farkle_workers.remote import Fault, InPlay, RemoteBot
 
 from .bot_options import shown_url
-from .terminal import CannotRun
 
 _NO_SECRET = "whsec_AAAA"  # The arena signs every call, so the headers are sent regardless.
 
@@ -84,13 +84,13 @@ def ask(caller: Caller, bot: RemoteBot, games: Sequence[Game]) -> Iterator[tuple
     """What the bot does in each game, by its place in `games`. It is asked no more once it is out."""
     bot.faults = deque()  # Unbounded, since a whole batch may fail.
     # Fresh ids, or a bot that remembers its answers would not be asked anything twice.
-    bot.queue.extend(Table(place, secrets.token_hex(12), game) for place, game in enumerate(games))
+    bot.queue.extend(InPlay(place, secrets.token_hex(12), game) for place, game in enumerate(games))
     while caller.in_flight or (bot.queue and not bot.out):
         if not bot.out:
             bot.send(caller)
         for answer in caller.wait(0.05):
-            for table, verdict in bot.receive(caller, answer):
-                yield table.number, bot.faults.popleft() if isinstance(verdict, Failure) else verdict
+            for waiting, verdict in bot.receive(caller, answer):
+                yield waiting.number, bot.faults.popleft() if isinstance(verdict, Failure) else verdict
 
 
 def require_running(caller: Caller, contact: Contact, rules: Rules) -> None:

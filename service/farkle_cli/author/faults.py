@@ -4,10 +4,10 @@ import click
 import orjson
 
 from farkle_arena.wire import Json
+from farkle_cli.terminal import harmless, say
 from farkle_workers.remote import Fault
 
 from .calling import Contact
-from .terminal import harmless, say
 
 _MENDS = {
     "timeout": "Answer within the request's timeout_ms, and send a Content-Length or close the connection.",

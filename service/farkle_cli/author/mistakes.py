@@ -1,24 +1,16 @@
-"""Positions, moves and mistakes, as a player would say them."""
+"""A bot's mistakes, as a player would say them."""
 
 from typing import NamedTuple
 
 import click
 
-from farkle_arena.engine import PRESETS, Dice, Move, Rules, State
+from farkle_arena.engine import Move, State
+from farkle_arena.tournament.match import SMALLEST_MISTAKE
 from farkle_arena.wire import Json, dump_move, dump_state
-
-from .terminal import counted, say
+from farkle_arena.words import counted, faces, move_words
+from farkle_cli.terminal import say
 
 MISTAKES_SHOWN = 3
-SMALLEST_MISTAKE = 1e-6
-
-
-def faces(dice: Dice) -> str:
-    return " ".join(map(str, dice))
-
-
-def rules_name(rules: Rules) -> str:
-    return rules.base if rules == PRESETS[rules.base].rules else f"custom {rules.base}"
 
 
 def position_words(state: State) -> str:
@@ -35,21 +27,7 @@ def position_words(state: State) -> str:
         dice = counted(state.offer.dice_left, "die", "dice")
         return f"{scores}, offered {state.offer.points:,} points and {dice}."
     in_hand = f" with {state.turn_points:,} in the turn" if state.turn_points else ""
-    return f"{scores}, threw {faces(tuple(sorted(state.roll)))}{in_hand}."
-
-
-def move_words(move: Move) -> str:
-    dice = counted(move.dice_left, "die", "dice")
-    if move.type == "bank":
-        return f"keep {faces(move.keep)} and bank {move.turn_points:,}"
-    if move.keep:
-        return f"keep {faces(move.keep)} and throw {dice}, risking {move.turn_points:,}"
-    return {
-        "roll": f"start afresh with {dice}",
-        "piggyback": f"take the offer and throw {dice}",
-        "cross": "give the cross",
-        "pass": "give no cross",
-    }[move.type]
+    return f"{scores}, threw {faces(sorted(state.roll))}{in_hand}."
 
 
 class Mistake(NamedTuple):
@@ -67,8 +45,8 @@ class Mistake(NamedTuple):
             "best": dump_move(self.best),
             "words": {
                 "position": position_words(self.state),
-                "played": move_words(self.played),
-                "best": move_words(self.best),
+                "played": move_words(dump_move(self.played)),
+                "best": move_words(dump_move(self.best)),
             },
             "state": dump_state(self.state),
         }

@@ -1,4 +1,4 @@
-"""How a bot is named and called on the command line. Limits and defaults are those of registration."""
+"""How a bot is named and called on the command line."""
 
 import base64
 import re
@@ -6,14 +6,19 @@ from urllib.parse import urlsplit
 
 import click
 
-TIMEOUTS_MS = click.IntRange(10, 30_000)
-BATCH_SIZES = click.IntRange(1, 1000)
-CONCURRENCIES = click.IntRange(1, 64)
-DEFAULT_CONCURRENCY = 4
+from farkle_arena import bot_terms
+
+TIMEOUTS_MS = click.IntRange(bot_terms.MIN_TIMEOUT_MS, bot_terms.MAX_TIMEOUT_MS)
+BATCH_SIZES = click.IntRange(1, bot_terms.MAX_BATCH_SIZE)
+CONCURRENCIES = click.IntRange(1, bot_terms.MAX_CONCURRENCY)
 SECRET_VARIABLE = "FARKLE_SIGNING_SECRET"
 
 timeout_option = click.option(
-    "--timeout-ms", type=TIMEOUTS_MS, default=1000, show_default=True, help="The deadline of each call."
+    "--timeout-ms",
+    type=TIMEOUTS_MS,
+    default=bot_terms.DEFAULT_TIMEOUT_MS,
+    show_default=True,
+    help="The deadline of each call.",
 )
 
 
@@ -21,12 +26,9 @@ def url(text: str) -> str:
     if "://" not in text:
         raise click.BadParameter(f"a URL needs its scheme, as in {'http://' + text!r}.")
     try:
-        parts = urlsplit(text)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or re.search(r"[^!-~]|\\", text):
-        raise click.BadParameter("give an http or https URL in plain ASCII, such as http://127.0.0.1:8001/.")
+        bot_terms.host_of(text)
+    except ValueError as error:
+        raise click.BadParameter(f"a URL {error}.") from None
     return text
 
 

@@ -9,16 +9,18 @@ from typing import Any, TypeVar
 
 import click
 
+from farkle_arena.bot_terms import DEFAULT_CONCURRENCY
 from farkle_arena.engine import Rules
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.wire import Json
+from farkle_arena.words import counted
+from farkle_cli.options import echo_json, json_option, rules_option
+from farkle_cli.terminal import CannotRun, interruptible, progress_bar, say
 
 from . import bot_options
 from .calling import Contact, open_caller, require_running
 from .faults import say_fault
-from .options import echo_json, json_option, rules_option
-from .terminal import CannotRun, counted, interruptible, progress_bar, say
-from .words import say_mistakes
+from .mistakes import say_mistakes
 
 # 1 is what a crash exits with, and 2 an error.
 EXIT_CODES = {"better": 0, "worse": 3, "equal": 4, "undecided": 5}
@@ -88,7 +90,7 @@ def _each(option: str, given: Sequence[Value], default: Value) -> tuple[Value, V
     "--concurrency",
     type=bot_options.CONCURRENCIES,
     multiple=True,
-    default=(bot_options.DEFAULT_CONCURRENCY,),
+    default=(DEFAULT_CONCURRENCY,),
     show_default=True,
     help="Calls at once to a bot.",
 )
@@ -123,7 +125,7 @@ def command(
             (a, b),
             _each("--secret", secret, None),
             _each("--batch-size", batch_size, 1),
-            _each("--concurrency", concurrency, bot_options.DEFAULT_CONCURRENCY),
+            _each("--concurrency", concurrency, DEFAULT_CONCURRENCY),
             strict=True,
         )
     )

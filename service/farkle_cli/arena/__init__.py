@@ -1,0 +1,1 @@
+"""The commands that run an arena: `up`, and its parts one by one."""
