@@ -12,7 +12,7 @@ run: install redis
 install: .venv/installed
 
 test: .venv/installed-test redis
-	$(WITH_REDIS) $(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
+	$(WITH_REDIS) $(BIN)/python -m pytest --numprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

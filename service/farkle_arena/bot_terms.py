@@ -16,7 +16,7 @@ def host_of(url: str) -> str:
     if len(url) > MAX_URL_LENGTH:
         raise ValueError(f"may have {MAX_URL_LENGTH} characters at most")
     if re.search(r"[^!-~]|\\", url):
-        raise ValueError("must be ASCII without spaces or backslashes; percent-encode the rest")
+        raise ValueError("must be an http or https URL in ASCII, with spaces and the like percent-encoded")
     try:
         parts = urlsplit(url)
         host = parts.hostname or ""
@@ -24,5 +24,5 @@ def host_of(url: str) -> str:
     except ValueError:
         host, sound = "", False
     if not (sound and _HOST.fullmatch(host)):
-        raise ValueError("must be an http or https URL, such as http://127.0.0.1:8001/")
+        raise ValueError("must be an http or https URL, such as http://localhost:8001/")
     return host

@@ -4,7 +4,6 @@ import signal
 import sys
 
 import psutil
-import pytest
 
 from tests.support.bots import first_action
 from tests.support.processes import answers, is_alive
@@ -84,13 +83,14 @@ def test_killing_the_scheduler_gunicorn_and_redis(up, arena, new_bot):
     tournament.check_the_end(running.user)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, *([signal.SIGKILL] if sys.platform == "linux" else [])])
-def test_a_full_stop_and_start(up, arena, new_bot, number):
+def test_a_full_stop_and_start(up, arena, new_bot):
     running = up(workers=3)
     tournament = Tournament(arena, new_bot, running)
-    parts = running.descendants()
-    running.stop(number)
-    wait_for(lambda: not any(map(is_alive, parts)), "every part to end", RESUMES_WITHIN)
-    again = up(workers=2)
-    tournament.wait_for_play()
-    tournament.check_the_end(again.user)
+    # Only Linux can tell the parts that their supervisor was killed.
+    for number in (signal.SIGTERM, signal.SIGKILL) if sys.platform == "linux" else (signal.SIGTERM,):
+        parts = running.descendants()
+        running.stop(number)
+        wait_for(lambda parts=parts: not any(map(is_alive, parts)), "every part to end", RESUMES_WITHIN)
+        running = up(workers=2)
+        tournament.wait_for_play()
+    tournament.check_the_end(running.user)

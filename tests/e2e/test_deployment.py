@@ -123,9 +123,10 @@ def test_honest_bots_on_plain_servers_have_no_faults_in_1000_games_with_the_core
         port = free_port()
         deployment.parts.append(Process([sys.executable, "-c", script, port], tmp_path / name, cwd=ROOT))
         admin.register(name, f"http://127.0.0.1:{port}/")
+    path = admin.create(["plain", "flask"], games_per_match=1000, rules=rules)
+    deployment.pool.wait_for_output("match_started")
     spin = "import time\nuntil = time.time() + 600\nwhile time.time() < until: pass"
     for _ in range(min(psutil.cpu_count(), 8)):
         deployment.parts.append(Process([sys.executable, "-c", spin], tmp_path / "busy"))
-    path = admin.create(["plain", "flask"], games_per_match=1000, rules=rules)
     admin.wait_for_end(path, seconds=600)
     assert [(row["games"], row["faults"]) for row in admin.results(path)] == [(1000, 0)] * 2

@@ -31,8 +31,8 @@ def test_the_demo_runs_from_a_wheel_and_ctrl_c_leaves_nothing_but_the_data(up, t
     assert str(site / "farkle_cli" / "example_bot.py") in running.output
     path = "/v1/tournaments/" + running.user.get("/v1/tournaments")["items"][0]["id"]
     rows = running.user.standings(path)
-    assert (rows["example"]["games"], rows["example"]["faults"]) == (200, 0)
-    assert f"{rows['example']['wins']}/200" in running.output
+    assert (rows["example"]["games"], rows["example"]["faults"]) == (100, 0)
+    assert f"{rows['example']['wins']}/100" in running.output
     assert [running.user.call("GET", page).status for page in ("/", "/docs/swagger-ui.css")] == [200, 200]
     assert (running.data / "admin-token").stat().st_mode & 0o777 == 0o600
     in_use = run_farkle("up", "--port", free_port(), "--data-dir", running.data)

@@ -1,6 +1,7 @@
 """Standings, matches, games and mistakes."""
 
 import threading
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import orjson
@@ -27,6 +28,18 @@ blueprint = Blueprint(
 
 NDJSON = "application/x-ndjson"
 _EXPORTS = threading.BoundedSemaphore(4)  # An export holds a thread for minutes, and a process has eight.
+
+
+def _export_lines(games: Iterable[Json]) -> Iterator[bytes]:
+    """Yields nothing of note first, once it has its place among the running exports."""
+    if not _EXPORTS.acquire(blocking=False):
+        raise Problem(503, "busy", "Several exports are already running. Try again shortly.", retry_after=10)
+    try:
+        yield b""
+        for game in games:
+            yield orjson.dumps(game, option=orjson.OPT_APPEND_NEWLINE)
+    finally:
+        _EXPORTS.release()
 
 
 class StandingsQuery(Request):
@@ -69,13 +82,9 @@ def export_games(tournament_id: str) -> Response:
     One replay a line, streamed. `farkle verify` checks the file.
     """
     tournament = store().results.tournament(tournament_id)
-    games = game_views(store(), tournament, store().results.matches(tournament))
-    if not _EXPORTS.acquire(blocking=False):
-        raise Problem(503, "busy", "Several exports are already running. Try again shortly.", retry_after=10)
-    lines = (orjson.dumps(game, option=orjson.OPT_APPEND_NEWLINE) for game in games)
-    response = Response(lines, content_type=NDJSON)
-    response.call_on_close(_EXPORTS.release)
-    return response
+    lines = _export_lines(game_views(store(), tournament, store().results.matches(tournament)))
+    next(lines)  # Any refusal comes now, while it can still be the reply.
+    return Response(lines, content_type=NDJSON)
 
 
 @blueprint.operation("GET", f"{ONE}/mistakes", query=MistakesQuery(), returns=page_of(MistakeSchema))

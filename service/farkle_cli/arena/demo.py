@@ -21,7 +21,7 @@ from farkle_arena.wire import Json
 from .client import ArenaClient, Refused
 
 BOT_NAME = "example"
-GAMES_PER_MATCH = 40
+GAMES_PER_MATCH = 20
 
 _NEXT = """
 Try these in another terminal. Score a throw:

@@ -28,7 +28,7 @@ def url(text: str) -> str:
     try:
         bot_terms.host_of(text)
     except ValueError as error:
-        raise click.BadParameter(f"a URL {error}.") from None
+        raise click.BadParameter(f"it {error}.") from None
     return text
 
 
