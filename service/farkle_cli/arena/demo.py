@@ -33,7 +33,7 @@ Start a copy of the example bot and register it. The reply has your token:
   python3 {bot} 8001 &
   curl {url}/v1/bots -H 'Content-Type: application/json' -d '{{"name": "mine", "url": "http://127.0.0.1:8001/"}}'
 
-Have it play:
+Put that token in TOKEN, and have it play:
 
   curl {url}/v1/tournaments -H 'Content-Type: application/json' -H "Authorization: Bearer $TOKEN" \\
     -d '{{"name": "My first", "bots": ["mine", "cautious", "solver"]}}'

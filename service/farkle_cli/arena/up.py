@@ -152,7 +152,7 @@ def command(host: str, port: int, data_dir: Path, workers: int, demo: bool) -> N
     with closing(_Arena(DataFolder(data_dir), stop_signals())) as arena, suppress(_Stopped):
         _start_redis(arena)
         _configure(arena, host)
-        click.echo("Starting. The first start compiles the solver, which takes a little longer.")
+        click.echo("Starting. (A first start compiles the solver, and takes a little longer.)")
         arena.add("api", [*_FARKLE, "serve", "--host", host, "--port", str(port)])
         arena.add("workers", [*_FARKLE, "worker", "--processes", str(workers)])
         arena.add("scheduler", [*_FARKLE, "scheduler"])
