@@ -3,7 +3,7 @@
 import errno
 import socket
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import certifi
@@ -41,7 +41,8 @@ class Failure(NamedTuple):
     broken: bool = False  # The connection was made, then lost.
 
 
-class Answer(NamedTuple):
+@dataclass(slots=True)
+class Answer:
     about: Any  # Whatever was given to `send`.
     status: int | None
     body: bytes
@@ -49,12 +50,13 @@ class Answer(NamedTuple):
     failure: Failure | None
 
 
-@dataclass
+@dataclass(eq=False)
 class Endpoint:
     url: str
     timeout: float
     max_reply: int
     keep_alive: bool | None = None  # Unknown until the first reply.
+    idle: list["_Call"] = field(default_factory=list)
 
 
 class _Call:
@@ -142,7 +144,7 @@ class Caller:
         self._networks, self._ca_bundle = networks, ca_bundle or certifi.where()
         self._multi = pycurl.CurlMulti()
         self._multi.setopt(pycurl.M_MAXCONNECTS, 256)
-        self._idle: dict[int, list[_Call]] = {}
+        self._endpoints: list[Endpoint] = []
         self._calls: dict[pycurl.Curl, _Call] = {}
         self._clock, self._looked_at = 0.0, time.monotonic()
         self._next_deadline = float("inf")
@@ -152,11 +154,11 @@ class Caller:
         return len(self._calls)
 
     def send(self, endpoint: Endpoint, body: bytes, headers: list[bytes], about: Any) -> None:
-        idle = self._idle.setdefault(id(endpoint), [])
-        call = idle.pop() if idle else _Call(endpoint, self._networks, self._ca_bundle)
+        call = endpoint.idle.pop() if endpoint.idle else self._new_call(endpoint)
         call.about, call.allowed, call.began = about, None, time.monotonic()
         call.sent_at, call.deadline = self._clock, self._clock + endpoint.timeout
-        self._next_deadline = min(self._next_deadline, call.deadline)
+        if call.deadline < self._next_deadline:
+            self._next_deadline = call.deadline
         call.curl.setopt(pycurl.HTTPHEADER, headers + call.headers)
         call.curl.setopt(pycurl.POSTFIELDS, body)
         self._calls[call.curl] = call
@@ -180,10 +182,15 @@ class Caller:
     def close(self) -> None:
         for call in list(self._calls.values()):
             self._finish(call, None)
-        for calls in self._idle.values():
-            for call in calls:
-                call.curl.close()
+        for endpoint in self._endpoints:
+            while endpoint.idle:
+                endpoint.idle.pop().curl.close()
         self._multi.close()
+
+    def _new_call(self, endpoint: Endpoint) -> _Call:
+        if endpoint not in self._endpoints:
+            self._endpoints.append(endpoint)
+        return _Call(endpoint, self._networks, self._ca_bundle)
 
     def _collect(self, paused: float) -> list[Answer]:
         now = time.monotonic()
@@ -225,5 +232,5 @@ class Caller:
         if call.sniffing:
             call.curl.close()  # Later handles are set up for what it found.
         else:
-            self._idle[id(call.endpoint)].append(call)
+            call.endpoint.idle.append(call)
         return answer

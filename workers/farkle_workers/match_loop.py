@@ -97,7 +97,7 @@ class MatchLoop:
 
     def _play_on(self, waiting: InPlay) -> None:
         """Play the house bots' moves, until the game is over or waits for a remote bot."""
-        number, _, game = waiting
+        number, game = waiting.number, waiting.game
         if self._forfeiting and game.outcome is None:
             game.forfeit(tuple(seat_of(side, number) for side in self._forfeiting))
         while game.outcome is None:

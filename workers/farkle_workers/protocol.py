@@ -4,6 +4,7 @@ import base64
 import hmac
 import secrets
 import time
+from binascii import b2a_base64
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
@@ -25,14 +26,15 @@ _LONGEST_REMEMBERED = 256
 
 def decision_request(game_id: str, game: Game, timeout_ms: int) -> Json:
     """The request for a game's waiting decision, for orjson to serialise."""
-    seat = game.state.current
+    state = game.state
+    seat = state.current
     return {
         "protocol": PROTOCOL,
         "game_id": game_id,
         "decision": len(game.choices),
         "seat": seat,
         "timeout_ms": timeout_ms,
-        "state": dump_state(game.state),
+        "state": dump_state(state),
         "legal_actions": moves_fragment(game.moves),
         "last_fault": game.last_fault[seat],
     }
@@ -56,7 +58,7 @@ class Signer:
         return [
             b"webhook-id: " + call_id,
             b"webhook-timestamp: " + now,
-            b"webhook-signature: v1," + base64.b64encode(signature.digest()),
+            b"webhook-signature: v1," + b2a_base64(signature.digest(), newline=False),
         ]
 
 
@@ -101,9 +103,8 @@ def _move(reply: Any, game: Game) -> Move | Failure:
 def _known(text: bytes, game: Game) -> Move | None:
     """A short cut for legal replies: bots send the same few over and over."""
     if len(text) <= _LONGEST_REMEMBERED and (action := _remembered_action(text)):
-        kind, keep, target = action
         for move in game.moves:
-            if move.keep == keep and move.type == kind and move.target == target:
+            if move[:3] == action:
                 return move
     return None
 

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter, deque
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import orjson
@@ -18,7 +19,8 @@ REPLY_SHOWN = 300  # Bytes of a failed reply that its owner may see.
 FAILURES_TO_FORFEIT = 10
 
 
-class InPlay(NamedTuple):
+@dataclass(slots=True)
+class InPlay:
     """A game in play."""
 
     number: int
@@ -26,7 +28,8 @@ class InPlay(NamedTuple):
     game: Game
 
 
-class Call(NamedTuple):
+@dataclass(slots=True)
+class Call:
     bot: "RemoteBot"
     games: list[InPlay]
     body: bytes
@@ -83,7 +86,7 @@ class RemoteBot:
             else:
                 games = [self.queue.popleft() for _ in range(min(self.batch_size, len(self.queue)))]
                 body = orjson.dumps(
-                    [decision_request(game_id, game, self._timeout_ms) for _, game_id, game in games]
+                    [decision_request(one.game_id, one.game, self._timeout_ms) for one in games]
                 )
             self._call(caller, Call(self, games, body))
 
@@ -93,7 +96,7 @@ class RemoteBot:
         self._in_flight -= 1
         if answer.failure and answer.failure.may_pass:
             if answer.failure.broken and not call.retry:
-                self._call(caller, call._replace(retry=True))
+                self._call(caller, replace(call, retry=True))
                 return []
             if self._wait_longer(answer.seconds):
                 self.queue.extendleft(reversed(call.games))
@@ -106,10 +109,8 @@ class RemoteBot:
         decided, played = list(zip(call.games, verdicts, strict=True)), False
         for waiting, verdict in decided:
             if isinstance(verdict, Failure):
-                request, reply = (
-                    decision_request(waiting.game_id, waiting.game, self._timeout_ms),
-                    answer.body[:REPLY_SHOWN],
-                )
+                request = decision_request(waiting.game_id, waiting.game, self._timeout_ms)
+                reply = answer.body[:REPLY_SHOWN]
                 self.faults.append(
                     Fault(waiting.number, time.time(), verdict, request, answer.status, answer.seconds, reply)
                 )

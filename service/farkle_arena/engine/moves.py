@@ -4,11 +4,12 @@ from collections import Counter
 from functools import lru_cache
 
 from .errors import IllegalMove
-from .rules import Dice, Rules
+from .rules import MAX_DICE, Dice, Rules
 from .scoring import score
 from .state import Action, Move, State
 
 _PHASE_ACTIONS = {"start": ("roll", "piggyback"), "keep": ("bank", "roll"), "cross": ("cross", "pass")}
+_AFRESH = [Move("roll", (), None, 0, 0, dice, False) for dice in range(MAX_DICE + 1)]
 
 
 def may_bank(rules: Rules, on_board: bool, turn_points: int) -> bool:
@@ -37,12 +38,11 @@ def _keep_moves(rules: Rules, roll: Dice, turn_points: int, on_board: bool) -> t
 
 def legal_moves(state: State) -> tuple[Move, ...]:
     """Every legal action, in the order of the public contract. Stored games rely on this order."""
-    rules = state.rules
-    if state.phase == "keep":
-        on_board = state.players[state.current].on_board
-        return _keep_moves(rules, tuple(sorted(state.roll)), state.turn_points, on_board)
-    if state.phase == "start":
-        afresh = Move("roll", (), None, 0, 0, rules.dice, False)
+    rules, players, current, phase, turn_points, roll, _, _, _ = state
+    if phase == "keep":
+        return _keep_moves(rules, tuple(sorted(roll)), turn_points, players[current].on_board)
+    if phase == "start":
+        afresh = _AFRESH[rules.dice]
         if state.offer is None:
             return (afresh,)
         return afresh, Move("piggyback", (), None, 0, state.offer.points, state.offer.dice_left, False)

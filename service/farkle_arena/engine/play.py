@@ -25,26 +25,25 @@ def advance(state: State, action: Action, dice: Dice = ()) -> tuple[State, list[
 
 def play(state: State, move: Move, dice: Dice = ()) -> tuple[State, list[Event]]:
     """Play one of the state's legal moves, with `move.throws` dice."""
-    seat = state.current
+    rules, players, seat, _, _, _, _, closer, _ = state
+    kind, keep, target, points, turn_points, dice_left, hot_dice = move
     events: list[Event] = []
-    if move.keep:
-        events.append({"type": "kept", "player": seat, "dice": move.keep, "points": move.points})
-        if move.hot_dice:
+    if keep:
+        events.append({"type": "kept", "player": seat, "dice": keep, "points": points})
+        if hot_dice:
             events.append({"type": "hot_dice", "player": seat})
-    if move.type == "bank":
-        return _bank(state, move, events), events
-    if move.target is not None:
-        return _cross(state, move.target, events), events
-    if move.type == "pass":
+    if kind == "bank":
+        return _bank(state, turn_points, dice_left, events), events
+    if target is not None:
+        return _cross(state, target, events), events
+    if kind == "pass":
         return _pass(state, events), events
-    if move.type == "piggyback":
-        events.append(
-            {"type": "piggybacked", "player": seat, "points": move.turn_points, "dice_left": move.dice_left}
-        )
+    if kind == "piggyback":
+        events.append({"type": "piggybacked", "player": seat, "points": turn_points, "dice_left": dice_left})
     events.append({"type": "rolled", "player": seat, "dice": dice})
-    if not score(state.rules, dice).keeps:
-        return _farkle(state, move.turn_points, events), events
-    return State(state.rules, state.players, seat, "keep", move.turn_points, dice, None, state.closer), events
+    if not score(rules, dice).keeps:
+        return _farkle(state, turn_points, events), events
+    return State(rules, players, seat, "keep", turn_points, dice, None, closer), events
 
 
 def lose_turn(state: State) -> tuple[State, list[Event]]:
@@ -78,12 +77,12 @@ def _farkle(state: State, lost: int, events: list[Event]) -> State:
     return _end_turn(state, _seated(state.players, seat, player), None, state.closer, events)
 
 
-def _bank(state: State, move: Move, events: list[Event]) -> State:
+def _bank(state: State, points: int, dice_left: int, events: list[Event]) -> State:
     rules, seat, closer = state.rules, state.current, state.closer
     banker = state.players[seat]
-    total = banker.score + move.turn_points
+    total = banker.score + points
     players = _seated(state.players, seat, Player(banker.name, total, True, banker.crosses, 0))
-    events.append({"type": "banked", "player": seat, "points": move.turn_points, "score": total})
+    events.append({"type": "banked", "player": seat, "points": points, "score": total})
     if total >= rules.target and closer is None:
         if rules.ending == "first_to_target":
             return _win(state, players, seat, events)
@@ -91,8 +90,8 @@ def _bank(state: State, move: Move, events: list[Event]) -> State:
         events.append({"type": "final_round", "player": seat})
     following = next_seat(state)
     offered = rules.piggyback and players[following].on_board
-    offer = Offer(move.turn_points, move.dice_left) if offered else None
-    if rules.crosses and move.turn_points >= rules.crosses.turn_points and following != closer:
+    offer = Offer(points, dice_left) if offered else None
+    if rules.crosses and points >= rules.crosses.turn_points and following != closer:
         return State(rules, players, seat, "cross", offer=offer, closer=closer)
     return _end_turn(state, players, offer, closer, events)
 

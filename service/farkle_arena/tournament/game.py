@@ -118,7 +118,8 @@ class Game:
 
     def _take(self, step: Step) -> None:
         self.steps.append(step)
-        before, self.state = self.state, step.after
-        if self.state.current != before.current or self.state.phase == "over":
+        before, _, _, after, _ = step
+        self.state = after
+        if after.phase != "keep" and (after.current != before.current or after.phase == "over"):
             self._turns += 1
             self._last_throw = self._throws + MAX_THROWS

@@ -10,7 +10,7 @@ _BUCKETS_PER_DOUBLING = 12  # A reading is within 3% of the true one.
 
 
 def bucket_of(milliseconds: float) -> int:
-    return round(log2(max(milliseconds, 0.01)) * _BUCKETS_PER_DOUBLING)
+    return round(log2(milliseconds or 0.01) * _BUCKETS_PER_DOUBLING)
 
 
 def milliseconds_of(bucket: int) -> float:

@@ -36,19 +36,20 @@ _STATE_KEYS = ("version", "rules", "phase", "current", "players", "turn", "offer
 
 def dump_state(state: State) -> Json:
     """The state for orjson to serialise; its rules are a ready-made fragment."""
+    rules, players, current, phase, turn_points, roll, offer, closer, winner = state
     return {
         "version": STATE_VERSION,
-        "rules": rules_fragment(state.rules),
-        "phase": state.phase,
-        "current": state.current,
+        "rules": rules_fragment(rules),
+        "phase": phase,
+        "current": current,
         "players": [
             {"name": name, "score": score, "on_board": on_board, "crosses": crosses, "farkles": farkles}
-            for name, score, on_board, crosses, farkles in state.players
+            for name, score, on_board, crosses, farkles in players
         ],
-        "turn": {"points": state.turn_points, "roll": state.roll},
-        "offer": state.offer and state.offer._asdict(),
-        "closer": state.closer,
-        "winner": state.winner,
+        "turn": {"points": turn_points, "roll": roll},
+        "offer": offer and offer._asdict(),
+        "closer": closer,
+        "winner": winner,
     }
 
 
