@@ -11,7 +11,10 @@ run: install redis
 
 install: .venv/installed
 
+# Compiling first saves each of the tests' many processes from doing so.
 test: .venv/installed-test redis
+	@$(BIN)/python -m compileall -q service workers
+	@$(BIN)/python -c 'from farkle_arena.solver.coach import warm_up; warm_up()'
 	$(WITH_REDIS) $(BIN)/python -m pytest --numprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/installed-test

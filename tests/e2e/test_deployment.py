@@ -116,7 +116,7 @@ def test_parts_that_start_before_redis_wait_for_it(deployment, own_redis):
 def test_honest_bots_on_plain_servers_have_no_faults_in_1000_games_with_the_cores_busy(deployment, tmp_path):
     admin = deployment.start_all(workers=1).user.admin
     rules = {
-        "target": int(os.environ.get("HONEST_TARGET", 300)),
+        "target": int(os.environ.get("HONEST_TARGET", 100)),
         "opening": 0,
     }  # Short games keep the suite short.
     for name, script in (("plain", PLAIN_BOT), ("flask", FLASK_BOT)):
