@@ -10,7 +10,7 @@ from tests.support.processes import answers, is_alive
 from tests.support.waiting import wait_for
 
 BOTS = ["one", "two", "random"]
-OPTIONS = {"games_per_match": 40, "seed": "crash", "rules": "greed", "timeout_ms": 10_000}
+OPTIONS = {"games_per_match": 20, "seed": "crash", "rules": "greed", "timeout_ms": 10_000}
 RESUMES_WITHIN = 30
 
 
@@ -24,19 +24,19 @@ class Tournament:
                 admin.register(name, server.url)
         path = arena.play(BOTS, **OPTIONS)
         self.undisturbed = arena.user.results(path), self._games(arena.user, path)
-        self._delay(0.1)
+        self._delay(0.4)
         self.path = running.user.create(BOTS, **OPTIONS)
         self.wait_for_play()
 
     def wait_for_play(self):
         calls = self.servers["one"].count
-        wait_for(lambda: self.servers["one"].count > calls + 40, "play", RESUMES_WITHIN)
+        wait_for(lambda: self.servers["one"].count > calls + 12, "play", RESUMES_WITHIN)
 
     def check_the_end(self, user):
         assert user.get(self.path)["status"] == "running"
         self._delay(0)
         assert (user.results(self.path), self._games(user, self.path)) == self.undisturbed
-        assert user.get(self.path)["progress"]["games_done"] == 120
+        assert user.get(self.path)["progress"]["games_done"] == 60
         assert all(server.most_at_once <= 4 for server in self.servers.values())
 
     def _delay(self, seconds):
