@@ -31,9 +31,15 @@ def own_redis():
     server.close()
 
 
+@pytest.fixture(scope="session")
+def _shared_arena(_shared_redis):
+    return Arena(_shared_redis.url)
+
+
 @pytest.fixture
-def arena(redis_server):
-    return Arena(redis_server.url)
+def arena(redis_server, _shared_arena):
+    """With default settings and an empty Redis. All of its state is there, so the app is built once."""
+    return _shared_arena
 
 
 @pytest.fixture(scope="session")

@@ -38,10 +38,14 @@ def test_the_same_seed_gives_the_same_standings_on_one_two_and_three_workers(dep
             deployment.start("worker", "--processes", 1)
         gauge = b"farkle_workers %d.0" % workers
         wait_for(lambda gauge=gauge: gauge in owner.call("GET", "/metrics").body, "the workers")
-        results.append(owner.results(owner.create(bots, games_per_match=6, seed="same", timeout_ms=10_000)))
+        results.append(
+            owner.results(
+                owner.create(bots, games_per_match=6, rules="greed", seed="same", timeout_ms=10_000)
+            )
+        )
     assert results[0] == results[1] == results[2]
     assert [(row["games"], row["faults"]) for row in results[0]] == [(18, 0)] * 4
-    assert owner.results(owner.create(bots, games_per_match=6, seed="other")) != results[0]
+    assert owner.results(owner.create(bots, games_per_match=6, rules="greed", seed="other")) != results[0]
 
     for _ in range(40):
         reply = owner.call("GET", "/v1/score?dice=1", X_Request_Id="mine-7")
@@ -62,7 +66,10 @@ def test_max_concurrency_holds_across_tournaments_pools_and_two_schedulers(deplo
     admin, server = deployment.start_all(workers=3).user.admin, new_bot(delay=0.002)
     deployment.start("scheduler").wait_for_output("scheduler_started")
     deployment.start("worker", "--processes", 3).wait_for_output("pool_started")
-    bots, options = ["shared", "bold", "cautious"], {"games_per_match": 20, "seed": "x", "timeout_ms": 10_000}
+    bots, options = (
+        ["shared", "bold", "cautious"],
+        {"games_per_match": 20, "seed": "x", "timeout_ms": 10_000, "rules": "greed"},
+    )
     admin.register("shared", server.url, max_concurrency=3)
     paths = [admin.create(bots, **options) for _ in range(3)]
     admin.ok("POST", f"{paths.pop()}/cancel")
