@@ -1,12 +1,13 @@
 """Signs calls as the Standard Webhooks spec says."""
 
 import base64
-import hmac
 import time
 from binascii import b2a_base64
 from collections.abc import Sequence
 from hashlib import sha256
 from zlib import crc32
+
+from farkle_arena.tournament.keyed import Keyed
 
 _NAMING_BYTES = 96  # The start of a body, which has the game's id and the number of the decision.
 
@@ -19,15 +20,12 @@ class Signer:
 
     def __init__(self, secrets: Sequence[str], scope: str) -> None:
         self.secrets, self._scope = tuple(secrets), sha256(scope.encode()).hexdigest()[:16].encode()
-        keys = [base64.b64decode(secret.removeprefix("whsec_")) for secret in secrets]
-        self._keyed = [hmac.new(key, digestmod="sha256") for key in keys]
+        self._keys = [Keyed(base64.b64decode(secret.removeprefix("whsec_"))) for secret in secrets]
 
     def headers(self, body: bytes) -> list[bytes]:
         call_id = b"msg_%s%08x%08x" % (self._scope, crc32(body[:_NAMING_BYTES]), crc32(body))
         now, signatures = b"%d" % time.time(), b"webhook-signature:"
-        for keyed in self._keyed:
-            signature = keyed.copy()
-            signature.update(b"%s.%s." % (call_id, now))
-            signature.update(body)
-            signatures += b" v1," + b2a_base64(signature.digest(), newline=False)
+        head = b"%s.%s." % (call_id, now)
+        for key in self._keys:
+            signatures += b" v1," + b2a_base64(key.digest(head, body), newline=False)
         return [b"webhook-id: " + call_id, b"webhook-timestamp: " + now, signatures]

@@ -10,11 +10,13 @@ from .errors import IllegalMove
 from .keeps import Keep
 from .rules import MAX_DICE, Rules
 from .scoring import score
-from .state import Action, Move, State, room_left, seats_in
+from .state import Action, Move, Offer, State, room_left, seats_in
 
 _PHASE_ACTIONS = {"start": ("roll", "piggyback"), "keep": ("bank", "roll"), "cross": ("cross", "pass")}
 _AFRESH = {
-    name: [Move("roll", (), None, 0, 0, dice, False, None, cubes.has_sun_die) for dice in range(MAX_DICE + 1)]
+    name: [
+        (Move("roll", (), None, 0, 0, dice, False, None, cubes.has_sun_die),) for dice in range(MAX_DICE + 1)
+    ]
     for name, cubes in DICE_SETS.items()
 }
 
@@ -65,6 +67,17 @@ def _keep_moves(choice: _Choice, turn_points: int, on_board: bool, room: int | N
     return (*banks, *rolls)
 
 
+@lru_cache(maxsize=1024)
+def _offer_moves(afresh: tuple[Move], offer: Offer) -> tuple[Move, ...]:
+    return *afresh, Move("piggyback", (), None, 0, offer.points, offer.dice_left, False)
+
+
+@lru_cache(maxsize=256)
+def _cross_moves(others: tuple[int, ...], dice: int) -> tuple[Move, ...]:
+    crosses = [Move("cross", (), seat, 0, 0, dice, False) for seat in others]
+    return *crosses, Move("pass", (), None, 0, 0, dice, False)
+
+
 def legal_moves(state: State) -> tuple[Move, ...]:
     """Every legal action, in the order of the public contract. Stored games rely on this order."""
     rules, phase = state.rules, state.phase
@@ -78,20 +91,18 @@ def legal_moves(state: State) -> tuple[Move, ...]:
         return _keep_moves(choice, state.turn_points, player.on_board, room)
     if phase == "start":
         afresh = _AFRESH[rules.dice_set][rules.dice]
-        if state.offer is None:
-            return (afresh,)
-        return afresh, Move("piggyback", (), None, 0, state.offer.points, state.offer.dice_left, False)
-    if state.phase == "cross":
+        return afresh if state.offer is None else _offer_moves(afresh, state.offer)
+    if phase == "cross":
         others = [seat for seat in seats_in(state.players) if seat != state.current]
-        crosses = [Move("cross", (), seat, 0, 0, rules.dice, False) for seat in others]
-        return (*crosses, Move("pass", (), None, 0, 0, rules.dice, False))
+        return _cross_moves(tuple(others), rules.dice)
     return ()
 
 
 def matching_move(moves: Iterable[Move], action: Action) -> Move | None:
     """The one of these moves that an action asks for, if there is one."""
+    kind, keep, target = action.type, action.keep, action.target
     for move in moves:
-        if move.keep == action.keep and move.type == action.type and move.target == action.target:
+        if move.type == kind and move.keep == keep and move.target == target:
             return move
     return None
 

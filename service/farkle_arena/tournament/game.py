@@ -4,7 +4,6 @@ from typing import Literal, NamedTuple, get_args
 
 from farkle_arena.engine import (
     STANDARD,
-    Dice,
     Move,
     Rules,
     State,
@@ -70,7 +69,7 @@ class Game:
     """
 
     def __init__(self, rules: Rules, dice: GameDice, choices: bytes = b"", seats: int = 2) -> None:
-        self.dice, self.seats = dice, seats
+        self.dice, self.seats, self._cubes = dice, seats, rules.cubes
         self.state: State = new_game(rules, _NAMES[:seats])
         self.moves: tuple[Move, ...] = ()
         self.choices = bytearray()
@@ -188,32 +187,36 @@ class Game:
 
     def _play_to_decision(self, move: Move | None = None) -> None:
         """Play the chosen move, if there is one, and then every forced one."""
+        state = self.state
         while True:
             if move:
-                dice: Dice = ()
-                if count := move.throws:
-                    if (
-                        cubes := self.state.rules.cubes
-                    ) is STANDARD:  # All that a caller's own dice must know.
-                        dice = self.dice.throw(self._throws, count)
-                    else:
-                        dice = self.dice.throw(self._throws, count, cubes, move.sun_die_left)
-                    self._throws += 1
-                    self._thrown.extend(dice)
                 self._played.append(move)
-                self.state = after_move(self.state, move, dice)
-                if self._throws >= self._last_throw and self.state.phase == "keep":
+                if count := move.throws:
+                    number = self._throws
+                    if (cubes := self._cubes) is STANDARD:  # All that a caller's own dice must know.
+                        dice = self.dice.throw(number, count)
+                    else:
+                        dice = self.dice.throw(number, count, cubes, move.sun_die_left)
+                    self._throws = number + 1
+                    self._thrown.extend(dice)
+                    self.state = state = after_move(state, move, dice)
+                else:
+                    self.state = state = after_move(state, move)
+            if (phase := state.phase) == "keep":
+                if self._throws >= self._last_throw:
                     self._lose_turn(THROW_LIMIT)
-            state = self.state
-            if state.phase == "start":
-                if self._turns[state.current] == MAX_TURNS:
+                    state, move = self.state, None
+                    continue
+            elif phase == "start":
+                if self._turns[seat := state.current] == MAX_TURNS:
                     return self._end_on_scores("turn_limit")
-                self._turns[state.current] += 1
+                self._turns[seat] += 1
                 self._last_throw = self._throws + MAX_THROWS
-            elif state.phase == "over":
+            elif phase == "over":
                 return self._end("won", state.winner)
-            self.moves = moves = legal_moves(state)
+            moves = legal_moves(state)
             if len(moves) > 1:
+                self.moves = moves
                 return None
             move = moves[0]
 

@@ -1,6 +1,5 @@
 """Actions as JSON."""
 
-from functools import lru_cache
 from typing import Any, TypedDict, get_args
 
 import orjson
@@ -11,6 +10,9 @@ from .state import MAX_SCORE
 from .values import BadValue, find_word, read_dice, read_int, shown
 
 ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
+_MOST_FRAGMENTS = 8192
+# By identity, since hashing the moves is slow. Each tuple is held, so that no other can get its id.
+_fragments: dict[int, tuple[tuple[Move, ...], orjson.Fragment]] = {}
 
 
 class MoveJson(TypedDict):
@@ -57,7 +59,10 @@ def dump_move(move: Move) -> MoveJson:
     }
 
 
-@lru_cache(maxsize=8192)
 def moves_fragment(moves: tuple[Move, ...]) -> orjson.Fragment:
-    """A list of legal actions, serialised once: the same few lists come up in every game."""
-    return orjson.Fragment(orjson.dumps([dump_move(move) for move in moves]))
+    """A list of legal actions, serialised once: the engine gives the same few tuples in every game."""
+    if (known := _fragments.get(id(moves))) is None:
+        if len(_fragments) >= _MOST_FRAGMENTS:
+            _fragments.clear()
+        known = _fragments[id(moves)] = moves, orjson.Fragment(orjson.dumps(list(map(dump_move, moves))))
+    return known[1]

@@ -35,6 +35,8 @@ class Transfers:
         self._multi.setopt(pycurl.M_MAXCONNECTS, _MOST_CONNECTIONS)
         self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._watch)
         self._on_end: dict[pycurl.Curl, OnEnd] = {}
+        self._parked: dict[int, int] = {}  # See `_watch`.
+        self._watched: dict[int, int] = {}  # What libcurl waits for on each socket.
         self._in_parts: set[int] = set()  # Sockets on which a reply has come in parts.
         self._running = 0
         self._stirred = False
@@ -56,15 +58,28 @@ class Transfers:
             self.stop(curl)
         self._multi.close()
 
+    def drop_parked(self) -> None:
+        """Call before opening a socket: a parked one may have been closed, and its number be used again."""
+        while self._parked:
+            self._reactor.unwatch(self._parked.popitem()[0])
+
     def _watch(self, wanted: int, descriptor: int, multi: Any, data: Any) -> None:
-        if events := _EVENTS.get(wanted):
-            self._reactor.watch(descriptor, events, self._on_ready)
-            if descriptor in self._in_parts:  # libcurl reads a quick first part as it sends the request.
-                _acknowledge(descriptor)
-        else:
-            self._reactor.park(descriptor)  # A kept connection is watched again with its next call.
+        """A kept connection is wanted again with its next call, so it is only parked: left on the reactor."""
+        if wanted not in _EVENTS:
+            if descriptor in self._watched:
+                self._parked[descriptor] = self._watched.pop(descriptor)
+            return
+        self._watched[descriptor] = wanted
+        if self._parked.pop(descriptor, None) != wanted:
+            self._reactor.watch(descriptor, _EVENTS[wanted], self._on_ready)
+        if descriptor in self._in_parts:  # libcurl reads a quick first part as it sends the request.
+            _acknowledge(descriptor)
 
     def _on_ready(self, descriptor: int, events: int) -> None:
+        if descriptor not in self._watched:
+            self._parked.pop(descriptor, None)
+            self._reactor.unwatch(descriptor)
+            return
         running = self._multi.socket_action(descriptor, _READINESS[events])[1]
         if running == self._running and events == EVENT_READ:
             self._in_parts.add(descriptor)

@@ -208,7 +208,7 @@ class _Handle:
         family, kind, protocol, address = target
         allowed = self._client.networks.allows(address[0])
         self._allowed = self._allowed or allowed
-        self._client.reactor.drop_parked()
+        self._client.transfers.drop_parked()
         try:
             return socket.socket(family, kind, protocol) if allowed else pycurl.SOCKET_BAD
         except OSError as error:

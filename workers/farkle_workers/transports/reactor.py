@@ -30,8 +30,6 @@ class Reactor:
         self.ended: list[Call] = []
         self.flushes: list[Callable[[], None]] = []  # Transports' work that is best done in bulk.
         self._selector = selectors.DefaultSelector()
-        self._watched: dict[int, tuple[int, OnReady]] = {}
-        self._parked: dict[int, tuple[int, OnReady]] = {}
         self._timers: list[tuple[float, int, Callable[[], None]]] = []
         self._order = count()
         self._from_threads: deque[Callable[[], None]] = deque()
@@ -42,26 +40,12 @@ class Reactor:
         self.watch(reader, selectors.EVENT_READ, self._answer_bell)
 
     def watch(self, socket: int, events: int, on_ready: OnReady) -> None:
-        if self._parked.pop(socket, None) != (events, on_ready):
-            self.unwatch(socket)
-            self._selector.register(socket, events)
-        self._watched[socket] = events, on_ready
+        self.unwatch(socket)
+        self._selector.register(socket, events, on_ready)
 
     def unwatch(self, socket: int) -> None:
-        self._watched.pop(socket, None)
-        self._parked.pop(socket, None)
         with suppress(KeyError):
             self._selector.unregister(socket)
-
-    def park(self, socket: int) -> None:
-        """As `unwatch`, but free to undo. Whoever parks a socket calls `drop_parked` before opening one."""
-        if watched := self._watched.pop(socket, None):
-            self._parked[socket] = watched
-
-    def drop_parked(self) -> None:
-        """A parked socket may have been closed, and a new one may get its number."""
-        for socket in list(self._parked):
-            self.unwatch(socket)
 
     def at(self, clock: float, action: Callable[[], None]) -> None:
         """Act once the clock has reached a time. A timer cannot be called off."""
@@ -90,10 +74,7 @@ class Reactor:
         ready = self._selector.select(pause)
         self.idle_seconds += self.read_clock(pause) - looked_at
         for key, events in ready:
-            if watched := self._watched.get(key.fd):
-                watched[1](key.fd, events)
-            else:
-                self.unwatch(key.fd)
+            key.data(key.fd, events)
         self.flush()
         while timers and timers[0][0] <= looked_at:
             heappop(timers)[2]()
