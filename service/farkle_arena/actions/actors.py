@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store, keys
+from farkle_arena.store.bots import Bot
 from farkle_arena.store.owners import ADMIN
 
 from .errors import Forbidden, Unidentified
@@ -40,6 +41,15 @@ class Actor:
     def require_admin(self, refusal: str) -> None:
         if self.require_token("the admin's") != ADMIN:
             raise Forbidden(refusal)
+
+
+def own_bot(store: Store, actor: Actor, reference: str, house_refusal: str) -> Bot:
+    """A bot that the actor may act for. Nobody may for a house bot, and `house_refusal` says why."""
+    bot = store.bots.get(reference)
+    if bot.house:
+        raise Forbidden(house_refusal)
+    actor.require("the bot's owner", bot.owner_id)
+    return bot
 
 
 def is_admin_token(settings: Settings, token: str) -> bool:

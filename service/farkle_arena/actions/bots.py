@@ -14,10 +14,11 @@ from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
 from . import ladders
-from .actors import Actor
+from .actors import Actor, own_bot
 from .admission import admit_new_owner
 from .bot_urls import check_bot_url
-from .errors import Forbidden
+
+_HOUSE_REFUSAL = "A house bot has no owner, secret or faults, and never changes."
 
 MAX_KEEP_OLD_SECONDS = 7 * 86_400
 
@@ -69,7 +70,7 @@ def may_see_url(actor: Actor, bot: Bot) -> bool:
 
 
 def update(store: Store, settings: Settings, actor: Actor, reference: str, changes: BotChanges) -> Bot:
-    bot = _own_bot(store, actor, reference)
+    bot = own_bot(store, actor, reference, _HOUSE_REFUSAL)
     if changes.kind not in (None, bot.kind):
         raise BadValue("kind", f"is {bot.kind} for this bot, and cannot change; register another bot")
     _check_url(settings, bot.kind, changes.url)
@@ -83,7 +84,7 @@ def update(store: Store, settings: Settings, actor: Actor, reference: str, chang
 
 
 def delete(store: Store, actor: Actor, reference: str) -> None:
-    bot = _own_bot(store, actor, reference)
+    bot = own_bot(store, actor, reference, _HOUSE_REFUSAL)
     store.bots.delete(bot.id)
     ladders.follow_deletion(store, bot.id)
 
@@ -91,14 +92,14 @@ def delete(store: Store, actor: Actor, reference: str) -> None:
 def rotate_secret(store: Store, actor: Actor, reference: str, keep_old_seconds: int = 0) -> Bot:
     """Calls are signed with the secret that this replaces too, for `keep_old_seconds`."""
     old_until = time.time() + keep_old_seconds if keep_old_seconds else None
-    return store.bots.rotate_secret(_own_bot(store, actor, reference).id, old_until)
+    return store.bots.rotate_secret(own_bot(store, actor, reference, _HOUSE_REFUSAL).id, old_until)
 
 
 def faults(
     store: Store, actor: Actor, reference: str, tournament_id: str | None = None
 ) -> Iterator[KeptFault]:
     """The bot's latest failed calls, latest first."""
-    return store.faults.latest(_own_bot(store, actor, reference).id, tournament_id)
+    return store.faults.latest(own_bot(store, actor, reference, _HOUSE_REFUSAL).id, tournament_id)
 
 
 def named_in(store: Store, field: str, reference: str) -> Bot:
@@ -114,11 +115,3 @@ def _check_url(settings: Settings, kind: BotKind, url: str | None) -> None:
     if kind == "connected":
         raise BadValue("url", "is not for a connected bot, which polls for its calls; leave it out")
     check_bot_url(settings.bot_networks, url)
-
-
-def _own_bot(store: Store, actor: Actor, reference: str) -> Bot:
-    bot = store.bots.get(reference)
-    if bot.house:
-        raise Forbidden("A house bot has no owner, secret or faults, and never changes.")
-    actor.require("the bot's owner", bot.owner_id)
-    return bot

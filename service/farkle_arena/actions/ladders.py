@@ -6,10 +6,10 @@ from farkle_arena.store.bots import Bot
 from farkle_arena.store.errors import NotFound
 from farkle_arena.wire.values import find_word
 
-from .actors import Actor
-from .errors import Forbidden
+from .actors import Actor, own_bot
 
 VERSIONS_AN_HOUR = 60  # Of one bot. Entering a ladder counts as one.
+_HOUSE_REFUSAL = "A house bot is on every ladder, and stays there."
 
 
 def ladder_named(settings: Settings, rules: str) -> str:
@@ -21,7 +21,7 @@ def ladder_named(settings: Settings, rules: str) -> str:
 
 def enter(store: Store, settings: Settings, actor: Actor, rules: str, reference: str) -> Bot:
     """Entering again changes nothing, except that a paused bot is called at once to see if it is back."""
-    rules, bot = ladder_named(settings, rules), _own_bot(store, actor, reference)
+    rules, bot = ladder_named(settings, rules), own_bot(store, actor, reference, _HOUSE_REFUSAL)
     if rules not in store.ladders.entered(bot.id):
         store.meters.count_ladder_version(bot.id, VERSIONS_AN_HOUR)
     store.ladders.enter(rules, bot.id)
@@ -31,7 +31,7 @@ def enter(store: Store, settings: Settings, actor: Actor, rules: str, reference:
 
 def leave(store: Store, settings: Settings, actor: Actor, rules: str, reference: str) -> None:
     """Its ratings and games on that ladder are deleted."""
-    rules, bot = ladder_named(settings, rules), _own_bot(store, actor, reference)
+    rules, bot = ladder_named(settings, rules), own_bot(store, actor, reference, _HOUSE_REFUSAL)
     store.ladders.leave(rules, bot.id)
     if not store.ladders.entered(bot.id):
         store.presence.stop_awaiting(bot.id)
@@ -52,11 +52,3 @@ def follow_change(store: Store, bot_id: str) -> None:
 def follow_deletion(store: Store, bot_id: str) -> None:
     store.ladders.follow(bot_id)
     store.presence.stop_awaiting(bot_id)
-
-
-def _own_bot(store: Store, actor: Actor, reference: str) -> Bot:
-    bot = store.bots.get(reference)
-    if bot.house:
-        raise Forbidden("A house bot is on every ladder, and stays there.")
-    actor.require("the bot's owner", bot.owner_id)
-    return bot
