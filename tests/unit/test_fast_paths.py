@@ -1,5 +1,7 @@
 """Each cache and short cut gives what the plain code gives."""
 
+import hmac
+import tracemalloc
 from types import SimpleNamespace
 
 import orjson
@@ -9,6 +11,9 @@ from hypothesis import strategies as st
 
 from farkle_arena.engine import PRESETS, STANDARD, IllegalMove, distinct_throws, find_move, legal_moves, score
 from farkle_arena.protocol.faults import Failure
+from farkle_arena.solver.slices import finish
+from farkle_arena.solver.throws import _making_throws, throws_for
+from farkle_arena.tournament.keyed import Keyed
 from farkle_arena.wire import (
     BadValue,
     dump_move,
@@ -21,7 +26,7 @@ from farkle_arena.wire import (
     rules_fragment,
     score_json,
 )
-from farkle_arena.wire.values import read_int
+from farkle_arena.wire.values import json_to_keep, read_int
 from farkle_workers.protocol import judge
 from farkle_workers.transports.calls import Call
 from tests.support.positions import STANDARD_PRESETS, position
@@ -65,6 +70,36 @@ def test_a_throw_with_a_safe_face_has_a_keep(typed):
 def test_serialised_legal_actions():
     moves = legal_moves(STATE)
     assert orjson.dumps(moves_fragment(moves)) == orjson.dumps([dump_move(move) for move in moves])
+
+
+def test_a_list_of_actions_is_not_taken_for_a_dropped_one_at_its_address():
+    move = legal_moves(STATE)[0]
+    written = [orjson.dumps(moves_fragment((move._replace(points=points),))) for points in range(10_000)]
+    assert [orjson.loads(text)[0]["points"] for text in written] == list(range(10_000))
+
+
+def test_json_to_keep_takes_little_more_than_its_length():
+    tracemalloc.start()
+    kept = [json_to_keep(list(range(300))) for _ in range(100)]
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 2 * sum(map(len, kept))
+
+
+@given(st.binary(max_size=130), st.binary(), st.binary(), st.binary())
+def test_keyed_digests(key, prefix, text, rest):
+    assert Keyed(key, prefix).digest(text, rest) == hmac.digest(key, prefix + text + rest, "sha256")
+
+
+@pytest.mark.parametrize(
+    "typed", ["farkle", "cosmic-wimpout", {"target": 1000, "scoring": {"single": {"1": 101}}}]
+)
+def test_the_throws_of_a_player_who_wants_points(typed):
+    def facts(throws):
+        return throws.unit, throws.fine, throws.max_rows, [part.tolist() for part in throws.tree]
+
+    rules = read_rules(typed)
+    assert facts(throws_for(rules, False)) == facts(finish(_making_throws(rules, False)))
 
 
 @given(st.lists(faces, max_size=6))

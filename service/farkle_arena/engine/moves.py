@@ -52,7 +52,7 @@ def fitting(keeps: Iterable[Keep], turn_points: int, room: int | None) -> list[K
     return [keep for keep in keeps if room is None or turn_points + keep.points <= room]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)  # About 6 MB, which a thousand games fill.
 def _keep_moves(choice: _Choice, turn_points: int, on_board: bool, room: int | None) -> tuple[Move, ...]:
     rules = choice.rules
     banks, rolls = [], []

@@ -93,7 +93,16 @@ def throws_for(rules: Rules, to_win: bool) -> Throws:
 @lru_cache(maxsize=64)
 def shared_throws(rules: Rules, to_win: bool) -> Shared[Throws]:
     """The throws of a player who wants `to_win`, or else the most points."""
-    return Shared(partial(_making_throws, rules, to_win))
+    return Shared(partial(_making_throws, rules, True) if to_win else partial(_throws_for_points, rules))
+
+
+def _throws_for_points(rules: Rules) -> Sliced[Throws]:
+    """Under most rules they are those of a player who wants to win."""
+    same = yield from shared_throws(rules, True).making()
+    span = _LARGEST_KEEPS * same.longest_climb * same.unit + first_bank(rules, False)
+    if same.fine and span <= same.unit * same.max_rows:
+        return same
+    return (yield from _making_throws(rules, False))
 
 
 def _making_throws(rules: Rules, to_win: bool) -> Sliced[Throws]:

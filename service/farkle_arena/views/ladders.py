@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
-import orjson
-
 from farkle_arena.ladder import Row, Status, in_order, row
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
 from farkle_arena.store.ladder_records import Entry
 from farkle_arena.system.pacing import in_pieces, paced
 from farkle_arena.tournament.ratings import Interval
+from farkle_arena.wire.values import json_to_keep
 
 from .sharing import shared
 from .spreadsheets import Cell, as_csv, high, low, never_a_formula
@@ -66,7 +65,7 @@ def standings_of(store: Store, rules: str) -> Standings:
             row_view(one, names.get(one.bot_id, one.bot_id), one.bot_id in house) for one in paced(ordered)
         ]
         ladder: LadderView = {"rules": rules, "entries": len(entries), "games": summary.games}
-        return Standings(ladder, rows, list(map(orjson.dumps, paced(rows))), summary.roster)
+        return Standings(ladder, rows, list(map(json_to_keep, paced(rows))), summary.roster)
 
     return shared(
         subject_of(rules),

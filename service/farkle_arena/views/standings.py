@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypedDict
 
-import orjson
-
 from farkle_arena.store import Store
 from farkle_arena.store.records import Status, Tournament
 from farkle_arena.system.pacing import give_way, let_go, paced
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.ratings import Interval
 from farkle_arena.tournament.standings import Figure, RankBy, Row, standings
+from farkle_arena.wire.values import json_to_keep
 
 from .sharing import shared
 from .spreadsheets import Cell, as_csv, high, low, never_a_formula
@@ -86,7 +85,7 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
             "standings": rows,
             "disqualified": [tournament.entrants[entrant].id for entrant in tournament.disqualified],
         }
-        return Standings(rows, orjson.dumps(view), as_csv(CSV_COLUMNS, rows))
+        return Standings(rows, json_to_keep(view), as_csv(CSV_COLUMNS, rows))
 
     return shared(
         tournament.id,

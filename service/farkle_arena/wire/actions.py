@@ -7,10 +7,10 @@ import orjson
 from farkle_arena.engine import Action, ActionType, Dice, DiceSet, Move
 
 from .state import MAX_SCORE
-from .values import BadValue, find_word, read_dice, read_int, shown
+from .values import BadValue, find_word, json_to_keep, read_dice, read_int, shown
 
 ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
-_MOST_FRAGMENTS = 8192
+_MOST_FRAGMENTS = 4096
 # By identity, since hashing the moves is slow. Each tuple is held, so that no other can get its id.
 _fragments: dict[int, tuple[tuple[Move, ...], orjson.Fragment]] = {}
 
@@ -64,5 +64,5 @@ def moves_fragment(moves: tuple[Move, ...]) -> orjson.Fragment:
     if (known := _fragments.get(id(moves))) is None:
         if len(_fragments) >= _MOST_FRAGMENTS:
             _fragments.clear()
-        known = _fragments[id(moves)] = moves, orjson.Fragment(orjson.dumps(list(map(dump_move, moves))))
+        known = _fragments[id(moves)] = moves, orjson.Fragment(json_to_keep(list(map(dump_move, moves))))
     return known[1]

@@ -30,6 +30,7 @@ from .values import (
     Json,
     as_bool,
     find_word,
+    json_to_keep,
     read_bool,
     read_dice,
     read_int,
@@ -139,7 +140,7 @@ def dump_rules(rules: Rules) -> RulesJson:
 @lru_cache(maxsize=256)
 def rules_fragment(rules: Rules) -> orjson.Fragment:
     """`dump_rules`, serialised once: the rules are most of every state."""
-    return orjson.Fragment(orjson.dumps(dump_rules(rules)))
+    return orjson.Fragment(json_to_keep(dump_rules(rules)))
 
 
 def read_preset(value: Any, field: str) -> Rules:
@@ -163,7 +164,7 @@ def read_rules(value: Any, field: str = "rules") -> Rules:
     if value.keys() == {"name", "description", "rules"} and isinstance(value["rules"], dict):
         value = value["rules"]  # A preset, as /v1/rules lists it.
     try:
-        text = orjson.dumps(value)
+        text = json_to_keep(value)
     except orjson.JSONEncodeError:
         return _merge(value, field)  # Nested too deep to be rules; merging says where.
     return _merge_text(text, field) if len(text) <= _LONGEST_CACHED else _merge(value, field)
@@ -180,7 +181,7 @@ def _keys(shape: Any) -> list[str]:
 
 def stored_rules(full: Json) -> Rules:
     """Rules that `dump_rules` wrote. They were accepted once, so their playability is not judged again."""
-    return _stored_text(orjson.dumps(full))
+    return _stored_text(json_to_keep(full))
 
 
 @lru_cache(maxsize=1024)

@@ -4,10 +4,10 @@ from collections import Counter
 from functools import lru_cache
 from typing import TypedDict
 
-import orjson
-
 from farkle_arena.engine import SUN, Dice, Keep, Rules, Score, score
 from farkle_arena.engine.keeps import Special
+
+from .values import json_to_keep
 
 
 class CombinationJson(TypedDict):
@@ -79,7 +79,7 @@ def checked_score(rules: Rules, dice: Dice, sun_die: int | None = None) -> Score
 
 @lru_cache(maxsize=16_384)
 def _sorted_score_json(rules: Rules, dice: Dice, sun_die: int | None) -> bytes:
-    return orjson.dumps(checked_score(rules, dice, sun_die))
+    return json_to_keep(checked_score(rules, dice, sun_die))
 
 
 def score_json(rules: Rules, dice: Dice, sun_die: int | None = None) -> bytes:

@@ -49,6 +49,11 @@ def parse_json(body: bytes) -> Any:
     return orjson.loads(body.removeprefix(codecs.BOM_UTF8))
 
 
+def json_to_keep(value: object) -> bytes:
+    """JSON for a cache. What orjson returns holds on to several times its size, and at least 4 kB."""
+    return bytes(memoryview(orjson.dumps(value)))
+
+
 def shown(value: Any) -> str:
     """A value as an error quotes it: short, whatever its size."""
     if isinstance(value, dict | list):
