@@ -1,4 +1,4 @@
-"""A large file that is derived once for each user of a machine, and that all their processes map.
+"""A file that is derived once for each user of a machine, and that all their processes map.
 
 It is the data and then their checksum. Its name says what it was derived from.
 """
@@ -68,7 +68,7 @@ def _folders() -> Iterator[Path]:
 
 
 def _own(folder: Path) -> Path:
-    """Anyone can make a temporary folder of any name, and could so choose the solver's values."""
+    """Anyone can make a temporary folder of any name, and could so choose values and code that we use."""
     if folder.lstat().st_uid != os.geteuid():
         raise PermissionError(f"{folder} is another user's.")
     return folder

@@ -4,12 +4,13 @@ import hashlib
 from collections.abc import Iterator
 
 from flask import Response
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, StrictUndefined
 
 from farkle_arena.serving.context import settings
 from farkle_arena.system.pacing import paced
 
 from . import rules_card, words
+from .compiling import CompiledLoader
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -22,7 +23,7 @@ _HEADERS = {
 _STRINGS_A_PIECE = 100
 
 _templates = Environment(
-    loader=PackageLoader(__package__),
+    loader=CompiledLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

@@ -23,7 +23,7 @@ FIVE_DICE = PRESETS["five-dice"].rules
 @pytest.fixture
 def built():
     """The suite's own file of offers."""
-    [path] = Path(os.environ["XDG_CACHE_HOME"]).glob("*/*.bin")
+    [path] = Path(os.environ["XDG_CACHE_HOME"]).glob("*/five-dice-*.bin")
     return path
 
 
