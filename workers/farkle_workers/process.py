@@ -6,10 +6,11 @@ import threading
 import time
 from contextlib import suppress
 
+from redis.client import Pipeline
 from redis.exceptions import RedisError
-from rq import SimpleWorker
+from rq import Queue, SimpleWorker
+from rq.job import Job
 from rq.serializers import JSONSerializer
-from rq.timeouts import TimerDeathPenalty
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store, keys
@@ -28,8 +29,19 @@ _CALLING_NICENESS, _COMPUTING_NICENESS = 5, 10
 class JobTaker(SimpleWorker):
     """An RQ worker for any thread. Its jobs end at once, and leases do what its job timeout would."""
 
-    death_penalty_class = TimerDeathPenalty
     max_connection_wait_time = 1.0
+    _beat_at = 0.0
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        """Without RQ's records of running and finished jobs, which cost more than a short match."""
+        self.connection.unlink(job.key)
+        job.perform()
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """RQ asks for three with each job."""
+        if time.monotonic() >= self._beat_at:
+            self._beat_at = time.monotonic() + _ANNOUNCE_SECONDS
+            super().heartbeat(timeout, pipeline)
 
     def subscribe(self) -> None:
         """RQ's remote commands are not used, and their thread floods the log while Redis is away."""
