@@ -20,7 +20,6 @@ from .transports.reactor import Reactor
 
 Note = TypeVar("Note")
 
-_OLDEST_FEW = 3  # With fewer, some bots fall behind the others, and a tournament ends later.
 _births, _BY_AGE = count(), attrgetter("born")
 
 
@@ -44,12 +43,12 @@ class Contact(NamedTuple):
 class Line:
     """The calls in flight to one bot. Tournaments take turns at its free slots.
 
-    Within a tournament the oldest few matches take turns. If all advanced together they would end together,
-    and their bots would sit idle while the games were graded.
+    Within a tournament the oldest match goes first. If all advanced together they would end together, and
+    their bots would sit idle while the games were graded. Only one with an idle rival goes before it.
     """
 
     def __init__(self) -> None:
-        self.slots = self.in_flight = self._turn = 0
+        self.slots = self.in_flight = 0
         self.askers: set[Asker[Any]] = set()
         self.turns: dict[str, list[Asker[Any]]] = {}  # Those with more to ask: by scope, oldest first.
         self.transports: dict[str, Transport] = {}  # By URL: a tournament keeps the one it began with.
@@ -58,13 +57,21 @@ class Line:
         turns = self.turns
         while turns and self.in_flight < self.slots:
             waiting = turns.pop(scope := next(iter(turns)))
-            self._turn += 1
-            asker = waiting[index := self._turn % min(len(waiting), _OLDEST_FEW)]
+            asker = waiting[index := _most_wanted(waiting) if len(waiting) > 1 else 0]
             if asker.stopped or not asker.ask():
                 asker.in_turn = False
                 del waiting[index]
             if waiting:
                 turns[scope] = waiting
+
+
+def _most_wanted(waiting: "list[Asker[Any]]") -> int:
+    if not waiting[0].practises:
+        for index, asker in enumerate(waiting):
+            for line in asker.rivals:
+                if not line.turns:
+                    return index
+    return 0
 
 
 class Switchboard:
@@ -148,6 +155,7 @@ class Asker(ABC, Generic[Note]):
         self.calls: dict[Call, Note] = {}  # In flight, or ended and not yet taken in.
         self.born = -1 if self.practises else next(_births)  # Matches wait for a practice call.
         self.owner: Any = None  # Whoever is to be given its calls as they end.
+        self.rivals: list[Line] = []  # Of the bots that get work from its bot's answers.
         self.stopped = False  # It makes no more calls.
         self.in_turn, self._max_reply = False, max_reply(contact.batch_size)
 

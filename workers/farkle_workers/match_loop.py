@@ -51,6 +51,8 @@ class MatchLoop:
         self._seated = [[sides[side] for side in order] for order in SEATINGS[len(sides)]]
         self._cycle = len(self._seated)
         self.remotes = [side for side in sides if isinstance(side, RemoteBot)]
+        for bot in self.remotes:
+            bot.rivals = [other.line for other in self.remotes if other is not bot]
         # Several games for each slot, since at any moment more of them may be waiting for the other bots.
         room = 3 * sum(bot.contact.slots * bot.contact.batch_size for bot in self.remotes)
         self._room = min(max(room, 1), _MOST_IN_PLAY)
