@@ -4,12 +4,15 @@ import json
 import socket
 import threading
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
+from farkle_arena.store.holding import Holding
 from farkle_arena.store.records import pack_tournament
 from farkle_arena.wire import read_rules
 from farkle_workers.transports import curl
+from farkle_workers.worker import Worker
 from tests.support.bots import example, is_practice
 
 SHORT = {"rules": "greed", "games_per_match": 2, "timeout_ms": 30_000}
@@ -64,6 +67,43 @@ def test_a_short_tournament_does_not_wait_for_the_calls_of_one_that_makes_way(ar
     arena.run_until(the_short_one_has_ended, seconds=25)
     arena.finish()
     assert [row["faults"] for row in admin.results(long)] == [0, 0]
+
+
+def test_a_tournaments_first_job_does_not_wait_for_the_many_of_another(arena, new_bot):
+    admin, url, store = arena.user.admin, new_bot().url, arena.store
+    bots = [admin.register(f"bot {n}", url)["id"] for n in range(14)]
+    admin.create(bots[2:], **SHORT)
+    small = admin.create(bots[:2], **SHORT).rpartition("/")[2]
+    arena.schedule(workers=256)
+    worker = Worker(store, arena.settings, "caller")
+    for lease in sorted(store.leases.all()[1], key=lambda lease: lease.task.subject_id == small):
+        worker.take(lease.task, lease.token)
+    for _ in range(2):
+        worker.turn()
+    begun = {lease.task.subject_id for lease in store.leases.all()[1] if lease.claimed}
+    worker.stop()
+    assert small in begun
+
+
+def test_a_match_that_waits_for_its_bot_keeps_its_lease_and_writes_nothing_else(arena, new_bot, gate):
+    arena.user.admin.register("mine", held_at(gate, new_bot).url)
+    path = arena.user.admin.create(["mine", "bold"], **SHORT)
+    written = {}  # How often the match had been saved, as each renewal was seen.
+
+    def renewed_four_times():
+        for lease in arena.store.leases.all()[1]:
+            if lease.claimed and lease.task.kind == "match":
+                written.setdefault(lease.expires_at, len(saves))
+        if done := len(written) >= 4:
+            gate.set()
+        return done
+
+    saves, save_match = [], Holding.save_match
+    with patch.object(Holding, "save_match", lambda *given: saves.append(1) or save_match(*given)):
+        arena.run_until(renewed_four_times, seconds=25)
+    assert list(written.values())[1:] == [1, 1, 1]
+    arena.finish()
+    assert [row["faults"] for row in arena.user.results(path)] == [0, 0]
 
 
 def test_a_costly_match_from_an_older_release_keeps_its_lease_and_is_dropped_when_deleted(

@@ -41,7 +41,7 @@ class Job(ABC):
 
     @abstractmethod
     def save(self) -> None:
-        """Store what it has done, which renews its lease. Called every second, and at its end."""
+        """Store what it has done, which renews its lease. Called about every second, and at its end."""
 
     @property
     def has_work(self) -> bool:

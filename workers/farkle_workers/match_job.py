@@ -97,7 +97,8 @@ class MatchJob(Job):
     def save(self) -> None:
         commands, registered = [], self.refresh_bots()
         for side, bot in self._remotes.items():
-            commands += self._noting_calls(side, bot, registered.get(bot.contact.bot_id))
+            if self._stopped or bot.has_news:
+                commands += self._noting_calls(side, bot, registered.get(bot.contact.bot_id))
         self._registered = dict(registered)
         for side, mistakes in self._mistakes.items():
             commands += self.store.mistakes.keeping(self._tournament.id, self._match.sides[side], mistakes)
@@ -108,7 +109,10 @@ class MatchJob(Job):
             failures[side] = bot.failures
         checkpoint = Checkpoint(self._loop.unsaved(), tuple(failures))
         moved = bool(self._progress.games) or checkpoint != self._checkpoint
-        self.holding.save_match(self._match, checkpoint, self._progress, moved, commands)
+        if moved or commands or self._stopped:
+            self.holding.save_match(self._match, checkpoint, self._progress, moved, commands)
+        else:  # In a crowd most matches are waiting for their bots.
+            self.holding.commit()
         self._progress, self._mistakes, self._checkpoint = Progress(), {}, checkpoint
 
     def close(self) -> None:

@@ -70,6 +70,11 @@ class RemoteBot(Asker[Asked]):
         """Whether the match has to wait for it."""
         return self.attendance.away_until is not None and not (self.last_chance or self.out)
 
+    @property
+    def has_news(self) -> bool:
+        """Whether a call has shown anything since `status` was last reset."""
+        return self.status != "unknown"
+
     def put(self, waiting: InPlay) -> None:
         self.queue.append(waiting)
         self.want_turn()

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from math import inf
@@ -21,30 +21,20 @@ from farkle_arena.store.holding import Holding
 from farkle_arena.store.tasks import Task, TaskKind
 from farkle_arena.system.logs import log
 
+from .accounts import FORGET_EVERY, Account
 from .job import Job, Workshop
 from .lines import Switchboard
 from .match_job import MatchJob
 from .practice_jobs import PingJob, WakeJob
+from .saving import SAVE_SECONDS, SavingPace
 from .solve_job import SolveJob
 from .transports.calls import Call, OurTrouble
 
-SAVE_SECONDS = 1.0
 STOP_SECONDS = 2.0  # How long a worker that is shutting down waits for its calls.
 MAX_ATTEMPTS = 5  # In a row, without progress.
 _ANSWERING_SECONDS = 0.002  # For one tournament's answers, before the sockets are looked at again.
-_SAVED_TOGETHER, _EARLY_SECONDS = 8, 0.1
-_NEWS_SECONDS = 0.25
-_FORGETTING = 0.97  # Of a tournament's use of the process, every _NEWS_SECONDS: half in about six seconds.
+_SAVED_TOGETHER, _EARLY_SECONDS = 4, 0.1
 _JOBS: dict[TaskKind, type[Job]] = {"match": MatchJob, "solve": SolveJob, "wake": WakeJob, "ping": PingJob}
-
-
-@dataclass(eq=False)
-class _Account:
-    """One tournament's claim on the process. The one that has lately used least is served first."""
-
-    spent: float = 0.0
-    calls: deque[tuple["_Run", Call]] = field(default_factory=deque)
-    computing: deque["_Run"] = field(default_factory=deque)
 
 
 @dataclass(eq=False)
@@ -52,8 +42,8 @@ class _Run:
     """A job, and how far it is from giving its lease back."""
 
     job: Job
-    account: _Account
-    save_at: float
+    account: Account["_Run"]
+    saved_at: float
     computing: bool = False  # It is in its account's queue.
     ending: bool = False
     sound: bool = True  # What it has done may still be saved.
@@ -70,14 +60,15 @@ class Worker:
         self._workshop = Workshop(store, settings, self.switchboard, {})
         self._arrivals: deque[tuple[Task, str]] = deque()
         self._runs: dict[Job, _Run] = {}  # In the order in which they are to be saved.
-        self._accounts: dict[str, _Account] = {}
-        self._ready: set[_Account] = set()
+        self._accounts: dict[str, Account[_Run]] = {}
+        self._ready: set[Account[_Run]] = set()
+        self._saving = SavingPace()
         self._news_at = 0.0
         self._redis_lost_at = -inf
 
     @property
     def idle(self) -> bool:
-        return not (self._runs or self._arrivals)
+        return not (self._runs or self._arrivals or self._ready)
 
     def take(self, task: Task, token: str) -> None:
         self._arrivals.append((task, token))
@@ -86,17 +77,20 @@ class Worker:
     def turn(self) -> None:
         """Wait briefly for something to do, and do a slice of it."""
         first = next(iter(self._runs.values()), None)
-        longest = min(first.save_at if first else inf, self._news_at) - time.monotonic()
+        longest = min(first.saved_at + self._saving.every if first else inf, self._news_at) - time.monotonic()
         for call in self.switchboard.wait(0.0 if self._ready or self._arrivals else max(longest, 0.0)):
             if run := self._runs.get(call.about.owner):
                 run.account.calls.append((run, call))
                 self._ready.add(run.account)
         # Before any call is made, so that a worker that was stalled past its leases calls nobody.
         self._keep_leases()
-        if self._arrivals:
-            self._begin(*self._arrivals.popleft())
+        while self._arrivals:
+            task, token = self._arrivals.popleft()
+            account = self._accounts.setdefault(task.subject_id, Account())
+            account.arrivals.append((task, token))
+            self._ready.add(account)
         if self._ready:
-            self._serve(min(self._ready, key=lambda account: account.spent))
+            self._serve(min(self._ready, key=Account.rank))
 
     def stop(self) -> None:
         """Save every job's work and give its lease back."""
@@ -109,7 +103,7 @@ class Worker:
             self._end(run)
         self.switchboard.close()
 
-    def _begin(self, task: Task, token: str) -> None:
+    def _begin(self, account: Account[_Run], task: Task, token: str) -> None:
         store = self._store
         try:
             if (lease := store.leases.claim(task, token, self.id)) is None:
@@ -118,8 +112,8 @@ class Worker:
         except RedisError as error:
             self._lose_redis(error)
             return
-        account = self._accounts.setdefault(task.subject_id, _Account())
-        self._runs[job] = run = _Run(job, account, time.monotonic() + SAVE_SECONDS)
+        self._runs[job] = run = _Run(job, account, time.monotonic())
+        account.jobs += 1
         self._attempt(run, partial(self._count_and_begin, job))
 
     def _count_and_begin(self, job: Job) -> None:
@@ -135,20 +129,22 @@ class Worker:
             raise Stale
         job.begin()
 
-    def _serve(self, account: _Account) -> None:
+    def _serve(self, account: Account[_Run]) -> None:
         began = time.monotonic()
         while account.calls and time.monotonic() - began < _ANSWERING_SECONDS:
             run, call = account.calls.popleft()
             if call in call.about.calls:
                 self._attempt(run, partial(run.job.receive if run.sound else _discard, call))
         self.switchboard.send()
+        if account.arrivals:
+            self._begin(account, *account.arrivals.popleft())
         if account.computing:
             run = account.computing.popleft()
             run.computing = False
             if run.sound and run.job in self._runs and run.job.has_work:
                 self._attempt(run, run.job.work)
         account.spent += time.monotonic() - began
-        if not (account.calls or account.computing):
+        if not account.has_work:
             self._ready.discard(account)
 
     def _attempt(self, run: _Run, action: Callable[[], None]) -> None:
@@ -194,6 +190,8 @@ class Worker:
         log("redis_unavailable", logging.WARNING, cause=type(error).__name__)
         self._redis_lost_at = time.monotonic()
         self._arrivals.clear()
+        for account in self._ready:
+            account.arrivals.clear()
         for run in self._runs.values():
             _abandon(run)
 
@@ -211,6 +209,7 @@ class Worker:
         job = run.job
         if self._runs.pop(job, None) is None:
             return
+        run.account.jobs -= 1
         try:
             if run.sound:
                 job.save()
@@ -226,20 +225,20 @@ class Worker:
     def _keep_leases(self) -> None:
         """Save a few jobs at a time, between which the calls go on. After a stall, save all of them first."""
         while (first := next(iter(self._runs.values()), None)) and (
-            late := time.monotonic() - first.save_at
+            late := time.monotonic() - first.saved_at - self._saving.every
         ) >= 0:
-            soon = time.monotonic() + _EARLY_SECONDS
-            self._save([run for run in islice(self._runs.values(), _SAVED_TOGETHER) if run.save_at <= soon])
+            due = time.monotonic() - self._saving.every + _EARLY_SECONDS
+            self._save([run for run in islice(self._runs.values(), _SAVED_TOGETHER) if run.saved_at <= due])
             if late < SAVE_SECONDS:
                 break
         if self.reactor.now >= self._news_at:
-            self._news_at = self.reactor.now + _NEWS_SECONDS
+            self._news_at = self.reactor.now + FORGET_EVERY
             self._read_news()
 
     def _save(self, runs: list[_Run]) -> None:
-        leases = {run: run.job.holding.lease for run in runs}
+        leases, began = {run: run.job.holding.lease for run in runs}, time.monotonic()
         for run in runs:
-            run.save_at = time.monotonic() + SAVE_SECONDS
+            run.saved_at = began
             self._runs[run.job] = self._runs.pop(run.job)
         try:
             with self._store.leases.renewing_together() as refused:
@@ -250,6 +249,10 @@ class Worker:
         except RedisError as error:
             self._lose_redis(error)
         self._workshop.bots_now.clear()
+        cost = (time.monotonic() - began) / len(runs)
+        for run in runs:
+            run.account.spent += cost
+        self._saving.note(cost, len(self._runs))
         for run, lease in leases.items():
             if lease.token in refused:
                 run.job.holding.lease = lease
@@ -268,10 +271,9 @@ class Worker:
             self._note_trouble(run, error)
 
     def _read_news(self) -> None:
-        in_use = {run.account for run in self._runs.values()}
         for subject_id, account in list(self._accounts.items()):
-            account.spent *= _FORGETTING
-            if account.spent < _ANSWERING_SECONDS and account not in in_use:
+            account.forget_a_little()
+            if account.forgotten:
                 del self._accounts[subject_id]
         if not self._runs or self._redis_lost:
             return
