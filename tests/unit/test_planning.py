@@ -13,7 +13,7 @@ from farkle_arena.store.tasks import PING, SOLVE, Task
 from farkle_arena.store.workers import WorkerOffer
 from farkle_workers.agenda import FEWEST_AT_ONCE, Agenda
 from farkle_workers.placing import HOUSE_MATCHES_EACH, MOST_UNCLAIMED
-from farkle_workers.planning import TURN_SECONDS, plan
+from farkle_workers.planning import FEWEST_WAKES, TURN_SECONDS, plan
 
 LATER = TURN_SECONDS + 1
 NAMES = "abcdefghijklmnopqrstUVWXYZ"  # A capital is a house bot.
@@ -118,6 +118,16 @@ def test_a_process_is_given_a_short_queue_at_a_time():
     everyone = " ".join(map("".join, combinations(NAMES[:20], 2)))
     result = planned(pool(999), one=everyone, two=everyone)
     assert (len(result.starts), result.held_back) == (MOST_UNCLAIMED, True)
+
+
+def test_a_bot_is_woken_at_home_though_that_is_busy_but_not_past_a_full_queue():
+    def homes_of_wakes(queued):
+        held = [lease("t", Task.waking("t", entrant).number) for entrant in range(1, FEWEST_WAKES + 1)]
+        held += [lease("other", number, "a")._replace(claimed=False) for number in range(queued)]
+        result = planned(pool(999, ("one", "two"), busy=["one"]), held, t=agenda("aX", away="a"))
+        return [start.worker_id for start in result.starts]
+
+    assert (homes_of_wakes(1), homes_of_wakes(MOST_UNCLAIMED)) == (["one"], [])
 
 
 def test_a_new_tournament_takes_the_place_of_an_old_one_after_its_turn_and_does_not_wait_for_it():

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from farkle_arena.store.leases import LEASE_SECONDS
-from farkle_workers.accounts import Account
+from farkle_arena.store.tasks import Task
+from farkle_workers.accounts import Account, Beginnings
 from farkle_workers.lines import Line
 from farkle_workers.saving import SAVE_SECONDS, SavingPace
 
@@ -49,8 +50,46 @@ def test_a_small_tournament_goes_before_a_large_one_that_has_used_less():
     assert Account(spent=1.0, jobs=1).rank() < Account(spent=0.2, jobs=12).rank()
 
 
+def test_a_tournament_whose_many_jobs_are_brief_is_not_small():
+    assert not Account(jobs=1, ended=20).small
+
+
 def test_a_small_tournament_that_keeps_the_process_busy_loses_its_lead():
     assert Account(spent=3.0, jobs=1).rank() > Account(spent=2.0, jobs=90).rank()
+
+
+def with_jobs(jobs):
+    beginnings, large = Beginnings(), Account(jobs=10)
+    for number in range(jobs):
+        beginnings.add(large, Task("large", number), "token")
+    return beginnings
+
+
+def seconds_to_begin(jobs, beside):
+    """With `beside` served all the while."""
+    beginnings, now = with_jobs(jobs), 0.0
+    while beginnings.waiting:
+        now = max(now, beginnings.due_at)
+        beginnings.note_served(beside, now)
+        beginnings.take(now)
+    return now
+
+
+def test_jobs_begin_one_after_another_beside_a_large_tournament():
+    assert seconds_to_begin(30, beside=Account(jobs=10)) == 0
+
+
+@pytest.mark.parametrize("jobs", [30, 512])
+def test_beside_a_small_tournament_they_are_spread_out_but_begin_within_their_leases(jobs):
+    assert 0.5 < seconds_to_begin(jobs, beside=Account(jobs=1)) < LEASE_SECONDS
+
+
+def test_a_small_tournaments_own_job_does_not_wait_for_that_rest():
+    beginnings, small = with_jobs(30), Account(jobs=1)
+    beginnings.note_served(small, 0.0)
+    beginnings.take(0.0)
+    beginnings.add(small, Task("small", 0), "token")
+    assert beginnings.take(0.0) == (small, Task("small", 0), "token")
 
 
 def saved_every(seconds_each, jobs):

@@ -65,6 +65,12 @@ class Placement:
 
         return self._unless_behind(min(choices, key=merit, default=None), urgent)
 
+    def practice_caller(self, subject_id: str, bot_id: str, urgent: bool) -> str | None:
+        """A practice call goes to its bot's home even if that is busy, but waits its turn in the queue."""
+        if (home := self.homes.get(bot_id)) in self._callers:
+            return self._unless_behind(home, urgent)
+        return self.caller(subject_id, [bot_id], urgent)
+
     def computer(self, task: Task, urgent: bool) -> str | None:
         load, most = self._shares[task.subject_id], HOUSE_MATCHES_EACH
         if task.kind == "solve":

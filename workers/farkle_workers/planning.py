@@ -99,9 +99,8 @@ class _Planner:
             yield from self._start_practice(Task(bot_id, PING), bot_id, urgent=not self._others[_PINGS])
 
     def _start_practice(self, task: Task, bot_id: str, urgent: bool) -> Iterator[Task]:
-        urgent = urgent or bot_id in self._placement.homes
         if task not in self._taken and (
-            worker_id := self._placement.caller(task.subject_id, [bot_id], urgent)
+            worker_id := self._placement.practice_caller(task.subject_id, bot_id, urgent)
         ):
             yield self._start(task, worker_id, (bot_id,))
 

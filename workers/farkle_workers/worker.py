@@ -21,7 +21,7 @@ from farkle_arena.store.holding import Holding
 from farkle_arena.store.tasks import Task, TaskKind
 from farkle_arena.system.logs import log
 
-from .accounts import FORGET_EVERY, Account
+from .accounts import FORGET_EVERY, Account, Beginnings
 from .job import Job, Workshop
 from .lines import Switchboard
 from .match_job import MatchJob
@@ -62,13 +62,14 @@ class Worker:
         self._runs: dict[Job, _Run] = {}  # In the order in which they are to be saved.
         self._accounts: dict[str, Account[_Run]] = {}
         self._ready: set[Account[_Run]] = set()
+        self._beginnings: Beginnings[_Run] = Beginnings()
         self._saving = SavingPace()
         self._news_at = 0.0
         self._redis_lost_at = -inf
 
     @property
     def idle(self) -> bool:
-        return not (self._runs or self._arrivals or self._ready)
+        return not (self._runs or self._arrivals or self._beginnings.waiting)
 
     def take(self, task: Task, token: str) -> None:
         self._arrivals.append((task, token))
@@ -77,7 +78,8 @@ class Worker:
     def turn(self) -> None:
         """Wait briefly for something to do, and do a slice of it."""
         first = next(iter(self._runs.values()), None)
-        longest = min(first.saved_at + self._saving.every if first else inf, self._news_at) - time.monotonic()
+        save_at = first.saved_at + self._saving.every if first else inf
+        longest = min(save_at, self._news_at, self._beginnings.due_at) - time.monotonic()
         for call in self.switchboard.wait(0.0 if self._ready or self._arrivals else max(longest, 0.0)):
             if run := self._runs.get(call.about.owner):
                 run.account.calls.append((run, call))
@@ -86,11 +88,13 @@ class Worker:
         self._keep_leases()
         while self._arrivals:
             task, token = self._arrivals.popleft()
-            account = self._accounts.setdefault(task.subject_id, Account())
-            account.arrivals.append((task, token))
-            self._ready.add(account)
+            self._beginnings.add(self._accounts.setdefault(task.subject_id, Account()), task, token)
         if self._ready:
             self._serve(min(self._ready, key=Account.rank))
+        if self._beginnings.waiting and (taken := self._beginnings.take(began := time.monotonic())):
+            account, task, token = taken
+            self._begin(account, task, token)
+            account.spent += time.monotonic() - began
 
     def stop(self) -> None:
         """Save every job's work and give its lease back."""
@@ -136,15 +140,14 @@ class Worker:
             if call in call.about.calls:
                 self._attempt(run, partial(run.job.receive if run.sound else _discard, call))
         self.switchboard.send()
-        if account.arrivals:
-            self._begin(account, *account.arrivals.popleft())
         if account.computing:
             run = account.computing.popleft()
             run.computing = False
             if run.sound and run.job in self._runs and run.job.has_work:
                 self._attempt(run, run.job.work)
         account.spent += time.monotonic() - began
-        if not account.has_work:
+        self._beginnings.note_served(account, began)
+        if not (account.calls or account.computing):
             self._ready.discard(account)
 
     def _attempt(self, run: _Run, action: Callable[[], None]) -> None:
@@ -190,8 +193,7 @@ class Worker:
         log("redis_unavailable", logging.WARNING, cause=type(error).__name__)
         self._redis_lost_at = time.monotonic()
         self._arrivals.clear()
-        for account in self._ready:
-            account.arrivals.clear()
+        self._beginnings.clear()
         for run in self._runs.values():
             _abandon(run)
 
@@ -210,6 +212,7 @@ class Worker:
         if self._runs.pop(job, None) is None:
             return
         run.account.jobs -= 1
+        run.account.ended += 1
         try:
             if run.sound:
                 job.save()
