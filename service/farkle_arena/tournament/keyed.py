@@ -7,7 +7,7 @@ _INNER_PAD, _OUTER_PAD = (bytes(byte ^ pad for byte in range(256)) for pad in (0
 
 
 class Keyed:
-    """It keeps the two keyed hashes (RFC 2104, section 4), which is twice as quick as copying an `hmac`.
+    """It keeps the two keyed hashes (RFC 2104, section 4), which is quicker than copying an `hmac`.
 
     Every text is taken to follow `prefix`.
     """
