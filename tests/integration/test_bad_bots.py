@@ -129,7 +129,7 @@ def test_a_broken_connection_is_retried_at_no_charge(redis_server, new_bot):
     arena, seen = Arena(redis_server.url, bot_wait_seconds=0), set()
 
     def resets_the_first_time(handler, body):
-        handler.close_connection = True  # On a kept connection libcurl would retry by itself.
+        handler.close_connection = True  # On a kept connection the transport would retry by itself.
         if body in seen:
             return handler.reply(json.dumps(example(json.loads(body))).encode(), Connection="close")
         seen.add(body)

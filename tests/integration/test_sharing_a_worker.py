@@ -11,7 +11,7 @@ import pytest
 from farkle_arena.store.holding import Holding
 from farkle_arena.store.records import pack_tournament
 from farkle_arena.wire import read_rules
-from farkle_workers.transports import curl
+from farkle_workers.transports import connection
 from farkle_workers.worker import Worker
 from tests.support.bots import example, is_practice
 
@@ -164,9 +164,9 @@ def test_a_tick_reads_no_open_matches_that_it_has_read_before(arena, new_bot, mo
 @pytest.mark.skipif(not hasattr(socket, "TCP_QUICKACK"), reason="needs Linux")
 def test_headers_that_come_alone_are_acknowledged_at_once(arena, new_bot, monkeypatch):
     """Java's server sends the body only then. This one waits for the acknowledgement to be asked for."""
-    acknowledged, acknowledge, waits = threading.Semaphore(0), curl._acknowledge, []
+    acknowledged, acknowledge, waits = threading.Semaphore(0), connection._acknowledge, []
     monkeypatch.setattr(
-        curl, "_acknowledge", lambda descriptor: acknowledge(descriptor) or acknowledged.release()
+        connection, "_acknowledge", lambda descriptor: acknowledge(descriptor) or acknowledged.release()
     )
 
     def sends_headers_first(handler, body):

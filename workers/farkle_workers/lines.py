@@ -134,7 +134,7 @@ class Switchboard:
             asker.close()
         if self._caller:
             self._caller.close()
-        self._http.transfers.close()
+        self._http.dialler.close()
         self.reactor.close()
 
 

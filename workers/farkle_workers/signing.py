@@ -22,10 +22,15 @@ class Signer:
         self.secrets, self._scope = tuple(secrets), sha256(scope.encode()).hexdigest()[:16].encode()
         self._keys = [Keyed(base64.b64decode(secret.removeprefix("whsec_"))) for secret in secrets]
 
-    def headers(self, body: bytes) -> list[bytes]:
+    def headers(self, body: bytes) -> bytes:
+        """Their lines in a request."""
         call_id = b"msg_%s%08x%08x" % (self._scope, crc32(body[:_NAMING_BYTES]), crc32(body))
-        now, signatures = b"%d" % time.time(), b"webhook-signature:"
+        now, signatures = b"%d" % time.time(), b""
         head = b"%s.%s." % (call_id, now)
         for key in self._keys:
             signatures += b" v1," + b2a_base64(key.digest(head, body), newline=False)
-        return [b"webhook-id: " + call_id, b"webhook-timestamp: " + now, signatures]
+        return b"webhook-id: %s\r\nwebhook-timestamp: %s\r\nwebhook-signature:%s\r\n" % (
+            call_id,
+            now,
+            signatures,
+        )

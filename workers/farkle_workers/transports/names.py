@@ -16,7 +16,7 @@ class Name:
     """A host's last known addresses. They stay in use while it is looked up again, and if that fails."""
 
     def __init__(self, reactor: Reactor, host: str) -> None:
-        self._reactor, self._host = reactor, host
+        self._reactor, self.host = reactor, host
         self.addresses: list[str] = []
         self.stale_at = -inf
         self._listeners: set[Callable[[], None]] | None = None  # Of the look-up under way.
@@ -28,7 +28,7 @@ class Name:
         self._listeners.add(then)
 
     def _look_up(self) -> None:
-        self._reactor.soon(partial(self._take, look_up(self._host)))
+        self._reactor.soon(partial(self._take, look_up(self.host)))
 
     def _take(self, addresses: list[str]) -> None:
         self.addresses = addresses or self.addresses
