@@ -1,4 +1,3 @@
-import gc
 import os
 import signal
 import tempfile
@@ -8,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from farkle_arena.solver import exact
+from farkle_arena.system.collector import spare_the_collector
 from tests.support.arena import Arena
 from tests.support.bots import BotServer
 from tests.support.redis_server import RedisServer
@@ -28,8 +28,7 @@ def pytest_configure(config):
 
 def pytest_collection_finish():
     """Walking all that is imported, again and again, would take a large part of the run."""
-    gc.freeze()
-    gc.set_threshold(50_000)
+    spare_the_collector()
 
 
 @pytest.fixture(scope="session")

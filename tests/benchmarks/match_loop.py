@@ -12,10 +12,11 @@ from farkle_arena.protocol.addresses import BotNetworks
 from farkle_arena.protocol.attendance import Attendance
 from farkle_arena.protocol.decisions import decision_request
 from farkle_arena.store.bots import new_signing_secret
+from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.tournament.game import Game
 from farkle_workers.lines import Contact, Switchboard
 from farkle_workers.lone_match import LoneMatch
-from farkle_workers.match_loop import MatchLoop, spare_the_collector
+from farkle_workers.match_loop import MatchLoop
 from farkle_workers.remote import RemoteBot
 from tests.benchmarks.measuring import alternating, deployed, played, row, running
 

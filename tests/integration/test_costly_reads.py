@@ -231,11 +231,11 @@ gevent.joinall([gevent.spawn(work, name) for name in "abc"])
 
 FULL_COLLECTIONS = """
 import gc
-from farkle_arena.system import pacing
+from farkle_arena.system import collector
 
 gc.collect()
-pacing.space_out_full_collections()
-for pacing._FULL_COLLECTION_SECONDS in (0, 60):
+collector.space_out_full_collections()
+for collector._FULL_COLLECTION_SECONDS in (0, 60):
     gc.collect()
     before = gc.get_stats()[2]["collections"]
     held = [[] for _ in range(300_000)]

@@ -1,6 +1,5 @@
 """Plays one match, many games at a time. It knows nothing of Redis, so `farkle duel` runs it too."""
 
-import gc
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -19,16 +18,6 @@ Side = LocalPlayer | RemoteBot
 
 SLICE_SECONDS = 0.001
 _MOST_IN_PLAY = 1024
-
-
-def spare_the_collector() -> None:
-    """For a process that plays matches, once it has loaded everything.
-
-    Games make many small objects and no cycles, so collecting as often as usual is wasted. Freezing also
-    stops each forked worker's collector from touching, and so copying, its parent's memory.
-    """
-    gc.freeze()
-    gc.set_threshold(50_000)
 
 
 class MatchLoop:

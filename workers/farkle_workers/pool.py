@@ -14,10 +14,10 @@ from farkle_arena.settings import Settings
 from farkle_arena.solver.coach import warm_up
 from farkle_arena.store import Store, keys
 from farkle_arena.store.workers import WorkerOffer
+from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.system.logs import log
 from farkle_arena.system.machine import allow_many_open_files, cores, machine_id
 
-from .match_loop import spare_the_collector
 from .process import run_process
 
 _STOP_SECONDS = 5.0

@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 SLICE_SECONDS = 0.001
-_FULL_COLLECTION_SECONDS = 60.0
 _FREED_AT_ONCE = 128
 
 Item = TypeVar("Item")
@@ -76,20 +75,3 @@ def let_go(items: list[Any]) -> None:
     while items:
         del items[-_FREED_AT_ONCE:]
         give_way()
-
-
-def space_out_full_collections() -> None:
-    """Have this process's collector walk all of its objects once a minute at most.
-
-    Such a pass cannot give way, and long work, which holds many objects, would set one off every second.
-    """
-    young, middle, usual = gc.get_threshold()
-    due = 0.0
-
-    def steer(_phase: str, collection: dict[str, int]) -> None:
-        nonlocal due
-        if collection["generation"] == 2:
-            due = time.monotonic() + _FULL_COLLECTION_SECONDS
-        gc.set_threshold(young, middle, usual if time.monotonic() >= due else 2**31 - 1)
-
-    gc.callbacks.append(steer)

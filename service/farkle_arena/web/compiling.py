@@ -26,7 +26,7 @@ class CompiledLoader(PackageLoader):
 
 @cache
 def _compiled(environment: Environment) -> dict[str, CodeType]:
-    compiling = cache(partial(_compiling, environment))
+    compiling = partial(_compiling, environment)
     packed = CachedFile("pages", _fingerprint(Path(__file__).parent)).build(compiling) or compiling()
     codes: dict[str, CodeType] = marshal.loads(packed)
     return codes

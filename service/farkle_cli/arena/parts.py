@@ -2,10 +2,11 @@
 
 import click
 
+from farkle_arena.system.collector import loading
 from farkle_arena.system.machine import cores
 from farkle_cli.options import WholeNumber
 
-from .starting import loading, start_with_redis
+from .starting import start_with_redis
 
 MATCHES_PER_PROCESS = 256
 

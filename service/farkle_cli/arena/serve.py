@@ -28,8 +28,10 @@ def command(host: str, port: int, processes: int) -> None:
     from gevent import monkey
 
     monkey.patch_all()
+    from farkle_arena.system.collector import loading
+
     from .server import Gunicorn
-    from .starting import loading, start_part
+    from .starting import start_part
     from .storage import look_at_redis
 
     check_port(host, port)

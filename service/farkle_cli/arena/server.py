@@ -12,8 +12,8 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.workers.ggevent import GeventWorker
 
+from farkle_arena.system.collector import space_out_full_collections
 from farkle_arena.system.machine import allow_many_open_files
-from farkle_arena.system.pacing import space_out_full_collections
 
 from .connection import Connection
 

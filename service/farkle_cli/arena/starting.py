@@ -1,24 +1,11 @@
 """What every long-running command does first."""
 
-import gc
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from farkle_arena.settings import Settings
 from farkle_arena.system.logs import start_logging
 from farkle_cli.environment import read_settings
-
-
-@contextmanager
-def loading() -> Iterator[None]:
-    """Collect garbage seldom. Nearly all that a part loads stays, so walking it again and again is wasted."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def start_part() -> Settings:
