@@ -15,7 +15,7 @@ from farkle_arena.system import pacing
 from farkle_arena.views import games, mistakes, sharing, standings
 from farkle_arena.views.sharing import Computations, SharedResults
 from farkle_arena.web import home
-from tests.support.waiting import wait_for
+from tests.support.waiting import free_port, wait_for
 
 
 def counted(monkeypatch, module, name):
@@ -54,6 +54,15 @@ def test_leaks_give_way_within_each_game_that_they_play_again(arena, monkeypatch
     played, waits = counted(monkeypatch, games, "Game"), counted(monkeypatch, pacing._turns, "wait")
     arena.user.get(f"{path}/leaks?bot=random")
     assert waits.call_count >= 2 * played.call_count > 0
+
+
+def test_starting_a_tournament_gives_way_for_each_match_that_it_writes(arena, monkeypatch):
+    url = f"http://127.0.0.1:{free_port()}/"
+    bots = [arena.user.admin.register(f"bot {one}", url)["id"] for one in range(20)]
+    monkeypatch.setattr(pacing, "SLICE_SECONDS", 0)
+    waits = counted(monkeypatch, pacing._turns, "wait")
+    arena.user.admin.create(bots)
+    assert waits.call_count >= 20 * 19 / 2
 
 
 @pytest.mark.parametrize("prefix", ["/v1", ""])

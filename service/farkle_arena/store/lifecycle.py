@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from farkle_arena.engine import is_preset
 from farkle_arena.settings import Settings
-from farkle_arena.system.pacing import give_way
+from farkle_arena.system.pacing import give_way, paced
 from farkle_arena.tournament.formats import next_pairings
 from farkle_arena.tournament.match import Match
 from farkle_arena.wire.words import in_words
@@ -298,7 +298,7 @@ class Lifecycle:
         by_skill = plays_on and tournament.rank_by == "skill"
         matches: list[Value] = []
         tasks: list[Value] = []
-        for number, (round_number, sides) in enumerate(pairings, len(played)):
+        for number, (round_number, sides) in enumerate(paced(pairings), len(played)):
             match = Match(number, round_number, sides, games, plays_on, by_skill=by_skill)
             matches += (number, pack_match(match))
             tasks += (number, " ".join(map(str, sides)))
