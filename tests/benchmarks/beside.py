@@ -18,6 +18,7 @@ import orjson
 
 from farkle_arena.engine import legal_moves, new_game, play
 from farkle_arena.lab.retracing import MAX_EVENTS
+from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.system.machine import allow_many_open_files
 from farkle_arena.tournament.dice import GameDice
 from farkle_arena.wire import dump_state, read_rules
@@ -63,6 +64,7 @@ def scoring_ms(port):
         _fetch(port, "/v1/score?dice=155")
         return (time.perf_counter() - began) * 1000
 
+    spare_the_collector()  # A full collection here takes 100 ms, which would count against the arena.
     count, scores, first = round(SCORING_SECONDS / SCORE_EVERY), [], time.perf_counter()
     with ThreadPoolExecutor(count) as callers:
         for number in range(count):
