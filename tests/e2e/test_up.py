@@ -1,6 +1,7 @@
 """`farkle up` and `farkle score`, as a newcomer meets them."""
 
 import json
+import os
 import shutil
 import signal
 import socket
@@ -51,6 +52,7 @@ def test_the_demo_runs_from_a_wheel_and_ctrl_c_leaves_nothing_but_the_data(up, t
     assert "Another arena is running" in one_line(in_use)
 
     parts = running.descendants()
+    assert {os.getsid(part.pid) for part in parts} == {running.pid}  # Or their priorities might not count.
     assert running.stop(signal.SIGINT) == 0
     assert (len(parts) >= 9, [part for part in parts if is_alive(part)]) == (True, [])
     again = up(port=running.port, LC_ALL="xx_XX.UTF-8", **installed)  # A locale that is not installed.

@@ -22,7 +22,10 @@ def _end_with_parent() -> None:
 
 
 class Part:
-    """A process in a group of its own, so that Ctrl-C reaches only the supervisor."""
+    """A process in a group of its own, so that Ctrl-C reaches only the supervisor.
+
+    Not in a session of its own: Linux may share the cores evenly between sessions, whatever their priority.
+    """
 
     def __init__(
         self, name: str, command: Sequence[str], log: Path, environment: Mapping[str, str], holds: int
@@ -41,7 +44,7 @@ class Part:
                 stderr=log,
                 env=self._environment,
                 pass_fds=[self._holds],
-                start_new_session=True,
+                process_group=0,
                 preexec_fn=_end_with_parent,
             )
 
