@@ -89,11 +89,11 @@ def test_running_out_of_sockets_is_no_bots_fault(arena, new_bot, monkeypatch):
 
     arena.user.admin.register("mine", new_bot().url)
     path = arena.user.admin.create(["mine", "bold"])
-    monkeypatch.setattr("farkle_workers.transports.http.socket", NoSockets())
+    monkeypatch.setattr("farkle_workers.transports.connection.socket", NoSockets())
     arena.schedule()
     arena.work()
     assert arena.user.get(path)["progress"]["games_done"] == 0
-    monkeypatch.setattr("farkle_workers.transports.http.socket", socket)
+    monkeypatch.setattr("farkle_workers.transports.connection.socket", socket)
     arena.finish()
     assert [(row["games"], row["faults"]) for row in arena.user.results(path)] == [(4, 0)] * 2
 

@@ -12,10 +12,8 @@ from .agenda import Agenda
 from .placing import NOWHERE, Placement
 
 TURN_SECONDS = 1.0  # A tournament's only match runs at least this long before it is asked to make way.
-MOST_WAKES, FEWEST_WAKES = (
-    512,
-    8,
-)  # At once: the first is shared by the tournaments, the second is each one's.
+MOST_WAKES = 512  # At once, shared by the tournaments.
+FEWEST_WAKES = 8  # At once, for each one.
 MOST_PINGS = 128  # At once.
 _PINGS = "pings"  # They take their turn as one more tournament would.
 

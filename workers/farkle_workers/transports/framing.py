@@ -161,9 +161,8 @@ def _read_head(text: bytes) -> Head:
     )
 
 
-_remembered_head = lru_cache(maxsize=1024)(
-    _read_head
-)  # A server's differ in little but the second and length.
+# One server's heads differ in little but their date and length.
+_remembered_head = lru_cache(maxsize=1024)(_read_head)
 
 
 def _pause(retry_after: bytes) -> float:
