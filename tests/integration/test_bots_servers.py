@@ -29,6 +29,14 @@ KEPT = {
     "the length twice": OK + LENGTH + LENGTH + BODY,
     "the length as a list": OK + b"Content-Length: 2, 2\r\n" + BODY,
     "the length in lower case": OK + b"content-length:2 \r\n" + BODY,
+    "the length twice, once padded": OK + LENGTH + b"Content-Length: %s2\r\n" % (b"0" * 20) + BODY,
+    "a folded length": OK + b"Content-Length:\r\n 2\r\n" + BODY,
+    "a tab in the status line": b"HTTP/1.1\t200 OK\r\n" + LENGTH + BODY,
+    "line ends before it": b"\r\n\n" + PLAIN,
+    "doubled carriage returns": PLAIN.replace(b"\r", b"\r\r"),
+    "chunks with doubled carriage returns": (CHUNKED + b"\r\n1\r\n{\r\n1\r\n}\r\n0\r\n\r\n").replace(
+        b"\r", b"\r\r"
+    ),
     "a folded header": OK + b"A: b\r\n c\r\n" + LENGTH + BODY,
     "spaces in names": OK + b"Content Type: a\r\nB : c\r\n" + LENGTH + BODY,
     "UTF-8": OK + "É: é\r\n".encode() + LENGTH + BODY,
@@ -42,6 +50,7 @@ KEPT = {
 }
 NOT_KEPT = {
     "1.0": b"HTTP/1.0 200 OK\r\n" + LENGTH + BODY,
+    "2.0 in name only": b"HTTP/2.0 200 OK\r\n" + LENGTH + BODY,
     "says it will close": OK + b"Connection: close\r\n" + LENGTH + BODY,
     "http.server": OK + b"Server: BaseHTTP/0.6 Python/3.11\r\n" + LENGTH + BODY,
     "more than its length": PLAIN + b"\r\n",
@@ -51,10 +60,14 @@ NOT_KEPT = {
 CLOSED = {
     "no length": OK + BODY,
     "no length, bare line feeds": b"HTTP/1.1 200 OK\n\n{}",
+    "a length of 5,000 digits": OK + b"Content-Length: %s\r\n" % (b"9" * 5000) + BODY,
     "unannounced": PLAIN,
 }
 FAILED = {
     "nothing": (b"", "unreachable"),
+    "half a status line": (b"HTTP/1.1 2", "unreachable"),
+    "only a word in advance": (b"HTTP/1.1 100 Continue\r\n\r\n", "unreachable"),
+    "only line ends": (b"\r\n" * 200_000, "too_large"),
     "less than its length": (OK + b"Content-Length: 5\r\n" + BODY, "unreachable"),
     "no last chunk": (CHUNKED + b"\r\n2\r\n{}\r\n", "unreachable"),
     "only the body": (b"{}", "bad_reply"),
@@ -62,7 +75,6 @@ FAILED = {
     "another version": (b"HTTP/2 200\r\n" + LENGTH + BODY, "bad_reply"),
     "two lengths": (OK + LENGTH + b"Content-Length: 3\r\n" + BODY, "bad_reply"),
     "a negative length": (OK + b"Content-Length: -1\r\n" + BODY, "bad_reply"),
-    "a length of 5,000 digits": (OK + b"Content-Length: %s\r\n" % (b"9" * 5000) + BODY, "bad_reply"),
     "chunks that are none": (CHUNKED + BODY + b"\r\n", "bad_reply"),
     "a long body": (OK + b"Content-Length: 65537\r\n\r\n" + b" " * 65_537, "too_large"),
     "a long chunk": (CHUNKED + b"\r\n10001\r\n", "too_large"),
@@ -93,6 +105,8 @@ class Server:
     def serve(self, connection):
         with suppress(OSError):
             connection = self.tls.wrap_socket(connection, server_side=True) if self.tls else connection
+            self.newest = connection
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             with connection, connection.makefile("rb") as lines:
                 while head := b"".join(iter(lambda: lines.readline() or b"\r\n", b"\r\n")):
                     self.heads.append(head.decode().splitlines())
@@ -209,12 +223,25 @@ def test_a_reply_without_content_ends_with_its_headers(serve, caller_of):
 
 @pytest.mark.parametrize(
     ("value", "seconds"),
-    [("30", 30), ("9" * 400, 6 * 3600), ("-30", 0), ("nan", 0), ("soon", 0), (formatdate(0, usegmt=True), 0)],
+    [
+        ("30", 30),
+        ("30s", 30),
+        ("30\r\nRetry-After: 30", 30),
+        ("9" * 400, 6 * 3600),
+        ("-30", 0),
+        ("nan", 0),
+        ("soon", 0),
+        (formatdate(0, usegmt=True), 0),
+    ],
     ids=lambda value: str(value)[:12],
 )
 def test_retry_after_is_read_up_to_six_hours(serve, caller_of, value, seconds):
     server = serve(b"HTTP/1.1 429 Later\r\nRetry-After: %s\r\n" % value.encode() + LENGTH + BODY)
     assert caller_of(server.url).call().retry_after == seconds
+
+
+def test_a_status_counts_even_if_the_headers_are_cut_off(serve, caller_of):
+    assert caller_of(serve(b"HTTP/1.1 503 Busy\r\n", closes=True).url).call().status == 503
 
 
 def test_retry_after_may_be_a_date(serve, caller_of):
@@ -247,6 +274,28 @@ def test_a_request_and_a_reply_larger_than_the_sockets_buffers_arrive_whole(serv
     assert [caller.call(body).reply == body for _ in range(3)] == [True] * 3
 
 
+@pytest.mark.parametrize(("seconds", "most_turns"), [(60, 1), (0, 1000)])
+def test_a_reply_in_tiny_tls_records_is_read_for_a_time_at_each_turn(
+    serve, caller_of, tls, monkeypatch, seconds, most_turns
+):
+    monkeypatch.setattr("farkle_workers.transports.connection._READING_SECONDS", seconds)
+    server, sent = serve(PLAIN, tls=tls[0]), threading.Event()
+    outcomes(caller := caller_of(server.url, ca_bundle=tls[1]))
+
+    def byte_by_byte(body):
+        for byte in echo(body):
+            server.newest.sendall(bytes([byte]))
+        sent.set()
+        return b""
+
+    server.reply = byte_by_byte
+    caller.begin(b"1" * 30)
+    sent.wait(20)
+    time.sleep(0.2)  # The kernel may hold the last packets back for an acknowledgement.
+    replies = [call.reply for _ in range(most_turns) for call in caller.switchboard.wait(0)]
+    assert replies == [b"1" * 30]
+
+
 def test_a_refusal_is_heard_while_the_request_is_still_being_sent(new_bot, caller_of):
     server = new_bot()
     server._server.RequestHandlerClass.do_POST = lambda handler: handler.send_error(413)
@@ -256,6 +305,14 @@ def test_a_refusal_is_heard_while_the_request_is_still_being_sent(new_bot, calle
 def test_a_kept_connection_that_closes_as_a_call_goes_out_is_replaced_at_no_charge(serve, caller_of):
     replies = iter([PLAIN, PLAIN, None, PLAIN])
     assert outcomes(caller_of(serve(lambda body: next(replies)).url), calls=3) == {(200, b"{}", None)}
+
+
+@pytest.mark.parametrize("secure", [False, True])
+def test_what_a_server_says_unasked_while_we_are_busy_is_not_the_next_reply(serve, caller_of, tls, secure):
+    server = serve(PLAIN, tls=tls[0] if secure else None)
+    outcomes(caller := caller_of(server.url, ca_bundle=tls[1]))
+    server.newest.sendall(b"HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n")
+    assert caller.call().status == 200
 
 
 def test_closing_a_kept_connection_buys_no_time(serve, caller_of):

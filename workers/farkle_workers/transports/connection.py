@@ -2,10 +2,10 @@
 
 import errno
 import socket
+import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from selectors import EVENT_READ, EVENT_WRITE
 from typing import Any
 
@@ -22,7 +22,7 @@ from .reactor import Reactor
 
 CONNECT_SECONDS = 4.0  # Room for two lost SYNs, which is how a full listen queue looks from here.
 _LONGEST_IDLE_SECONDS = 118.0  # After two minutes, a router on the way may have forgotten it.
-_READ_BYTES, _READS_AT_ONCE = 16_384, range(4)  # A long reply in tiny chunks must not hold up other calls.
+_READ_BYTES, _READING_SECONDS = 16_384, 0.001  # A long reply in tiny pieces must not hold up other calls.
 _OUR_ERRNOS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 _ABSENT = (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_HOST, pycurl.E_OPERATION_TIMEDOUT)
 
@@ -54,7 +54,7 @@ class Connection:
         self._route, self._reactor = route, route.reactor
         self.due = 0.0  # On the reactor's clock: when to give up dialling, or waiting for the reply.
         self.socket: int | None = None  # While it is open.
-        self._dialled = self._busy = self._reused = self._keeping = False
+        self._dialled = self._busy = self._reused = self._keeping = self._paused = False
         self._began = self._time_left = self._idle_since = 0.0
         self._unsent: bytes | memoryview = b""
         self._reading: Generator[None, bytes, Head] | None = None  # From the reply's first byte.
@@ -73,7 +73,7 @@ class Connection:
 
     def start(self, call: Call) -> None:
         self.call, self._busy, self._began = call, True, self._reactor.now
-        self._reused = self.socket is not None and self._began - self._idle_since < _LONGEST_IDLE_SECONDS
+        self._reused = self._is_fit()
         if self._reused:
             self._send(call.timeout)
         else:
@@ -90,6 +90,18 @@ class Connection:
         """For good. A call that is on it does not end."""
         self._hang_up()
         self._curl.close()
+
+    def _is_fit(self) -> bool:
+        """Whether it is open, and has said nothing unasked, such as a 408, since the reactor last looked."""
+        if self.socket is None or self._began - self._idle_since >= _LONGEST_IDLE_SECONDS:
+            return False
+        try:
+            self._curl.recv(1)
+        except BlockingIOError:
+            return True
+        except pycurl.error:
+            pass
+        return False
 
     def _dial(self, time_left: float) -> None:
         """The bot's time starts when the request is sent, so dialling takes none of `time_left`."""
@@ -173,8 +185,9 @@ class Connection:
             return
         if events != EVENT_READ and self._unsent and self._write():
             self._watch(EVENT_READ)
+        until = time.monotonic() + _READING_SECONDS
         try:
-            for _ in _READS_AT_ONCE:
+            while True:
                 received = self._curl.recv(_READ_BYTES)
                 if not self._busy:  # Closed by the bot, or sent something that nobody asked for.
                     self._hang_up()
@@ -188,6 +201,8 @@ class Connection:
                     self._reading.send(received)
                 else:
                     self._reading.throw(EOFError)
+                if time.monotonic() > until:
+                    break
         except StopIteration as whole:
             self._take(whole.value)
         except BlockingIOError:
@@ -198,8 +213,19 @@ class Connection:
             self._on_broken("")
         except pycurl.error as error:
             self._on_broken(str(error.args[-1]))
-        else:  # TLS may hold more, which the socket would not show.
-            self._reactor.at(self._reactor.clock, partial(self._on_ready, descriptor, EVENT_READ))
+        else:
+            self._read_on_soon()
+
+    def _read_on_soon(self) -> None:
+        """TLS may hold more, which the socket would not show."""
+        if not self._paused:
+            self._paused = True
+            self._reactor.at(self._reactor.clock, self._read_on)
+
+    def _read_on(self) -> None:
+        self._paused = False
+        if self.socket is not None:
+            self._on_ready(self.socket, EVENT_READ)
 
     def _take(self, head: Head) -> None:
         route = self._route

@@ -8,7 +8,6 @@ import re
 import time
 from base64 import b64encode
 from collections.abc import Generator
-from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,12 +21,14 @@ MOST_HEADER_BYTES = 300 * 1024
 _LONGEST_REMEMBERED = 512
 _LONGEST_PAUSE_SECONDS = 6 * 3600
 _CHUNKED, _UNTIL_CLOSED = -1, -2  # In place of a length.
+_MOST_DIGITS = 18  # A longer length cannot be meant.
 _MOST_BYTES_FOR_A_BYTE = 6  # In a chunk of its own.
 
-_BLANK_LINE = re.compile(rb"\n\r?\n")
-_STATUS = re.compile(rb"http/1\.([01]) ([1-9]\d\d)")
+_BLANK_LINE = re.compile(rb"\n\r?\r?\n")  # Text mode on Windows doubles the carriage return.
+_STATUS = re.compile(rb"http/(\d\.\d)[ \t]+([1-9]\d\d)", re.IGNORECASE)
+_FOLD = re.compile(rb"\r?\n[ \t]")
 _FIELD = re.compile(rb"\n(connection|content-length|retry-after|server|transfer-encoding):([^\r\n]*)")
-_CHUNK_SIZE = re.compile(rb"\r?\n?([0-9a-fA-F]{1,16})")
+_CHUNK_LINE = re.compile(rb"[\r\n]{0,3}+([0-9a-fA-F]{0,16}+)[^\n]*+\n")  # With the end of the chunk before.
 _TOO_LONG = Failure("too_large", "The reply's headers are too long.")
 
 
@@ -68,15 +69,20 @@ def reading(call: Call, received: bytes) -> Generator[None, bytes, Head]:
     """
     start = searched = 0
     while True:
+        if received[start : start + 1] in b"\r\n":  # Some servers end a reply with more than its length.
+            start = searched = len(received) - len(received[start:].lstrip(b"\r\n"))
         if blank := _BLANK_LINE.search(received, searched):
             text = received[start : blank.start()]
             head = _remembered_head(text) if len(text) <= _LONGEST_REMEMBERED else _read_head(text)
             start = searched = blank.end()
         elif b"HTTP/".startswith(received[start : start + 5].upper()):
-            searched = max(start, len(received) - 2)
+            searched = max(start, len(received) - 3)
             try:
                 received += yield
             except EOFError:
+                if not (line := _STATUS.match(received, start)):
+                    raise
+                call.status = int(line[2])
                 raise _not_http("No blank line ends its headers.") from None
         else:
             raise _not_http("It does not begin with a status line.")
@@ -116,11 +122,12 @@ def _reading_chunks(call: Call, first: bytes) -> Generator[None, bytes, bool]:
         received.extend((yield))
 
     while True:
-        while (line_end := received.find(b"\n", start + 2 if body else 0)) < 0:  # Past the last chunk's own.
+        while not (line := _CHUNK_LINE.match(received, start)):
             yield from more()
-        if not (digits := _CHUNK_SIZE.match(received, start)):
+        digits, line_end = line[1], line.end() - 1
+        if not digits:
             raise _not_http("It is said to come in chunks, and does not.")
-        if not (size := int(digits[1], 16)):
+        if not (size := int(digits, 16)):
             break
         if len(body) + size > call.max_reply:
             raise _too_large(call)
@@ -129,14 +136,14 @@ def _reading_chunks(call: Call, first: bytes) -> Generator[None, bytes, bool]:
             yield from more()
         body += received[line_end + 1 : start]
     while not (blank := _BLANK_LINE.search(received, line_end)):
-        line_end = max(line_end, len(received) - 2)
+        line_end = max(line_end, len(received) - 3)
         yield from more()
     call.reply = bytes(body)
     return blank.end() < len(received)
 
 
 def _read_head(text: bytes) -> Head:
-    text = text.lower()
+    text = _FOLD.sub(b" ", text.lower())
     if not (line := _STATUS.match(text)):
         raise _not_http("It does not begin with the status line of HTTP/1.0 or 1.1.")
     status, fields = int(line[2]), _FIELD.findall(text)
@@ -149,16 +156,16 @@ def _read_head(text: bytes) -> Head:
     elif b"chunked" in field(b"transfer-encoding"):
         length = _CHUNKED
     elif lengths := {one.strip() for one in field(b"content-length").split(b",")} - {b""}:
-        if not re.fullmatch(rb"\d{1,18}", digits := b",".join(lengths)):
+        numbers = {one.lstrip(b"0") or b"0" for one in lengths}
+        if not (digits := b",".join(numbers)).isdigit():
             raise _not_http("Its Content-Length is not one number.")
-        length = int(digits)
+        length = int(digits) if len(digits) <= _MOST_DIGITS else _UNTIL_CLOSED
     else:
         length = _UNTIL_CLOSED
     connection = field(b"connection")
-    closes = b"close" in connection or (line[1] == b"0" and b"keep-alive" not in connection)
-    return Head(
-        status, length, not closes and length != _UNTIL_CLOSED, field(b"retry-after"), field(b"server")
-    )
+    closes = b"close" in connection or (line[1] != b"1.1" and b"keep-alive" not in connection)
+    retry_after = dict(fields).get(b"retry-after", b"").strip()
+    return Head(status, length, not closes and length != _UNTIL_CLOSED, retry_after, field(b"server"))
 
 
 # One server's heads differ in little but their date and length.
@@ -167,11 +174,10 @@ _remembered_head = lru_cache(maxsize=1024)(_read_head)
 
 def _pause(retry_after: bytes) -> float:
     """It is a date, or a number of seconds."""
-    text, seconds = retry_after.decode("latin-1"), 0.0
-    with suppress(ValueError, OverflowError):
-        seconds = (
-            float(text) if text[0].isdecimal() else parsedate_to_datetime(text).timestamp() - time.time()
-        )
+    try:
+        seconds = parsedate_to_datetime(retry_after.decode("latin-1")).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        seconds = float(number[0]) if (number := re.match(rb"\d+(\.\d+)?", retry_after)) else 0.0
     return min(max(seconds, 0.0), _LONGEST_PAUSE_SECONDS)
 
 

@@ -78,6 +78,7 @@ class Reactor:
         self.flush()
         while timers and timers[0][0] <= looked_at:
             heappop(timers)[2]()
+            self.flush()
         ended, self.ended = self.ended, []
         return ended
 
