@@ -312,6 +312,7 @@ def test_what_a_server_says_unasked_while_we_are_busy_is_not_the_next_reply(serv
     server = serve(PLAIN, tls=tls[0] if secure else None)
     outcomes(caller := caller_of(server.url, ca_bundle=tls[1]))
     server.newest.sendall(b"HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n")
+    time.sleep(0.05)
     assert caller.call().status == 200
 
 

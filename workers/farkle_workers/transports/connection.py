@@ -22,6 +22,7 @@ from .reactor import Reactor
 
 CONNECT_SECONDS = 4.0  # Room for two lost SYNs, which is how a full listen queue looks from here.
 _LONGEST_IDLE_SECONDS = 118.0  # After two minutes, a router on the way may have forgotten it.
+_JUST_READ_SECONDS = 0.002  # What a server says so soon could as well cross the next call on the wire.
 _READ_BYTES, _READING_SECONDS = 16_384, 0.001  # A long reply in tiny pieces must not hold up other calls.
 _OUR_ERRNOS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 _ABSENT = (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_HOST, pycurl.E_OPERATION_TIMEDOUT)
@@ -93,8 +94,11 @@ class Connection:
 
     def _is_fit(self) -> bool:
         """Whether it is open, and has said nothing unasked, such as a 408, since the reactor last looked."""
-        if self.socket is None or self._began - self._idle_since >= _LONGEST_IDLE_SECONDS:
+        idle = self._began - self._idle_since
+        if self.socket is None or idle >= _LONGEST_IDLE_SECONDS:
             return False
+        if idle < _JUST_READ_SECONDS:
+            return True
         try:
             self._curl.recv(1)
         except BlockingIOError:
