@@ -5,7 +5,7 @@ from .errors import IllegalMove
 from .events import Event, Log
 from .moves import find_move, fitting
 from .scoring import score
-from .state import Action, Move, State, room_left
+from .state import Action, Move, State, room_left, state_of
 from .turns import Players as Players
 from .turns import bank, cross, farkle, give_no_cross, put_out, win
 
@@ -68,9 +68,8 @@ def after_move(
             log.append({"type": "voided", "player": seat, "flash": void})
     elif rules.safe_faces.isdisjoint(dice) and (ended := _ended_by(state, points, dice, log)):
         return ended
-    return State(
-        rules, state.players, seat, "keep", points, dice, None, state.closer, None, state.first, sun_die, void
-    )
+    players, closer, first = state.players, state.closer, state.first
+    return state_of((rules, players, seat, "keep", points, dice, None, closer, None, first, sun_die, void))
 
 
 def after_lost_turn(state: State, log: Log = None) -> State:
@@ -84,7 +83,9 @@ def _ended_by(state: State, points: int, dice: Dice, log: Log) -> State | None:
     """The state after a throw that ends the turn. None if the throw has something to keep."""
     rules, seat = state.rules, state.current
     scored = score(rules, dice)
-    if scored.keeps and fitting(scored.keeps, points, room_left(rules, state.players[seat])):
+    if scored.keeps and (
+        rules.finish == "reach" or fitting(scored.keeps, points, room_left(rules, state.players[seat]))
+    ):
         return None
     if scored.special == "instant_win":
         return win(state, state.players, state.closer, seat, log)

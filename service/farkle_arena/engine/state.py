@@ -1,6 +1,7 @@
 """The immutable values that a game is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from .dice import Dice
@@ -41,6 +42,10 @@ class State(NamedTuple):
     first: int | None = None  # Who began the game. Only the ending `equal_turns` needs it.
     sun_die: int | None = None  # The face on the sun die, if it is among `roll`.
     flash: int | None = None  # The face that made `roll` void, if it is.
+
+
+# From a tuple of every field. It is quicker than the class, and each move makes a state.
+state_of: Callable[[tuple[object, ...]], State] = partial(tuple.__new__, State)
 
 
 class Action(NamedTuple):

@@ -2,7 +2,18 @@
 
 from .events import Log, PenaltyReason
 from .rules import Rules
-from .state import Offer, Player, State, is_last_turn, leader, may_be_offered, next_seat, seat_after, seats_in
+from .state import (
+    Offer,
+    Player,
+    State,
+    is_last_turn,
+    leader,
+    may_be_offered,
+    next_seat,
+    seat_after,
+    seats_in,
+    state_of,
+)
 
 Players = tuple[Player, ...]
 
@@ -110,5 +121,5 @@ def _end_turn(state: State, players: Players, offer: Offer | None, closer: int |
                 # As from phase `cross`, so that the offer is the next player's and stands.
                 return put_out(state._replace(players=players, phase="cross", offer=offer), seat, log)
             closer = _new_closer(seat, log)
-    following = seat_after(players, seat)
-    return State(state.rules, players, following, "start", 0, (), offer, closer, None, state.first)
+    rules, following, first = state.rules, seat_after(players, seat), state.first
+    return state_of((rules, players, following, "start", 0, (), offer, closer, None, first, None, None))

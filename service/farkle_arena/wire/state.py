@@ -98,33 +98,30 @@ def dump_state(state: State) -> StateJson:
 
 def quick_state(state: State) -> StateJson:
     """`dump_state` for orjson alone: its rules are a ready-made fragment."""
-    offer = state.offer
+    rules, players, current, phase, points, roll, offer, closer, winner, first, sun_die, flash = state
+    seats: list[PlayerJson] = []
+    for name, score, on_board, crosses, farkles, out in players:
+        seats.append(
+            {
+                "name": name,
+                "score": score,
+                "on_board": on_board,
+                "crosses": crosses,
+                "farkles": farkles,
+                "out": out,
+            }
+        )
     return {
         "version": STATE_VERSION,
-        "rules": rules_fragment(state.rules),
-        "phase": state.phase,
-        "current": state.current,
-        "players": [
-            {
-                "name": player.name,
-                "score": player.score,
-                "on_board": player.on_board,
-                "crosses": player.crosses,
-                "farkles": player.farkles,
-                "out": player.out,
-            }
-            for player in state.players
-        ],
-        "turn": {
-            "points": state.turn_points,
-            "roll": state.roll,
-            "sun_die": state.sun_die,
-            "flash": state.flash,
-        },
+        "rules": rules_fragment(rules),
+        "phase": phase,
+        "current": current,
+        "players": seats,
+        "turn": {"points": points, "roll": roll, "sun_die": sun_die, "flash": flash},
         "offer": {"points": offer.points, "dice_left": offer.dice_left} if offer else None,
-        "closer": state.closer,
-        "winner": state.winner,
-        "first": state.first,
+        "closer": closer,
+        "winner": winner,
+        "first": first,
     }
 
 
