@@ -141,10 +141,12 @@ def test_a_broken_connection_is_retried_at_no_charge(redis_server, new_bot):
 
 
 def test_a_batch_of_the_wrong_length_is_one_failed_call(arena, new_bot):
-    server = new_bot(misbehave=says(b"[]"))
+    server = new_bot(misbehave=says(b"[]"), keep_calls=True)
     arena.user.admin.register("mine", server.url, batch_size=2, max_concurrency=1)
     row = arena.user.standings(arena.play(["mine", "bold"], games_per_match=40))["mine"]
-    assert (server.count, row["faults"], row["forfeits"]) == (10, 20, 40)
+    sizes = [len(json.loads(body)) for _, body in server.calls]  # A batch does not wait to be full.
+    assert max(sizes) == 2
+    assert (server.count, row["faults"], row["forfeits"]) == (10, sum(sizes), 40)
 
 
 def test_one_illegal_action_in_a_batch_costs_one_game_a_turn(arena, new_bot):
