@@ -83,9 +83,7 @@ def _ended_by(state: State, points: int, dice: Dice, log: Log) -> State | None:
     """The state after a throw that ends the turn. None if the throw has something to keep."""
     rules, seat = state.rules, state.current
     scored = score(rules, dice)
-    if scored.keeps and (
-        rules.finish == "reach" or fitting(scored.keeps, points, room_left(rules, state.players[seat]))
-    ):
+    if scored.keeps and fitting(scored.keeps, points, room_left(rules, state.players[seat])):
         return None
     if scored.special == "instant_win":
         return win(state, state.players, state.closer, seat, log)
