@@ -42,7 +42,11 @@ class _PracticeJob(Job):
         if bot is None:
             return []
         now = self.store.leases.clock_offset() + time.monotonic()
-        commands = self.store.presence.noting(bot.id, practice.status, now) if contact.reaches(bot) else []
+        proven = self.store.presence.is_proven(bot.id, contact.url)
+        fault = ping_result(None, practice.fault, proven).fault
+        commands = (
+            self.store.presence.noting(bot.id, practice.status, now, fault) if contact.reaches(bot) else []
+        )
         if practice.awake and contact.reaches(bot):
             commands.append(noting_return(bot.id))
         if practice.awake and practice.fault is None:
@@ -77,6 +81,7 @@ class WakeJob(_PracticeJob):
         practice.charge()
         if practice.status == "unknown" and practice.calls and self._has_stalled():
             practice.status = "away"
+            practice.give_up("The bot has not answered its practice call yet.")
         bot = self.refresh_bots().get(practice.contact.bot_id)
         commands = self._noting_the_bot(bot)
         moved = bot and bot.url and bot.url != practice.contact.url and practice.status == "away"

@@ -21,18 +21,10 @@ _READ = """
 local time = redis.call('TIME')
 local found = {time[1] + time[2] / 1e6}
 for at, key in ipairs(KEYS) do
-  found[at + 1] = redis.call('HMGET', key, 'status', 'seen_at', 'polled_until', 'handed_back')
+  found[at + 1] = redis.call('HMGET', key, 'status', 'seen_at', 'polled_until', 'handed_back', 'fault')
 end
 return cjson.encode(found)
 """
-
-
-class Sighting(NamedTuple):
-    status: BotStatus = "unknown"
-    seen_at: float | None = None  # When it last answered a call, rightly or not, or polled.
-
-
-UNSEEN = Sighting()
 
 
 class PingFault(NamedTuple):
@@ -43,6 +35,15 @@ class PingFault(NamedTuple):
     quote: str
     status: int | None
     reply: str | None
+
+
+class Sighting(NamedTuple):
+    status: BotStatus = "unknown"
+    seen_at: float | None = None  # When it last answered a call, rightly or not, or polled.
+    fault: PingFault | None = None  # Why its latest practice call failed, until it plays a legal action.
+
+
+UNSEEN = Sighting()
 
 
 class PingResult(NamedTuple):
@@ -66,13 +67,18 @@ def _sighting(
     seen_at: str | None,
     polled_until: str | None,
     handed_back: str | None,
+    fault: str | None,
 ) -> Sighting:
     """A bot that polls is there for as long as it does so, unless its relay handed its latest call back."""
     if polled_until:
         status = (
             "away" if handed_back or float(polled_until) < now else "failing" if status == "failing" else "up"
         )
-    return Sighting(status or "unknown", float(seen_at) if seen_at else None)
+    return Sighting(
+        status or "unknown",
+        float(seen_at) if seen_at else None,
+        PingFault(**orjson.loads(fault)) if fault else None,
+    )
 
 
 def awaiting(bot_id: str) -> list[Command]:
@@ -102,12 +108,19 @@ class Presence:
         """The ids of those whose entrants are yet to be seen in play."""
         return [one.decode() for one in self._redis.zrange(keys.SCHEDULED, 0, -1)]
 
-    def noting(self, bot_id: str, status: BotStatus, now: float) -> list[Command]:
-        """Commands that note what a bot's latest call showed."""
+    def noting(
+        self, bot_id: str, status: BotStatus, now: float, fault: PingFault | None = None
+    ) -> list[Command]:
+        """Commands that note what a bot's latest call showed. `fault` is that of a practice call."""
         if status == "unknown":
             return []
         answered = () if status == "away" else ("seen_at", now, "handed_back", "")
-        return [("HSET", keys.presence(bot_id), "status", status, *answered)]
+        commands: list[Command] = [("HSET", keys.presence(bot_id), "status", status, *answered)]
+        if fault:
+            commands.append(("HSET", keys.presence(bot_id), "fault", orjson.dumps(fault._asdict())))
+        elif status == "up":
+            commands.append(("HDEL", keys.presence(bot_id), "fault"))
+        return commands
 
     def is_proven(self, bot_id: str, url: str) -> bool:
         """Whether this URL has played a legal action, so that its owner may see what it replies.

@@ -53,6 +53,9 @@ class Tournament:
     exact_offers: bool = True  # False for one that was made when `five-dice` could only be estimated.
     ladder: str | None = None  # The ladder that this is one match of.
     borrowed: frozenset[str] = frozenset()  # The ids of the entrants that its creator took from a ladder.
+    # Those of the `disqualified` that were borrowed, and struck out because they left the ladder.
+    withdrawn: list[int] = field(default_factory=list)
+    follows: str | None = None  # The id of the tournament that this is a later round of.
     entry_code: str | None = field(default=None, repr=False)  # Format 1 kept only its digest.
     # These three are stored beside the record, so that a commit can add to them.
     revision: int = 0
@@ -131,6 +134,8 @@ def pack_tournament(tournament: Tournament) -> bytes:
             "exact_offers": tournament.exact_offers,
             "ladder": tournament.ladder,
             "borrowed": sorted(tournament.borrowed),
+            "withdrawn": tournament.withdrawn,
+            "follows": tournament.follows,
         }
     )
 
@@ -142,6 +147,7 @@ def unpack_tournament(head: dict[bytes, bytes]) -> Tournament:
         shared,
         entrants=list(shared.entrants),
         disqualified=list(shared.disqualified),
+        withdrawn=list(shared.withdrawn),
         revision=int(head.get(b"revision", 0)),
         games_done=int(head.get(b"games_done", 0)),
         games_total=int(head.get(b"games_total", 0)),
@@ -178,6 +184,8 @@ def _unpack_record(packed: bytes) -> Tournament:
         exact_offers=record.get("exact_offers", False),
         ladder=record.get("ladder"),
         borrowed=frozenset(record.get("borrowed", ())),
+        withdrawn=record.get("withdrawn", []),
+        follows=record.get("follows"),
     )
 
 
