@@ -2,7 +2,7 @@
 
 import threading
 
-from farkle_arena.protocol.addresses import BotNetworks, look_up
+from farkle_arena.protocol.addresses import LOCAL, BotNetworks, is_loopback, look_up
 from farkle_arena.protocol.terms import host_of
 from farkle_arena.wire import BadValue
 
@@ -18,6 +18,11 @@ def check_bot_url(networks: BotNetworks, url: str) -> None:
     # A name that does not resolve yet is let through, since no socket opens unchecked.
     if addresses and not any(map(networks.allows, addresses)):
         problem = f"leads to an address where bots may not be. FARKLE_BOT_NETWORKS allows: {networks}"
+        if LOCAL in networks.zones and any(map(is_loopback, addresses)):
+            problem = (
+                "leads to the arena's own machine. FARKLE_BOT_NETWORKS allows that only in a request made on "
+                "that machine, with no tunnel or proxy between. Run a bot on your own machine with connect.py"
+            )
         raise BadValue("url", problem, "blocked_address")
 
 

@@ -52,14 +52,16 @@ class Registered(NamedTuple):
     token: str | None  # Of the owner that was made for it, if one was.
 
 
-def register(store: Store, settings: Settings, actor: Actor, wanted: BotRequest) -> Registered:
+def register(
+    store: Store, settings: Settings, actor: Actor, wanted: BotRequest, from_this_machine: bool
+) -> Registered:
     """The bot joins the actor's others. For an actor with no token, an owner is made."""
     if actor.owner_id is None:
         admit_new_owner(settings, actor)
     if wanted.kind == "http" and wanted.url is None:
         raise BadValue("url", 'is required, unless kind is "connected"')
-    _check_url(settings, wanted.kind, wanted.url)
-    given = asdict(wanted)
+    _check_url(settings, wanted.kind, wanted.url, from_this_machine)
+    given = asdict(wanted) | {"url_given_locally": from_this_machine}
     given["connected"] = given.pop("kind") == "connected"
     return Registered(*store.bots.register(actor.owner_id, **given))
 
@@ -69,14 +71,23 @@ def may_see_url(actor: Actor, bot: Bot) -> bool:
     return actor.acts_for(bot.owner_id)
 
 
-def update(store: Store, settings: Settings, actor: Actor, reference: str, changes: BotChanges) -> Bot:
+def update(
+    store: Store,
+    settings: Settings,
+    actor: Actor,
+    reference: str,
+    changes: BotChanges,
+    from_this_machine: bool,
+) -> Bot:
     bot = own_bot(store, actor, reference, _HOUSE_REFUSAL)
     if changes.kind not in (None, bot.kind):
         raise BadValue("kind", f"is {bot.kind} for this bot, and cannot change; register another bot")
-    _check_url(settings, bot.kind, changes.url)
+    _check_url(settings, bot.kind, changes.url, from_this_machine)
     given = {
         field: value for field, value in asdict(changes).items() if value is not None and field != "kind"
     }
+    if changes.url is not None:
+        given["url_given_locally"] = from_this_machine
     ladders.admit_version(store, bot, changes.version)
     bot = store.bots.update(bot.id, **given)
     ladders.follow_change(store, bot.id)
@@ -109,9 +120,9 @@ def named_in(store: Store, field: str, reference: str) -> Bot:
     raise BadValue(field, f"there is no bot {shown(reference)}; see /v1/bots", "unknown_bot")
 
 
-def _check_url(settings: Settings, kind: BotKind, url: str | None) -> None:
+def _check_url(settings: Settings, kind: BotKind, url: str | None, from_this_machine: bool) -> None:
     if url is None:
         return
     if kind == "connected":
         raise BadValue("url", "is not for a connected bot, which polls for its calls; leave it out")
-    check_bot_url(settings.bot_networks, url)
+    check_bot_url(settings.bot_networks.for_url(from_this_machine), url)

@@ -11,6 +11,7 @@ from farkle_arena.actions import bots, owners, pings
 from farkle_arena.actions.actors import Actor
 from farkle_arena.serving.access import actor
 from farkle_arena.serving.context import settings, store
+from farkle_arena.serving.locality import is_from_this_machine
 from farkle_arena.serving.routing import has_encoded_slash
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.presence import Sighting
@@ -103,7 +104,7 @@ def register_bot(wanted: bots.BotRequest) -> tuple[Mapping[str, object], dict[st
 
     With a token the bot joins that owner. Without one, an owner is made and its `token` returned.
     """
-    made = bots.register(store(), settings(), actor(), wanted)
+    made = bots.register(store(), settings(), actor(), wanted, is_from_this_machine(request))
     return _with_secret(made.bot, made.token), {"Location": f"/v1/bots/{made.bot.id}"}
 
 
@@ -134,7 +135,8 @@ def update_bot(changes: bots.BotChanges, bot_id: str) -> Mapping[str, object]:
 
     A tournament that has started keeps the name, URL and batch size that it started with.
     """
-    return _shown_to(actor(), bots.update(store(), settings(), actor(), bot_id, changes))
+    bot = bots.update(store(), settings(), actor(), bot_id, changes, is_from_this_machine(request))
+    return _shown_to(actor(), bot)
 
 
 @blueprint.operation("DELETE", _ONE, token="required", refuses=(403,))

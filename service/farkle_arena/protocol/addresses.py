@@ -8,6 +8,8 @@ Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
 
 ZONES = ("public", "loopback", "private")
+LOCAL = "local"  # Stands for `loopback`, but only for a URL that was given from the arena's own machine.
+_WORDS = (*ZONES, LOCAL)
 
 
 def _networks(*ranges: str) -> tuple[Network, ...]:
@@ -53,10 +55,16 @@ class BotNetworks:
         """From a list such as `public, 10.1.0.0/16`."""
         words = text.lower().replace(",", " ").split()
         try:
-            ranges = tuple(ip_network(word, strict=False) for word in words if word not in ZONES)
+            ranges = tuple(ip_network(word, strict=False) for word in words if word not in _WORDS)
         except ValueError as error:
-            raise ValueError(f"takes {', '.join(ZONES)} and CIDR ranges; {error}") from None
-        return cls(frozenset(words).intersection(ZONES), ranges)
+            raise ValueError(f"takes {', '.join(_WORDS)} and CIDR ranges; {error}") from None
+        return cls(frozenset(words).intersection(_WORDS), ranges)
+
+    def for_url(self, given_locally: bool) -> "BotNetworks":
+        """Where one bot's URL may lead. `local` allows nothing until this turns it into `loopback`."""
+        if given_locally and LOCAL in self.zones:
+            return BotNetworks(self.zones - {LOCAL} | {"loopback"}, self.ranges)
+        return self
 
     def allows(self, host: str) -> bool:
         """Whether a socket may open to this IP address."""
@@ -75,9 +83,18 @@ class BotNetworks:
 ANYWHERE = BotNetworks(ranges=_networks("0.0.0.0/0", "::/0"))
 
 
+def is_loopback(host: str) -> bool:
+    """Whether a name or an IP address always means this machine. It asks no resolver."""
+    return _is_localhost(host) or BotNetworks(frozenset({"loopback"})).allows(host)
+
+
+def _is_localhost(host: str) -> bool:
+    return host.lower().rstrip(".").rpartition(".")[2] == "localhost"
+
+
 def look_up(host: str) -> list[str]:
     """A host's IP addresses, or none. It takes as long as the system's resolver does."""
-    if host.rstrip(".").rpartition(".")[2] == "localhost":
+    if _is_localhost(host):
         return ["127.0.0.1", "::1"]  # As libcurl has it, whatever the resolver says.
     try:
         return [str(entry[4][0]) for entry in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]

@@ -42,6 +42,7 @@ class Bot:
     old_secret: str | None = field(default=None, repr=False)
     old_secret_until: float = 0.0
     version: str | None = DEFAULT_VERSION  # None only in an entrant that was stored before bots had versions.
+    url_given_locally: bool = False  # The request that set its URL came from the arena's own machine.
 
     @property
     def kind(self) -> BotKind:
@@ -72,6 +73,7 @@ def bot_record(bot: Bot) -> dict[str, object]:
         "old_secret": bot.old_secret,
         "old_secret_until": bot.old_secret_until,
         "version": bot.version,
+        "url_given_locally": bot.url_given_locally,
     }
 
 
@@ -89,6 +91,8 @@ def read_bot_record(record: Json, version_if_none: str | None = None) -> Bot:
         old_secret=record.get("old_secret"),
         old_secret_until=record.get("old_secret_until", 0.0),
         version=record.get("version", version_if_none),
+        # Earlier releases did not record it, and the bots that they stored on loopback must keep playing.
+        url_given_locally=record.get("url_given_locally", True),
     )
 
 

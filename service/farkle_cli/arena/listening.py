@@ -1,8 +1,6 @@
 """The address that an arena listens on."""
 
 import socket
-from contextlib import suppress
-from ipaddress import ip_address
 
 import click
 
@@ -24,9 +22,3 @@ def check_port(host: str, port: int) -> None:
         cause = (error.strerror or "it failed").lower()
         message = f"Cannot listen on {authority(host, port)}: {cause}. Choose another --port or --host."
         raise click.ClickException(message) from None
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host.lower() == "localhost"

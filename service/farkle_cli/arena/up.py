@@ -13,12 +13,13 @@ from pathlib import Path
 
 import click
 
+from farkle_arena.protocol.addresses import is_loopback
 from farkle_cli.environment import read_settings
 
 from . import supervisor
 from .client import ArenaClient
 from .data_folder import REDIS_ENVIRONMENT, DataFolder, find_redis_server
-from .listening import authority, check_port, host_option, is_loopback, port_option
+from .listening import authority, check_port, host_option, port_option
 from .parts import processes_option, workers_option
 from .starting import stop_signals
 from .supervisor import Part
@@ -109,9 +110,9 @@ def _configure(arena: _Arena, host: str) -> None:
     if arena.is_set("FARKLE_BOT_NETWORKS"):
         return
     if is_loopback(host):
-        environment["FARKLE_BOT_NETWORKS"] = "public,loopback"
+        environment["FARKLE_BOT_NETWORKS"] = "public,local"
         click.echo(
-            "Bots may be on loopback as well as public addresses, since only this machine can register one."
+            "Bots may be on public addresses, and on loopback if they are registered from this machine."
         )
     else:
         click.echo(
