@@ -79,7 +79,8 @@ def test_a_phone_shows_whole_names_and_what_decides_the_rank(arena, new_bot, vis
     url = new_bot().url
     names = [f"Year 10 computing, the Thursday group, team {number}" for number in (1, 2)]
     bots = [*(arena.user.register(name, url)["id"] for name in names), "bold"]
-    swiss, cup = (arena.play(bots, format=kind, seed="phone", **SHORT) for kind in ("swiss", "knockout"))
+    terms = SHORT | {"seed": "phone", "rank_by": "wins"}
+    swiss, cup = (arena.play(bots, format=kind, **terms) for kind in ("swiss", "knockout"))
     match = "/matches/" + arena.user.get(f"{cup}/matches")["items"][-1]["id"]
     page = visit("/", viewport=PHONE)
     for path, headings in {

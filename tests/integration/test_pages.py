@@ -77,7 +77,7 @@ def test_paging_reaches_every_tournament_bot_and_game_once(arena, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["round_robin", "gauntlet", "swiss", "knockout"])
 def test_a_tournament_shows_the_standings_and_every_match(arena, kind):
-    path = arena.play(HOUSE, format=kind, games_per_match=2, seed="formats")
+    path = arena.play(HOUSE, format=kind, games_per_match=2, rank_by="wins", seed="formats")
     page, rows = read(arena.user, path), arena.user.standings(path)
     assert re.findall('<tr id="row-([^"]+)"', page) == list(rows)
     for name, row in rows.items():

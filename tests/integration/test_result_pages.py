@@ -14,7 +14,7 @@ def said(arena, path, name, tag="p"):
 
 
 def test_a_swiss_shows_points_byes_and_tiebreaks_that_add_up_after_a_disqualification(arena):
-    path = arena.play(HOUSE, format="swiss", seed="ties", **SHORT)
+    path = arena.play(HOUSE, format="swiss", rank_by="wins", seed="ties", **SHORT)
     arena.user.admin.ok("DELETE", f"{path}/entries/random")
     shown, rows = table(part(read(arena.user, path), "section", "standings")), arena.user.standings(path)
     assert "has a bye for that round instead, worth a drawn match: 1 point." in said(
@@ -28,7 +28,7 @@ def test_a_swiss_shows_points_byes_and_tiebreaks_that_add_up_after_a_disqualific
 
 
 def test_a_knockout_names_its_winner_and_explains_extra_games(arena):
-    path = arena.play(HOUSE[:4], format="knockout", seed="cup", **SHORT)
+    path = arena.play(HOUSE[:4], format="knockout", rank_by="wins", seed="cup", **SHORT)
     matches = arena.user.get(f"{path}/matches")["items"]
     (_, loser), (_, winner) = ranked = sorted(zip(matches[-1]["wins"], matches[-1]["bots"], strict=True))
     assert said(arena, path, "winner") == (

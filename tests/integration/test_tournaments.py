@@ -210,7 +210,8 @@ def test_disqualifying_recomputes_the_standings(arena, organiser, matches_played
     ("kind", "matches"), [("round_robin", 10), ("gauntlet", 4), ("swiss", 6), ("knockout", 4)]
 )
 def test_each_format_is_played_to_its_end(arena, kind, matches):
-    path = arena.play([*TWO, "random", "max-score", "solver"], format=kind, games_per_match=2, seed="tied")
+    bots = [*TWO, "random", "max-score", "solver"]
+    path = arena.play(bots, format=kind, games_per_match=2, rank_by="wins", seed="tied")
     played, rows = arena.user.get(f"{path}/matches")["items"], arena.user.results(path)
     assert [match["status"] for match in played] == ["finished"] * matches
     games = sum(match["games_done"] for match in played)

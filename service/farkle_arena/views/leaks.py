@@ -14,7 +14,7 @@ from farkle_arena.wire import dump_move, quick_state
 
 from .games import stored_step
 from .mistakes import MistakeView
-from .sharing import shared
+from .sharing import cache_key, shared
 from .versions import version_in_match
 
 _LEAK_BYTES = 4000
@@ -39,7 +39,7 @@ def leaks_view(store: Store, tournament: Tournament, entrant: int, with_items: b
     """The latest reading, shared by all who ask. Each example costs a replay, so pages skip `items`."""
     return shared(
         tournament.id,
-        ("leaks", entrant, with_items, tournament.revision),
+        ("leaks", entrant, with_items, cache_key(tournament)),
         lambda: leaks_in(store, tournament.entrants[entrant].id, [(tournament, entrant)], with_items),
         leaks_bytes,
         live=tournament.status == "running",

@@ -10,6 +10,7 @@ from math import inf
 from typing import Any, NamedTuple, TypeVar
 
 from farkle_arena.store.errors import Unavailable
+from farkle_arena.store.records import Tournament
 from farkle_arena.system.pacing import give_way
 
 MOST_AT_ONCE = 8
@@ -126,6 +127,16 @@ class SharedResults:
                 self._size += kept.size
             while self._size > KEPT_BYTES:
                 self._size -= self._kept.popitem(last=False)[1].size
+
+
+def cache_key(tournament: Tournament) -> Hashable:
+    """What a shared result about a tournament depends on, apart from its games.
+
+    Until the start its entrants follow the registered bots, whose changes do not raise its revision.
+    """
+    if tournament.status != "scheduled":
+        return tournament.revision
+    return tournament.revision, *((bot.id, bot.name, bot.version) for bot in tournament.entrants)
 
 
 _computations = Computations()

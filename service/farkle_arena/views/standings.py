@@ -11,7 +11,7 @@ from farkle_arena.tournament.ratings import Interval
 from farkle_arena.tournament.standings import Figure, RankBy, Row, standings
 from farkle_arena.wire.values import json_to_keep
 
-from .sharing import shared
+from .sharing import cache_key, shared
 from .spreadsheets import Cell, as_csv, high, low, never_a_formula
 from .versions import versions_played
 
@@ -89,7 +89,7 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
 
     return shared(
         tournament.id,
-        ("standings", tournament.revision),
+        ("standings", cache_key(tournament)),
         read,
         size=lambda reading: _ROW_BYTES * len(reading.rows),
         live=tournament.status == "running",

@@ -77,7 +77,7 @@ class _Terms(Schema):
     )
     rank_by = Word(
         RANK_BY,
-        load_default="wins",
+        load_default="skill",
         about="`skill` takes the luck out of ranks, a Swiss's pairings and a knockout's matches.",
     )
 

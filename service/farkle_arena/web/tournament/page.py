@@ -10,6 +10,7 @@ from farkle_arena.serving.context import store
 from farkle_arena.store.records import Tournament
 from farkle_arena.system.pacing import let_go
 from farkle_arena.tournament.match import MAX_EXTRA_GAMES
+from farkle_arena.views.sharing import cache_key
 from farkle_arena.views.standings import row_views
 from farkle_arena.views.tournaments import view_with_presence
 
@@ -27,10 +28,10 @@ def tournament_page(tournament_id: str) -> AnyResponse:
     tournament = find_tournament(tournament_id)
     if tournament.ladder:
         return redirect(f"/matches/{tournament.match_id(0)}")
-    what: tuple[object, ...] = ("page", tournament.revision)
+    what: tuple[object, ...] = ("page", cache_key(tournament))
     if tournament.status == "scheduled":
         # Its commands hold the address, and one reader's must never reach another.
-        what += (request.host_url, *((bot.id, bot.name) for bot in tournament.entrants))
+        what += (request.host_url,)
     return shared_page(tournament.id, what, partial(_render, tournament), live=not tournament.ended)
 
 
