@@ -44,6 +44,7 @@ class TournamentRequest:
     entry_code: str | None = field(repr=False)
     fingerprint: str  # Equal for two requests exactly when one is a retry of the other.
     players_per_game: int = 2
+    follows: str | None = None  # The id of the earlier round.
 
 
 def create(
@@ -60,6 +61,8 @@ def create(
         return earlier  # Even if what follows would now refuse it.
     check_fit(settings, wanted, len(wanted.bots))
     check_start(wanted.starts_at, wanted.players_per_game, len(wanted.bots))
+    if wanted.follows:
+        _check_follows(store, actor, wanted.follows)
     listing = listed_bots(store, actor, wanted.bots)
     tournament = Tournament(
         id=keys.new_id("tournament"),
@@ -81,11 +84,20 @@ def create(
         created_at=time.time(),
         starts_at=wanted.starts_at,
         players_per_game=wanted.players_per_game,
+        follows=wanted.follows,
     )
     _refuse_if_too_costly(wanted.rules)
     tournament = store.lifecycle.create(tournament, once)
     ping_entrants(store, tournament, tournament.entrants)
     return tournament
+
+
+def _check_follows(store: Store, actor: Actor, earlier_id: str) -> None:
+    """The earlier round's page will link to the new one, so a stranger may not follow it."""
+    earlier = store.results.find(earlier_id)
+    if earlier is None or earlier.ladder:
+        raise BadValue("follows", "must be the id of a tournament, and this one may have been deleted")
+    actor.require("the creator of the tournament that it follows", earlier.owner_id)
 
 
 def update(

@@ -49,7 +49,7 @@ def _borrowed_for_too_long(tournament: Tournament) -> str | None:
             if games > MOST_BORROWED_GAMES:
                 return (
                     f"Another owner's bot from a ladder may be listed for {MOST_BORROWED_GAMES} games, and "
-                    f"{bot.name!r} could play {games}. Lower games_per_match, or have fewer bots."
+                    f"{bot.name!r} could play {games}. Play fewer games a match, or have fewer bots."
                 )
     return None
 
@@ -178,7 +178,7 @@ class Lifecycle:
             elif len(entrants) >= seats:
                 self._start(change)
             elif or_cancel:
-                change.end("cancelled", f"Fewer than {in_words(seats)} bots had entered at starts_at.")
+                change.end("cancelled", f"Fewer than {in_words(seats)} bots had entered by the start time.")
             else:
                 detail = f"It takes {in_words(seats)} bots to start, and {len(entrants)} entered."
                 raise Conflict("too_few_bots", detail)

@@ -11,6 +11,7 @@ from .bots import Bots
 from .database import Database
 from .errors import NotFound
 from .keys import TournamentKeys
+from .owners import ADMIN
 from .records import Tournament, split_match_id, unpack_match, unpack_tournament
 
 _TOURNAMENTS_AT_ONCE = 4
@@ -57,6 +58,13 @@ class Results:
         ids = self._redis.zrevrangebyscore(index, newest, "-inf", start=0, num=count)
         for piece in in_pieces(ids, _TOURNAMENTS_AT_ONCE):
             yield from self.tournaments(piece)
+
+    def created_after(self, tournament: Tournament, count: int) -> list[bytes]:
+        """The ids of the next `count` tournaments of its creator, and of the admin."""
+        pipeline, after = self._redis.pipeline(transaction=False), f"({tournament.created_at!r}"
+        for owner_id in sorted({tournament.owner_id, ADMIN}):
+            pipeline.zrangebyscore(keys.owner_tournaments(owner_id), after, "+inf", start=0, num=count)
+        return [found for ids in pipeline.execute() for found in ids]
 
     def unended(self, status: Literal["running", "scheduled"], count: int) -> list[bytes]:
         """The ids of up to `count`. Of the scheduled, those that start soonest."""
