@@ -90,8 +90,13 @@ def get_health() -> dict[str, str]:
 @blueprint.operation("GET", "/readyz", refuses=(503,))
 @blueprint.response(200, HealthSchema)
 def get_readiness() -> dict[str, str]:
-    """Redis answers, and takes writes"""
-    store().database.check_writable()
+    """Redis answers, and takes writes
+
+    While it does not, no game is played. If it is only full, reading and deleting still work.
+    """
+    store().database.check_format()
+    if refusal := store().health.write_refusal():
+        raise refusal
     return {"status": "ok"}
 
 

@@ -8,6 +8,7 @@ from .database import Database
 from .desk import Desk
 from .exchange import Exchange
 from .faults import Faults
+from .health import Health
 from .ladders import Ladders
 from .leaks import StoredLeaks
 from .leases import Leases
@@ -25,6 +26,7 @@ class Store:
 
     def __init__(self, settings: Settings) -> None:
         self.database = Database(settings.redis_url)
+        self.health = Health(self.database)
         self.owners = Owners(self.database)
         self.bots = Bots(self.database, settings)
         self.faults = Faults(self.database)

@@ -12,7 +12,7 @@ from redis.retry import Retry
 
 from . import keys
 from .errors import Unavailable
-from .troubles import TooOld, Unusable, WrongFormat, cause_of, not_answering
+from .troubles import Evicting, TooOld, Unusable, WrongFormat, cause_of, not_answering
 from .upgrades import FORMAT_VERSION, STEPS
 
 OLDEST_REDIS = (6, 2)  # What RQ needs.
@@ -45,6 +45,8 @@ return 1
 """
 
 WAKE_SCHEDULER: list[Command] = [("LPUSH", keys.WAKE, 1), ("LTRIM", keys.WAKE, 0, 0)]
+# As the first command of a commit, it has a full Redis run the rest. For changes that remove something.
+EVEN_IF_FULL: Command = ("UNLINK", keys.PROBE)
 
 
 class Stale(Exception):
@@ -75,9 +77,9 @@ class Database:
         self._trusted, self._probing = False, threading.Lock()
 
     def check_format(self) -> None:
-        """Check that this Redis lets us in and is new enough, and bring its data up to this format."""
+        """Check that this Redis lets us in, is new enough and keeps its keys, and upgrade its data."""
         with _naming_what_is_unusable():
-            _check_version(str(self.redis.info("server")["redis_version"]))
+            _check_server(self.redis.info())
             while (found := self.redis.get(keys.FORMAT)) != b"%d" % FORMAT_VERSION:
                 if found is None:
                     self.redis.set(keys.FORMAT, FORMAT_VERSION, nx=True)
@@ -150,9 +152,14 @@ def _arguments(guards: Sequence[Guard], commands: Iterable[Command]) -> list[Val
     return arguments
 
 
-def _check_version(version: str) -> None:
+def _check_server(info: dict[str, Any]) -> None:
+    """From INFO, since many hosts disable CONFIG."""
+    version, policy = str(info["redis_version"]), info.get("maxmemory_policy", "")
     if tuple(map(int, version.split(".")[:2])) < OLDEST_REDIS:
         raise TooOld(version, OLDEST_REDIS)
+    # The `volatile` policies evict only keys that expire, and nothing that users own does.
+    if policy.startswith("allkeys"):
+        raise Evicting(policy)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from farkle_arena.wire.words import in_words
 
 from . import keys
 from .bots import Bot
-from .database import WAKE_SCHEDULER, Command, Database, Guard, Value, retried
+from .database import EVEN_IF_FULL, WAKE_SCHEDULER, Command, Database, Guard, Value, retried
 from .errors import Conflict, OverLimit
 from .owners import ADMIN
 from .records import Status, Tournament, pack_match, pack_tournament, unpack_match
@@ -165,6 +165,18 @@ class Lifecycle:
 
         return self._change(tournament_id, edit)
 
+    def end_loan(self, tournament_id: str, bot_id: str) -> Tournament:
+        """Strike out a borrowed bot's matches, as if it were disqualified."""
+
+        def edit(change: Change) -> None:
+            change.require("running", to="end a loan")
+            entrant = change.tournament.entrant_named(bot_id)
+            if entrant is not None and entrant not in change.tournament.disqualified:
+                change.tournament.withdrawn.append(entrant)
+                self._disqualify(change, entrant)
+
+        return self._change(tournament_id, edit)
+
     def start(self, tournament_id: str, or_cancel: bool = False) -> Tournament:
         def edit(change: Change) -> None:
             change.require("scheduled", to="start")
@@ -309,6 +321,7 @@ class Lifecycle:
     def _disqualify(self, change: Change, entrant: int) -> None:
         own = change.tournament.keys
         change.tournament.disqualified.append(entrant)
+        change.commands.append(EVEN_IF_FULL)
         for number, sides in self._redis.hgetall(own.open).items():
             if b"%d" % entrant in sides.split() and (stored := self._redis.hget(own.matches, number)):
                 match = unpack_match(stored)

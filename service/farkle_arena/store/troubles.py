@@ -33,6 +33,15 @@ class TooOld(Unusable):
         super().__init__("storage_too_old", detail)
 
 
+class Evicting(Unusable):
+    def __init__(self, policy: str) -> None:
+        detail = (
+            f"Redis's maxmemory-policy is {policy}, so it would silently delete tokens, bots and tournaments "
+            "when it is full. Set `maxmemory-policy noeviction` in its configuration or its host's dashboard."
+        )
+        super().__init__("storage_evicts", detail)
+
+
 def not_answering() -> Unavailable:
     detail = "The arena's Redis is not answering. Try again shortly; scoring and refereeing still work."
     return Unavailable("storage_unavailable", detail, retry_after=2)
@@ -42,7 +51,10 @@ def cause_of(error: RedisError) -> Unavailable | None:
     """Why Redis refused, if it said. Before 7.0, it wraps a script's error in words of its own."""
     said = str(error)
     if isinstance(error, OutOfMemoryError) or "maxmemory" in said:
-        detail = "Redis is out of memory, so nothing was written. Delete a tournament to make room."
+        detail = (
+            "Redis is out of memory, so nothing new can be saved. "
+            "Delete a tournament to make room, or have the arena's admin raise its memory limit."
+        )
         return Unavailable("storage_full", detail, retry_after=60)
     if isinstance(error, AuthenticationError):
         detail = "Redis refused the arena's password, or wants one. Correct it in FARKLE_REDIS_URL."

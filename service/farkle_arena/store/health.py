@@ -1,0 +1,46 @@
+"""Whether Redis takes new data, and whether it will keep what it has."""
+
+from redis.exceptions import RedisError
+
+from . import keys
+from .database import Database
+from .errors import Unavailable
+from .troubles import cause_of
+
+_NO_APPEND_ONLY_FILE = (
+    "Redis has no append-only file, so a restart loses all that came after its last snapshot, if it takes "
+    "any. Set `appendonly yes`."
+)
+_EVICTS_WHAT_EXPIRES = (
+    "Redis's maxmemory-policy is {policy}. When it is full it may drop calls to connected bots, queued jobs "
+    "and idempotency keys, but no token, bot or result. Set `maxmemory-policy noeviction`."
+)
+
+
+class Health:
+    def __init__(self, database: Database) -> None:
+        self._redis = database.redis
+
+    def write_refusal(self) -> Unavailable | None:
+        """Why Redis would refuse to save a game now, if it would."""
+        try:
+            self._redis.set(keys.PROBE, "", xx=True)  # It is judged as a write, and changes nothing.
+        except RedisError as error:
+            if cause := cause_of(error):
+                return cause
+            raise
+        return None
+
+    def why_play_has_stopped(self) -> str | None:
+        """In words for anyone who watches a running tournament. None while games can be saved."""
+        refusal = self.write_refusal()
+        return refusal and f"Play has stopped, and will go on once games can be saved again. {refusal.detail}"
+
+    def warnings(self) -> list[str]:
+        """What in Redis's configuration puts data at risk. INFO tells, even where a host disables CONFIG."""
+        info, found = self._redis.info(), []
+        if info.get("aof_enabled") == 0:
+            found.append(_NO_APPEND_ONLY_FILE)
+        if (policy := info.get("maxmemory_policy", "")).startswith("volatile"):
+            found.append(_EVICTS_WHAT_EXPIRES.format(policy=policy))
+        return found
