@@ -53,22 +53,6 @@ def test_idle_bots_go_before_those_that_are_playing():
     assert tasks(planned(pool(2), [lease("t", 0, "ab")], t="ab ac cd")) == [("t", 2)]
 
 
-def on_ladder(match):
-    made = agenda(match)
-    made.on_ladder = True
-    return made
-
-
-def test_a_ladders_match_gets_only_the_room_that_tournaments_leave():
-    assert tasks(planned(pool(2), ladder=on_ladder("eX"), t="ab cd")) == [("t", 0), ("t", 1)]
-
-
-def test_a_ladders_match_makes_way_at_once_and_nothing_makes_way_for_one():
-    playing = [lease("ladder", 0, "eX"), lease("t", 0, "ab")]
-    result = planned(pool(2), playing, now=0.0, ladder=on_ladder("eX"), next=on_ladder("fX"), t="ab cd")
-    assert (tasks(result), result.make_way) == ([("t", 1)], playing[:1])
-
-
 def test_a_bot_plays_a_few_matches_at_once():
     assert len(planned(pool(99), t="ab ac ad ae af ag ah ai").starts) == FEWEST_AT_ONCE
 

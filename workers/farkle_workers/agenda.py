@@ -1,7 +1,7 @@
 """A running tournament's open tasks, indexed so that a scheduler finds the next without reading them all."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
 
 from farkle_arena.store.bots import Bot
@@ -20,12 +20,9 @@ class Agenda:
         entrants: Sequence[Bot],
         games_per_match: int,
         tasks: Mapping[int, tuple[int, ...]],
-        on_ladder: bool = False,
-        borrowed: Collection[str] = (),
+        *_unused: object,
     ) -> None:
         self.revision = revision
-        self.on_ladder = on_ladder  # It is a ladder's match, which gets only what tournaments leave.
-        self._borrowed = borrowed
         self.tasks = dict(tasks)  # Each one's entrants.
         self.remote = {entrant: bot for entrant, bot in enumerate(entrants) if not bot.house}
         self.house = set(range(len(entrants))) - self.remote.keys()
@@ -55,10 +52,6 @@ class Agenda:
                 del filed[rival]
             if not filed:
                 del self.rivals[entrant]
-
-    def engaged(self) -> set[str]:
-        """The bots with matches left, less any taken from a ladder: a stranger may not keep one from it."""
-        return {self.remote[entrant].id for entrant in self.rivals}.difference(self._borrowed)
 
     def hopeless(self) -> list[int]:
         """The entrants whose patience is spent, once their matches are all that is left."""

@@ -17,9 +17,7 @@ from farkle_arena.store.ladder_records import Entry
 from farkle_arena.store.leases import Lease
 from farkle_arena.system.logs import log
 
-from .agenda import Agenda
-
-MOST_MATCHES, MOST_BESIDE_TOURNAMENTS = 32, 4  # Of one ladder at once.
+MOST_MATCHES = 32  # Of one ladder at once.
 MOST_FOR_AN_OWNER = 8  # Likewise, or one owner's slow bots could hold up everyone.
 FIRST_PROBE_SECONDS, LONGEST_WAIT_SECONDS = 5.0, 900.0
 _AFTER_AN_ERROR_SECONDS = 60.0
@@ -33,20 +31,18 @@ class LadderKeepers:
         self._keepers: dict[str, _Keeper] = {}
         self._failed_until: dict[str, float] = {}
 
-    def tend(self, now: float, tournaments: Collection[Agenda], leases: Sequence[Lease]) -> list[Pulse]:
+    def tend(self, now: float, _tournaments: object, leases: Sequence[Lease]) -> list[Pulse]:
         """Do what is due. Returns the ladders' matches that are to be played now."""
         store, pulses = self._store, []
         if not (revisions := store.ladders.revisions()):
             return []
-        engaged = {bot_id for agenda in tournaments for bot_id in agenda.engaged()}
-        room = MOST_BESIDE_TOURNAMENTS if tournaments else MOST_MATCHES
         returned = store.presence.returned() if any(one.paused for one in self._keepers.values()) else set()
         for rules, revision in revisions.items():
             if now < self._failed_until.get(rules, 0.0):
                 continue
             try:
                 keeper = self._keepers.setdefault(rules, _Keeper(store, rules, now))
-                pulses += keeper.tend(now, revision, engaged, room, returned, leases)
+                pulses += keeper.tend(now, revision, returned, leases)
             except RedisError:
                 raise
             except Exception:  # It would recur on every tick, and stop the tournaments.
@@ -66,32 +62,23 @@ class _Keeper:
         self.paused: dict[str, Entry] = {}
         self._probe_at: dict[str, float] = {}
         self._look_at = 0.0
-        self._seen: tuple[set[str], int] | None = None  # The `engaged` and the `room` of the last look.
 
     def tend(
-        self,
-        now: float,
-        revision: str,
-        engaged: set[str],
-        room: int,
-        returned: Collection[str],
-        leases: Sequence[Lease],
+        self, now: float, revision: str, returned: Collection[str], leases: Sequence[Lease]
     ) -> list[Pulse]:
-        """`engaged` has the bots with matches left in a tournament, which the ladder leaves alone."""
         if self._ladder is None or self._ladder.revision != revision:
             self._take_stock(self._store.ladders.read(self._rules))
         assert self._ladder is not None
         pulses = self._store.backlog.pulses(self._playing)
         back = [one for one in returned if one in self.paused and _may_return_at(self.paused[one]) <= now]
-        if back or not all(map(_goes_on, pulses)) or now >= self._look_at or (engaged, room) != self._seen:
+        if back or not all(map(_goes_on, pulses)) or now >= self._look_at:
             # Until the change is made, the copy is not to be trusted.
             ladder, self._ladder = self._ladder, None
             change = self._store.ladders.change(ladder, now)
             self._settle(change, pulses)
             for bot_id in back:
                 change.unpause(bot_id)
-            self._make_way(change, engaged, room)
-            look_at = self._fill(change, now, engaged, room, {lease.task.subject_id for lease in leases})
+            look_at = self._fill(change, now, {lease.task.subject_id for lease in leases})
             probed = self._to_probe(change, now)
             try:
                 changed = change.commit()
@@ -100,7 +87,7 @@ class _Keeper:
             self._log_pauses(ladder)
             self._take_stock(ladder)
             self._store.presence.probe(probed)
-            self._look_at, self._seen = min([look_at, *self._probe_at.values()]), (engaged, room)
+            self._look_at = min([look_at, *self._probe_at.values()])
             pulses = self._store.backlog.pulses(self._playing) if changed else pulses
         return list(filter(_goes_on, pulses))
 
@@ -126,31 +113,18 @@ class _Keeper:
                 for side in (side for side, overdue in pulse.away.items() if overdue):
                     change.pause(match.players[side].bot_id)
 
-    def _make_way(self, change: LadderChange, engaged: set[str], room: int) -> None:
-        """Tournaments come first. A match of two house bots is over in a moment anyway."""
-        ladder = change.ladder
-        for tournament_id in _playing(ladder):
-            match = ladder.open.get(tournament_id)
-            bot_ids = {player.bot_id for player in match.players} - ladder.house.keys() if match else set()
-            if bot_ids and (room <= 0 or bot_ids & engaged):
-                change.hold(tournament_id)
-            else:
-                room -= 1
-
-    def _fill(
-        self, change: LadderChange, now: float, engaged: set[str], room: int, leased: set[str]
-    ) -> float:
+    def _fill(self, change: LadderChange, now: float, leased: set[str]) -> float:
         """Take up held matches, then start new ones. Returns when there may next be one to start."""
         ladder, look_at = change.ladder, inf
         playing = [[player.bot_id for player in ladder.open[one].players] for one in _playing(ladder)]
-        unfit = engaged | _paused(ladder).keys()
+        paused = _paused(ladder).keys()
         busy = {bot_id for bot_ids in playing for bot_id in _occupied(ladder, bot_ids)}
-        room -= len(playing)
+        room = MOST_MATCHES - len(playing)
         for tournament_id, match in list(ladder.open.items()):
             bot_ids = [player.bot_id for player in match.players]
             if room <= 0 or not match.held or not all(map(ladder.is_present, match.players)):
                 continue
-            free = busy.isdisjoint(bot_ids) and unfit.isdisjoint(bot_ids)
+            free = busy.isdisjoint(bot_ids) and paused.isdisjoint(bot_ids)
             if free and tournament_id in ladder.open and not _owner_has_enough(ladder, bot_ids[0], busy):
                 busy.update(_occupied(ladder, bot_ids))
                 room -= 1
@@ -160,7 +134,7 @@ class _Keeper:
                 else:
                     look_at = now
         candidates = _within_their_share(
-            [entry.candidate for entry in ladder.entries.values() if entry.bot_id not in unfit], busy, now
+            [entry.candidate for entry in ladder.entries.values() if entry.bot_id not in paused], busy, now
         )
         house = ladder.house_versions
         for pair in next_matches(candidates, house, busy, now, room, ladder.matches_started):

@@ -57,7 +57,6 @@ class _Planner:
         self._matches: Counter[str] = Counter()  # By tournament.
         self._others: Counter[str] = Counter()  # Tasks that are no matches, likewise.
         self._playing: defaultdict[str, Counter[str]] = defaultdict(Counter)  # By tournament, then by bot.
-        self._on_ladders: set[str] = set()  # The tournaments that are ladders' matches.
         for lease in self._staying:
             self._count(lease.task, lease.slots, 1)
 
@@ -65,9 +64,8 @@ class _Planner:
         most_wakes = max(MOST_WAKES // max(len(agendas), 1), FEWEST_WAKES)
         turns = {name: self._start_tasks(name, agenda, most_wakes) for name, agenda in agendas.items()}
         turns[_PINGS] = self._start_pings(pings)
-        last = self._on_ladders = {name for name, agenda in agendas.items() if agenda.on_ladder}
         while turns:
-            name = min(turns, key=lambda name: (name in last, self._matches[name] + self._others[name]))
+            name = min(turns, key=lambda name: self._matches[name] + self._others[name])
             if next(turns[name], None) is None:
                 del turns[name]
         return Plan(self._starts, self._make_way, self._placement.held_back)
@@ -153,7 +151,7 @@ class _Planner:
                 for side in agenda.tasks[task.number]:
                     if side in remote and playing[remote[side].id] >= agenda.at_once[side]:
                         willing.remove(side)
-        if not (self._matches[tournament_id] or agenda.on_ladder):
+        if not self._matches[tournament_id]:
             self._bring_together(tournament_id, agenda, ready)
 
     def _next_match(
@@ -214,15 +212,7 @@ class _Planner:
         return self._has_room() or self._who_makes_way(tournament_id) is not None
 
     def _who_makes_way(self, tournament_id: str) -> Lease | None:
-        """The newest match of a tournament with two more; for one with none, any that has had its turn.
-
-        But first any ladder's match, for which nothing makes way.
-        """
-        if tournament_id in self._on_ladders:
-            return None
-        for lease in self._staying if self._on_ladders else ():
-            if lease.task.subject_id in self._on_ladders and lease.task.number >= 0:
-                return lease
+        """The newest match of a tournament with two more; for one with none, any that has had its turn."""
         own = self._matches[tournament_id]
         fullest, most = max(self._matches.items(), key=lambda one: one[1], default=("", 0))
         if own and most < own + 2:
