@@ -128,6 +128,11 @@ def test_a_ladder_reads_the_same_and_its_held_match_plays_on(arena, redis_server
     kept = load(sample, redis_server.client, new_bot(first_action).url)
     arena.store.database.check_format()
     for path, reply in kept["replies"].items():
+        if "comparison" in reply:
+            reply["comparison"] = None  # Its version of two games is no baseline now.
+        for row in [reply, *reply.get("standings", ()), *reply.get("versions", ())]:
+            if row.get("rating_interval") == [0, 3000]:
+                row["rating_interval"] = [0, 2000]  # The upgrade holds it to the rating of perfect play.
         assert still(reply, arena.user.get(path)) == reply, path
     arena.user.admin.ok("PATCH", "/v1/bots/Zoë", {"version": "1"})
     arena.run_until(lambda: arena.user.get(kept["held"])["status"] == "finished")

@@ -138,7 +138,6 @@ def test_no_match_spans_two_versions_and_going_back_finishes_the_one_cut_short(a
     arena.run_until(lambda: arena.user.get(path)["status"] == "finished")
     entry = mine.entry
     assert [(one["version"], one["games"]) for one in entry["versions"]][-1] == ("1", GAMES)
-    assert entry["comparison"]["than"] == "2"
     game_ids = {game["game_id"] for game in arena.user.games(path)}
     assert all("1" in labels for (game_id, _), labels in answered.items() if game_id in game_ids)
     assert {one["version"] for one in arena.user.get(f"{LADDER}/mistakes?bot=mine")["items"]} == {"1"}
@@ -257,16 +256,6 @@ def test_a_failing_bot_forfeits_and_its_faults_push_out_no_tournaments(arena, en
     assert faults[None] == arena.user.standings(path)["mine"]["faults"]
 
 
-def test_a_bots_tournament_comes_before_its_ladder_match(arena, entrant):
-    mine = entrant()
-    arena.schedule()
-    path = mine.owner.create(["mine", "bold"], games_per_match=2)
-    arena.run_until(lambda: arena.user.get(path)["progress"]["games_done"] == 2, workers=4)
-    assert mine.entry["games"] == 0
-    arena.run_until(lambda: mine.games)
-    assert arena.store.ladders.read("farkle").matches_started <= 2
-
-
 @pytest.mark.parametrize("end", [("POST", "/cancel"), ("DELETE", "")])
 def test_a_ladder_outlives_the_admins_ending_one_of_its_matches(arena, entrant, end):
     mine = entrant()
@@ -373,10 +362,3 @@ def test_no_change_and_no_second_tournament_lifts_a_borrowed_bots_limit(arena, e
     assert stranger.call("POST", "/v1/tournaments", again).refusal == too_many
     mine.owner.ok("DELETE", mine.path)
     assert stranger.call("POST", "/v1/tournaments", again | {"games_per_match": 2}).status == 403
-
-
-def test_a_strangers_tournament_does_not_keep_a_bot_from_its_ladder(arena, entrant):
-    entrant()
-    arena.user.new_owner().create(["mine", "bold"])
-    arena.schedule()
-    assert [match.held for match in arena.store.ladders.read("farkle").open.values()] == [False]

@@ -9,12 +9,15 @@ import numpy as np
 import pytest
 
 from farkle_arena import ladder
+from farkle_arena.engine import PRESETS
 from farkle_arena.ladder import Meeting, Rating, Sample, Totals, Version
 from farkle_arena.ladder.pace import BURST, HOUSE_RATED_AFTER, LONGEST_REST
-from farkle_arena.ladder.ratings import rate
+from farkle_arena.ladder.ratings import FAR_WEAKER, rate
 from farkle_arena.ladder.records import HOUSE_ORDER
 from farkle_arena.ladder.results import MAX_NEIGHBOURS, MAX_SAMPLES
+from farkle_arena.solver.exact import PRESET as EXACT_WITH_OFFERS
 from farkle_arena.solver.house import HOUSE_BOTS
+from farkle_arena.solver.solving import why_estimated
 from farkle_arena.tournament.skill import Moments
 from tests.support.simulated_ladder import HOUR, HOUSE, Player, SimulatedLadder
 
@@ -151,6 +154,26 @@ def test_exploiting_weak_bots_does_not_pass_solver():
     assert covers(arena.rating("bot"), 1990)
 
 
+def test_beating_a_far_weaker_bot_earns_a_match_with_solver_and_no_place_at_the_top():
+    mended = after(after(Version("1", 0.0), *[0.0] * 8, opponent="random"), *[1.0] * 9, opponent="random")
+    assert mended.rating.value == HOUSE["random"] + FAR_WEAKER
+    assert ladder.candidate("bot", "owner", mended, DONE).house_opponent == "solver"
+    measured = after(mended, 0.36)
+    assert (measured.rating.value, measured.status) == (pytest.approx(1900, abs=1), "provisional")
+
+
+def test_losing_to_a_far_weaker_bot_still_costs_rating():
+    samples = [Sample("solver", Moments(200, 0.36, 0.5)), Sample("random", Moments(10, 0.0, 0.0))]
+    assert rate(samples, DONE).value < rate(samples[:1], DONE).value - 20
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_rating_passes_solver_only_where_values_are_estimated(preset):
+    lucky = Rating(2011.0, (1990.0, 2030.0), 200)
+    exact = preset == EXACT_WITH_OFFERS or why_estimated(PRESETS[preset].rules) is None
+    assert ladder.capped(lucky, preset) == (Rating(2000, (1990, 2000), 200) if exact else lucky)
+
+
 def test_a_hopeless_bot_is_measured_against_a_weak_one():
     assert waiting("bot", 1100).house_opponent == "random"
 
@@ -283,6 +306,22 @@ def test_verdicts(latest, before, verdict):
     assert ladder.compare(latest, before).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    "unfit",
+    [
+        rated(1950, games=20),
+        rated(0)._replace(totals=Totals(600, forfeits=600)),
+        rated(1800)._replace(totals=Totals(600, forfeits=270)),
+        rated(1850, failing=True),
+    ],
+    ids=["short", "crashed", "often crashed", "crashed at the end"],
+)
+def test_the_baseline_is_the_last_version_that_worked(unfit):
+    worked = rated(1900)._replace(totals=Totals(600, forfeits=3))
+    assert ladder.baseline([rated(1700), worked, unfit]) is worked
+    assert ladder.baseline([unfit]) is None
+
+
 def test_there_is_no_verdict_without_a_rating():
     assert ladder.compare(Version("2", 0.0), rated(1900)) is None
 
@@ -300,11 +339,15 @@ def test_an_unchanged_bot_is_not_called_better_however_it_is_watched():
 def test_only_ranked_rows_have_ranks_and_equals_share_one():
     rows = [
         ladder.row("new", Version("1", 0.0)),
-        ladder.row("away", rated(1999), paused=True),
         ladder.row("young", rated(1990, games=20)),
         ladder.row("c", rated(1800)),
         ladder.row("b", rated(1900.01)),
         ladder.row("a", rated(1900.0)),
     ]
     order = [(row.bot_id, row.rank) for row in ladder.in_order(rows)]
-    assert order == [("a", 1), ("b", 1), ("c", 3), ("young", None), ("new", None), ("away", None)]
+    assert order == [("a", 1), ("b", 1), ("c", 3), ("young", None), ("new", None)]
+
+
+def test_solver_is_listed_before_a_bot_that_equals_it():
+    rows = ladder.in_order([ladder.row("bot_1", rated(2000)), ladder.row("solver", DONE["solver"])])
+    assert [(row.bot_id, row.rank) for row in rows] == [("solver", 1), ("bot_1", 1)]

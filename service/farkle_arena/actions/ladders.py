@@ -24,7 +24,8 @@ def enter(store: Store, settings: Settings, actor: Actor, rules: str, reference:
     rules, bot = ladder_named(settings, rules), own_bot(store, actor, reference, _HOUSE_REFUSAL)
     if rules not in store.ladders.entered(bot.id):
         store.meters.count_ladder_version(bot.id, VERSIONS_AN_HOUR)
-    store.ladders.enter(rules, bot.id)
+    if removed := store.ladders.enter(rules, bot.id):
+        _after_leaving(store, removed)
     store.presence.hasten_probe(bot.id)
     return bot
 
@@ -33,8 +34,12 @@ def leave(store: Store, settings: Settings, actor: Actor, rules: str, reference:
     """Its ratings and games on that ladder are deleted."""
     rules, bot = ladder_named(settings, rules), own_bot(store, actor, reference, _HOUSE_REFUSAL)
     store.ladders.leave(rules, bot.id)
-    if not store.ladders.entered(bot.id):
-        store.presence.stop_awaiting(bot.id)
+    _after_leaving(store, bot.id)
+
+
+def _after_leaving(store: Store, bot_id: str) -> None:
+    if not store.ladders.entered(bot_id):
+        store.presence.stop_awaiting(bot_id)
 
 
 def admit_version(store: Store, bot: Bot, version: str | None) -> None:

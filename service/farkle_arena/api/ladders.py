@@ -86,6 +86,7 @@ def enter_ladder(rules: str, bot_id: str) -> Response:
     """Enter a bot on a ladder
 
     For its owner or the admin. It plays from now on, as each of its versions. Entering twice is harmless.
+    On a full ladder it takes the place of a paused bot that was never rated, or has been away for a week.
     """
     bot = ladders.enter(store(), settings(), actor(), rules, bot_id)
     return reply(entry_view(store(), _named(rules), bot.id))

@@ -1,8 +1,9 @@
 """A standing ladder's matchmaking and ratings. Pure, and without numpy, since the scheduler runs it."""
 
-from .comparison import Comparison, compare
+from .comparison import Comparison, baseline, compare
 from .matchmaker import HOUSE_MATCH, Candidate, candidate, next_due, next_matches
 from .pace import MATCH_GAMES
+from .ratings import capped
 from .records import (
     GAMES_TO_RANK,
     MAX_VERSIONS,
@@ -34,7 +35,9 @@ __all__ = [
     "Version",
     "after_house_match",
     "after_match",
+    "baseline",
     "candidate",
+    "capped",
     "compare",
     "in_order",
     "new_house",

@@ -5,6 +5,7 @@ each version's interval is widened to Robbins's normal-mixture bound, which hold
 A duel's `Evidence` does the same by betting, but needs one stream of results between the two, in order.
 """
 
+from collections.abc import Sequence
 from math import hypot, log, sqrt
 from typing import Literal, NamedTuple
 
@@ -12,17 +13,27 @@ from .ratings import chance, rating_for
 from .records import ANCHOR_RATING, Rating, Version
 
 MARGIN = 10.0  # Elo. Versions that are surely closer than this are equal.
+_BROKEN = 0.1  # A version that forfeited this share of its games did not work.
 _RISK = 0.05
 _Z_95 = 1.959964
 _TUNED_FOR = 50  # Games. The bound is tightest at about ten times as many.
 
 
 class Comparison(NamedTuple):
-    """How the latest version stands to the one before, in Elo."""
+    """How the latest version stands to an earlier one, in Elo."""
 
     verdict: Literal["better", "worse", "equal", "undecided"]
     difference: float
     interval: tuple[float, float]
+
+
+def baseline(earlier: Sequence[Version]) -> Version | None:
+    """The last version that worked: it was ranked, seldom forfeited, and was not failing when it left."""
+    for version in reversed(earlier):
+        broken = version.failing or version.totals.forfeits >= _BROKEN * version.totals.games
+        if version.status == "ranked" and not broken:
+            return version
+    return None
 
 
 def compare(latest: Version, before: Version) -> Comparison | None:

@@ -5,14 +5,16 @@ weakness, so what another entry gives away is never evidence. The house bots can
 depends on no other entry, and is a fit of one number.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import hypot, log10
 
 from farkle_arena.tournament.skill import Moments, estimate_skill, pooled
 
-from .records import House, Rating, Sample
+from .records import ANCHOR, ANCHOR_RATING, House, Rating, Sample
 
 LOWEST, HIGHEST = 0.0, 3000.0  # Losing or winning every game would otherwise be infinite.
+FAR_WEAKER = 300.0  # Elo. Nearly every good bot beats such an opponent, so the score cannot tell them apart.
+ESTIMATED_PRESETS = ("zilch", "dice-10000")  # Under every other preset, `solver` plays perfectly.
 _PRECISION = 0.01
 
 
@@ -33,13 +35,36 @@ def house_ratings(house: House) -> dict[str, Rating]:
     return {bot: version.rating for bot, version in house.items() if version.rating}
 
 
+def capped(rating: Rating, preset: str) -> Rating:
+    """Nothing is stronger than perfect play, so a figure above a perfect `solver`'s is noise."""
+    if preset in ESTIMATED_PRESETS:
+        return rating
+    value, low, high = (min(figure, ANCHOR_RATING) for figure in (rating.value, *rating.interval))
+    return Rating(value, (low, high), rating.games)
+
+
 def rate(samples: Sequence[Sample], house: House) -> Rating | None:
+    """The fit to these samples, except that games against a far weaker opponent cannot raise it."""
+    known = house_ratings(house)
+    samples = [sample for sample in samples if sample.opponent in known]
+    if (rating := _fit(samples, known)) is None:
+        return None
+    weakest = min((sample.opponent for sample in samples), key=lambda bot: known[bot].value)
+    limit = known[weakest].value + FAR_WEAKER
+    if weakest == ANCHOR or rating.value <= limit:
+        return rating
+    if without := rate([sample for sample in samples if sample.opponent != weakest], house):
+        return min(rating, without, key=lambda one: one.value)
+    # The interval is left open above, so the bot's next opponent is `solver`.
+    return Rating(limit, (min(rating.interval[0], limit), HIGHEST), rating.games)
+
+
+def _fit(samples: Sequence[Sample], known: Mapping[str, Rating]) -> Rating | None:
     """The rating at which the expected score is the one made, and likewise for the ends of its interval.
 
     The interval is then widened by those of the opponents, as if they all erred the same way.
     """
-    known = house_ratings(house)
-    strata = {bot: pairs for bot, pairs in by_opponent(samples).items() if bot in known}
+    strata = by_opponent(samples)
     if (estimate := estimate_skill(list(strata.values()))) is None:
         return None
     field = [(known[bot], pairs.pairs) for bot, pairs in strata.items()]

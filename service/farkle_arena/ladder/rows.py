@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from .records import Version
+from .records import ANCHOR, Version
 
 Status = Literal["provisional", "ranked", "paused"]
-_SECTIONS: tuple[Status, ...] = ("ranked", "provisional", "paused")
 
 
 class Row(NamedTuple):
-    rank: int | None  # Only a ranked bot has one.
+    rank: int | None  # Only a ranked version has one. It keeps the rank while its bot is paused.
     bot_id: str
     version: str
     status: Status
@@ -20,18 +19,17 @@ class Row(NamedTuple):
     error_rate: float | None
 
 
-def row(bot_id: str, version: Version, paused: bool = False) -> Row:
+def row(bot_id: str, version: Version) -> Row:
     """A version's row, without a rank. Ratings are to a tenth, so no unseen difference decides one."""
     value = interval = None
     if rating := version.rating:
         value, interval = round(rating.value, 1), (round(rating.interval[0], 1), round(rating.interval[1], 1))
-    status: Status = "paused" if paused else version.status
     totals = version.totals
-    return Row(None, bot_id, version.label, status, totals.games, value, interval, totals.error_rate)
+    return Row(None, bot_id, version.label, version.status, totals.games, value, interval, totals.error_rate)
 
 
 def in_order(rows: Iterable[Row]) -> list[Row]:
-    """Ranked bots, then provisional and paused ones, each by rating. Equal ratings share a rank."""
+    """Ranked versions, then provisional ones, each by rating. Equal ratings share a rank."""
     ranks: dict[float | None, int] = {}
     return [
         each._replace(rank=ranks.setdefault(each.rating, place) if each.status == "ranked" else None)
@@ -39,5 +37,7 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
     ]
 
 
-def _order(each: Row) -> tuple[int, bool, float, str]:
-    return _SECTIONS.index(each.status), each.rating is None, -(each.rating or 0.0), each.bot_id
+def _order(each: Row) -> tuple[bool, bool, float, bool, str]:
+    """`solver` is listed before the bots that equal it."""
+    rating = each.rating
+    return each.status != "ranked", rating is None, -(rating or 0.0), each.bot_id != ANCHOR, each.bot_id

@@ -12,7 +12,9 @@ from farkle_arena.ladder import (
     Version,
     after_house_match,
     after_match,
+    baseline,
     candidate,
+    capped,
     retired,
     row,
 )
@@ -108,6 +110,7 @@ class LadderChange:
     def leave(self, bot_id: str) -> None:
         """Its opponents keep what they played against it."""
         self._leaving = True
+        # These commands come first, since a full Redis runs a commit only if it begins by deleting.
         self._commands += forgetting_faults(bot_id, self._keys.faults)
         for label in self.ladder.entries[bot_id].labels:
             self._forget(Player(bot_id, label))
@@ -202,11 +205,20 @@ class LadderChange:
                 old.bot_id, kept._replace(version=retired(kept.version), matches=kept.matches[-1:])
             )
         labels = (*(one for one in self.ladder.entries[old.bot_id].labels if one != label), label)
-        for forgotten in labels[:-MAX_VERSIONS]:
-            self._forget(Player(old.bot_id, forgotten))
-        self._put_entry(self.ladder.entries[old.bot_id]._replace(labels=labels[-MAX_VERSIONS:], pauses=0))
+        labels = self._within_limit(old.bot_id, labels)
+        self._put_entry(self.ladder.entries[old.bot_id]._replace(labels=labels, pauses=0))
         new = self._version(Player(old.bot_id, label)) or KeptVersion(Version(label, self._now), self._now)
         self._put_version(old.bot_id, new._replace(version=new.version._replace(due_at=self._now)))
+
+    def _within_limit(self, bot_id: str, labels: tuple[str, ...]) -> tuple[str, ...]:
+        """Forget the oldest version if there is one too many, but never the baseline of the verdict."""
+        if len(labels) <= MAX_VERSIONS:
+            return labels
+        earlier = [kept.version for label in labels[:-1] if (kept := self._version(Player(bot_id, label)))]
+        spared = baseline(earlier)
+        oldest = next(version.label for version in earlier if version is not spared)
+        self._forget(Player(bot_id, oldest))
+        return tuple(label for label in labels if label != oldest)
 
     def _forget(self, player: Player) -> None:
         for tournament_id in self._open_to(player):
@@ -283,6 +295,8 @@ class LadderChange:
 
     def _put_version(self, bot_id: str, kept: KeptVersion) -> None:
         player = Player(bot_id, kept.version.label)
+        if rating := kept.version.rating:
+            kept = kept._replace(version=kept.version._replace(rating=capped(rating, self.ladder.rules)))
         if bot_id in self.ladder.house:
             if kept.version.status != self.ladder.house[bot_id].version.status:
                 self._commands.append(self._new_roster())

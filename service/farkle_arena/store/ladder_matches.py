@@ -22,7 +22,7 @@ from .results import Results
 OWNER = "ladder"  # No token has this id.
 MISTAKES_KEPT = 10  # Of each side, once the match has ended.
 LATEST_GAMES = 10
-LINGER_SECONDS = 60  # A match that newer ones have pushed out stays so long for those who are reading it.
+LINGER_SECONDS = 3600  # A match that no version lists any more stays so long, as open pages link to it.
 
 
 def new_match(rules: str, bots: Sequence[Bot], now: float) -> Change:

@@ -1,10 +1,10 @@
-"""One bot on a ladder: each of its versions, and whether the present one is better than the one before."""
+"""One bot on a ladder: each of its versions, and whether the present one is better than its baseline."""
 
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Literal, TypedDict
 
-from farkle_arena.ladder import GAMES_TO_RANK, Meeting, Row, compare, row
+from farkle_arena.ladder import GAMES_TO_RANK, Meeting, Row, baseline, compare, row
 from farkle_arena.store import Store
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.ladder_records import GameResult, KeptVersion
@@ -12,7 +12,7 @@ from farkle_arena.store.records import match_id_of
 from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.ratings import Interval
 
-from .ladders import RowView, present_rows, row_view, standings_of
+from .ladders import RowView, row_view, standings_of
 from .times import rfc3339
 
 
@@ -72,10 +72,10 @@ def entry_view(store: Store, rules: str, bot_id: str) -> EntryView:
     """Raises NotFound for a bot that is not on the ladder. `bot_id` may be a name."""
     bot = store.bots.get(bot_id)
     entry, versions = store.ladders.career(rules, bot)
-    (own,) = present_rows(store, [entry]) if entry else [row(bot.id, versions[-1].version)]
+    own, away = row(bot.id, versions[-1].version), store.ladders.away([entry] if entry else [])
     met = store.bots.many(list({one.opponent for kept in versions for one in kept.version.meetings}))
     return {
-        **row_view(own._replace(rank=_rank(store, rules, own)), bot.name, bot.house),
+        **row_view(own._replace(rank=_rank(store, rules, own)), bot.name, bot.house, away),
         "rules": rules,
         "entered_at": rfc3339(entry.entered_at) if entry else None,
         "comparison": _comparison(versions),
@@ -93,18 +93,17 @@ def _rank(store: Store, rules: str, own: Row) -> int | None:
 
 
 def _comparison(versions: Sequence[KeptVersion]) -> ComparisonView | None:
-    """With the latest earlier version that has a rating."""
     *earlier, latest = (kept.version for kept in versions)
-    for before in reversed(earlier):
-        if found := compare(latest, before):
-            low, high = found.interval
-            return {
-                "than": before.label,
-                "verdict": found.verdict,
-                "difference": round(found.difference, 1),
-                "interval": (round(low, 1), round(high, 1)),
-            }
-    return None
+    before = baseline(earlier)
+    if before is None or (found := compare(latest, before)) is None:
+        return None
+    low, high = found.interval
+    return {
+        "than": before.label,
+        "verdict": found.verdict,
+        "difference": round(found.difference, 1),
+        "interval": (round(low, 1), round(high, 1)),
+    }
 
 
 def _version_view(bot_id: str, kept: KeptVersion, present: bool, met: Mapping[str, Bot]) -> VersionView:

@@ -1,13 +1,12 @@
 """Ladders and their standings."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection
 from typing import NamedTuple, TypedDict
 
 from farkle_arena.ladder import Row, Status, in_order, row
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.ladder_records import Entry
-from farkle_arena.system.pacing import in_pieces, paced
+from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.ratings import Interval
 from farkle_arena.wire.values import json_to_keep
 
@@ -15,7 +14,6 @@ from .sharing import shared
 from .spreadsheets import Cell, as_csv, high, low, never_a_formula
 
 _ROW_BYTES = 1200
-_SIGHTINGS_AT_ONCE = 100
 
 
 class LadderView(TypedDict):
@@ -58,11 +56,14 @@ def standings_of(store: Store, rules: str) -> Standings:
     def read() -> Standings:
         entries, house = store.ladders.entries(rules), store.ladders.house(rules)
         names = {entry.bot_id: entry.name for entry in entries}
-        ordered = in_order(
-            [*present_rows(store, entries), *(row(bot_id, kept.version) for bot_id, kept in house.items())]
+        house_rows = [row(bot_id, kept.version) for bot_id, kept in house.items()]
+        ordered, away = (
+            in_order([*(entry.row for entry in entries), *house_rows]),
+            store.ladders.away(entries),
         )
         rows = [
-            row_view(one, names.get(one.bot_id, one.bot_id), one.bot_id in house) for one in paced(ordered)
+            row_view(one, names.get(one.bot_id, one.bot_id), one.bot_id in house, away)
+            for one in paced(ordered)
         ]
         ladder: LadderView = {"rules": rules, "entries": len(entries), "games": summary.games}
         return Standings(ladder, rows, list(map(json_to_keep, paced(rows))), summary.roster)
@@ -93,24 +94,15 @@ def subject_of(rules: str) -> str:
     return f"ladder {rules}"
 
 
-def present_rows(store: Store, entries: Sequence[Entry]) -> Iterable[Row]:
-    """A connected bot that nobody polls for is paused, though the ladder finds that out only at its turn."""
-    away = set()
-    for piece in in_pieces([entry.bot_id for entry in entries if entry.connected], _SIGHTINGS_AT_ONCE):
-        away |= {bot_id for bot_id, seen in store.presence.of(piece).items() if seen.status == "away"}
-    for entry in paced(entries):
-        paused = entry.paused_at is not None or entry.bot_id in away
-        yield entry.row._replace(status="paused") if paused else entry.row
-
-
-def row_view(one: Row, name: str, house: bool) -> RowView:
+def row_view(one: Row, name: str, house: bool, away: Collection[str] = ()) -> RowView:
+    """Being among the `away` changes a row's status and nothing else."""
     return {
         "rank": one.rank,
         "bot_id": one.bot_id,
         "name": name,
         "house": house,
         "version": one.version,
-        "status": one.status,
+        "status": "paused" if one.bot_id in away else one.status,
         "games": one.games,
         "rating": one.rating,
         "rating_interval": one.rating_interval,

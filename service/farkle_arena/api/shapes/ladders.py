@@ -26,7 +26,7 @@ class _Figures(Reply):
 
 
 class LadderRowSchema(_Figures):
-    rank = whole("Null unless it is ranked.", null=True)
+    rank = whole("Null until its present version is ranked. A paused bot keeps its rank.", null=True)
     bot_id = text()
     name = text()
     house = flag()
@@ -37,7 +37,7 @@ class LadderRowSchema(_Figures):
 
 
 class LadderStandingsSchema(LadderSchema):
-    standings = many(one(LadderRowSchema), "Ranked bots, then provisional and paused ones, each by rating.")
+    standings = many(one(LadderRowSchema), "The bots that have a rank, then the others, each by rating.")
     next_cursor = text("Send it as `cursor` for the next page.", null=True)
 
 
@@ -75,7 +75,7 @@ class LadderVersionSchema(_Figures):
 
 
 class LadderComparisonSchema(Reply):
-    than = text("The latest earlier version that has a rating.")
+    than = text("The baseline: the last earlier version that was ranked and seldom forfeited.")
     verdict = word(("better", "worse", "equal", "undecided"), "It holds however often it is read.")
     difference = number("In Elo.")
     interval = many(number(), "As [low, high].", size=(2, 2))
@@ -84,5 +84,7 @@ class LadderComparisonSchema(Reply):
 class LadderEntrySchema(LadderRowSchema):
     rules = text()
     entered_at = moment("Null for a house bot.", null=True)
-    comparison = one(LadderComparisonSchema, "Null until two versions have a rating.", null=True)
-    versions = many(one(LadderVersionSchema), f"The latest {MAX_VERSIONS}, the present one last.")
+    comparison = one(
+        LadderComparisonSchema, "Null until the present version has a rating and a baseline.", null=True
+    )
+    versions = many(one(LadderVersionSchema), f"Up to {MAX_VERSIONS}, the present one last.")
