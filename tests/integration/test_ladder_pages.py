@@ -53,7 +53,7 @@ def test_a_bots_page_has_the_ladder_faults_of_its_present_version_alone(arena, n
         faults
     )
     assert "The bot chose an illegal action" in words(faults)
-    game, _, step = links(faults, "/matches/")[0].partition("#step-")
+    game, step = re.fullmatch(r"([^?]*).*#step-(\d+)", links(faults, "/matches/")[0]).groups()
     assert arena.user.get(f"/v1{game}")["steps"][int(step) - 1]["fault"] == "illegal_action"
     bot.take_version("mended")
     assert 'id="faults"' not in read(arena.user, "/bots/mine")
@@ -87,7 +87,7 @@ def test_a_bots_page_has_each_version_and_the_present_ones_leaks_and_games(arena
     assert arena.user.get(f"{LADDER}/leaks?bot=mine")["findings"][0]["habit"] in leaks
 
     own = entry["versions"][-1]["latest_matches"]
-    assert {link.split("/")[2] for link in links(page, "/matches/")} == set(own)
+    assert {re.split("[/?]", link)[2] for link in links(page, "/matches/")} == set(own)
     match = read(arena.user, f"/matches/{own[0]}")
     assert f"mine version {LABEL}" in words(match)
     for shown in (match, read(arena.user, links(match, "/matches/")[0])):

@@ -25,7 +25,7 @@ from farkle_arena.tournament.match import Match
 from . import keys
 from . import ladder_matches as matches
 from .bots import Bot
-from .database import Command, Database, Guard
+from .database import EVEN_IF_FULL, Command, Database, Guard
 from .faults import forgetting_faults
 from .keys import LadderKeys
 from .ladder_records import (
@@ -110,7 +110,7 @@ class LadderChange:
     def leave(self, bot_id: str) -> None:
         """Its opponents keep what they played against it."""
         self._leaving = True
-        # These commands come first, since a full Redis runs a commit only if it begins by deleting.
+        self._commands.insert(0, EVEN_IF_FULL)
         self._commands += forgetting_faults(bot_id, self._keys.faults)
         for label in self.ladder.entries[bot_id].labels:
             self._forget(Player(bot_id, label))
