@@ -63,6 +63,14 @@ def test_no_schema_is_named_like_a_generated_go_constructor():
     assert [name for name in names if name.startswith(("New", "Nullable"))] == []
 
 
+def test_defaults_are_given_in_words_so_that_typescript_leaves_their_fields_optional():
+    schemas = generated()["service.json"]["components"]["schemas"]
+    assert '"default":' not in json.dumps(schemas)
+    assert schemas["GameRequest"]["required"] == ["players"]
+    assert schemas["GameRequest"]["properties"]["first"]["description"].endswith("The default is `0`.")
+    assert schemas["TournamentRequest"]["properties"]["format"]["description"].endswith('`"round_robin"`.')
+
+
 def test_every_reply_allows_later_fields():
     spec = generated()["service.json"]
     replies = [spec["components"]["responses"], *(one["responses"] for one in operations().values())]

@@ -64,7 +64,17 @@ def service_spec(api: Api) -> Json:
         for parameter in path.get("get", {}).get("parameters", ()):
             if examples := parameter["schema"].pop("examples", None):
                 parameter["example"] = examples[0]
+    for schema in spec["components"]["schemas"].values():
+        for field in schema.get("properties", {}).values():
+            _describe_default(field)
     return spec
+
+
+def _describe_default(field: Json) -> None:
+    """Give a field's default in words, because openapi-typescript makes a field with `default` required."""
+    if "default" in field:
+        default = orjson.dumps(field.pop("default")).decode()
+        field["description"] = f"{field.get('description', '')} The default is `{default}`.".lstrip()
 
 
 def bot_protocol_spec() -> Json:

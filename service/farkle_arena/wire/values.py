@@ -68,7 +68,7 @@ def shown(value: Any) -> str:
 
 def suggestion(word: str, known: Collection[str]) -> str:
     close = get_close_matches(word[:40].lower(), known, n=1)
-    return f"did you mean {close[0]}?" if close else f"use one of {', '.join(known) or 'none'}"
+    return f"did you mean {close[0]}?" if close else f"use one of {', '.join(known)}"
 
 
 def read_int(value: Any, field: str, low: int, high: int) -> int:
@@ -175,7 +175,8 @@ def read_present(value: Any, field: str, known: Collection[str]) -> Json:
 
 def unknown_field(parent: str, key: str, known: Collection[str]) -> BadValue:
     field = f"{parent}.{key[:40]}" if parent else key[:40]
-    return BadValue(field, f"is not a known field; {suggestion(key, known)}", "unknown_field")
+    advice = suggestion(key, known) if known else "this request takes no fields, so leave it out"
+    return BadValue(field, f"is not a known field; {advice}", "unknown_field")
 
 
 def read_dice(
