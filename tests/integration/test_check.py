@@ -58,7 +58,7 @@ def test_a_failure_shows_the_request_the_reply_and_what_to_change(new_bot):
     assert result.exit_code == 1
     assert "illegal_action in 12 positions: cross." in words(result)
     assert 'Reply: 200 {"type": "roll"}' in words(result)
-    assert "Change: Return one of the request's legal_actions" in words(result)
+    assert "Change: Return one of the request's legal actions" in words(result)
     (request,) = (line for line in result.stdout.splitlines() if len(line) >= 80)
     assert json.loads(request.removeprefix("  Request:"))["state"]["phase"] == "cross"
 

@@ -12,7 +12,8 @@ def errors_of(user, path, name):
 
 
 def clumsy(request):
-    return {"type": "pass"} if request["decision"] % 25 == 7 else example(request)
+    """It makes two faults a game at most, and so forfeits none."""
+    return {"type": "pass"} if request["decision"] in (7, 32) else example(request)
 
 
 @pytest.mark.parametrize(

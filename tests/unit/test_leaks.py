@@ -120,7 +120,7 @@ def test_one_flaw_in_many_places_is_one_finding_ahead_of_a_dearer_leak():
     assert leak_items(leaks, str)[0]["kind"] == "banked_early"
     assert (
         f"{first['habit']}: {cost_words(first)}"
-        == "Keeps too many dice when 3 to 5 dice could be thrown: 4.5 points a game, 75% of its loss"
+        == "Keeps too many dice when 3 to 5 dice could be thrown: 4.5% of a win each game, 75% of its loss"
     )
     assert first["example"][1] == 5
     assert second["words"] == (
@@ -143,6 +143,26 @@ def test_offers_taken_and_turned_down_are_one_leak_but_two_findings():
 def test_the_stored_order_of_flaws_and_stages():
     assert " ".join(FLAWS) == (
         "banked_early threw_too_long kept_too_many kept_too_few wrong_keep "
-        "banked_too_many took_offer declined_offer gave_no_cross wrong_cross fault closed_too_soon"
+        "banked_too_many took_offer declined_offer gave_no_cross wrong_cross fault closed_too_soon forfeit"
     )
     assert STAGES == ("opening", "middle", "endgame")
+
+
+def test_faults_lead_the_findings_once_they_have_forfeited_a_game():
+    leaks = Leaks(games=1)
+    leaks.add(Slip(Spot("threw_too_long", "middle", 2), 60, 300), "threw")
+    leaks.add(Slip(Spot("fault", "middle", 2), 10, 300), "fault")
+    assert [one["kind"] for one in findings(leaks, str)] == ["threw_too_long", "fault"]
+    leaks.add(Slip(Spot("forfeit", "endgame", 3), 30, 0), "forfeit")
+    assert [(one["kind"], one["share"]) for one in findings(leaks, str)] == [
+        ("fault", 0.4),
+        ("threw_too_long", 0.6),
+    ]
+
+
+def test_a_duel_counts_forfeits_among_the_faults():
+    report, error = duel_of(PRESETS["farkle"].rules, lambda best, moves: [best._replace(keep=(2,))], 4)
+    [finding] = report["findings"]
+    assert finding["count"] == report["bots"][0]["faults"] + report["bots"][0]["forfeits"] == 16
+    assert finding["cost_per_game"] > error + 0.1
+    assert finding["example"]["words"]["played"] == "No legal move, and the game was forfeited"

@@ -1,26 +1,27 @@
 """Counts a finished game: the one place where a duel and a tournament's match add up their results."""
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from farkle_arena.engine import Move, State, legal_moves
-from farkle_arena.tournament.game import FAULT_KINDS, FaultKind, Game
+from farkle_arena.tournament.game import FAULT_KINDS, FaultKind, Game, leaver
 from farkle_arena.tournament.match import SMALLEST_MISTAKE, Match
 from farkle_arena.tournament.seating import seating
 
-from .leaks import Slip, slip_of
+from .leaks import Slip, forfeit_slip, slip_of
 
 if TYPE_CHECKING:  # Grading loads the compiler.
     from farkle_arena.solver.grading import Grade
 
 
 class GameMistake(NamedTuple):
-    """A decision that gave away some chance of winning."""
+    """A decision or a forfeit that gave away some chance of winning."""
 
     side: int  # Of the match.
     step: int  # An index into the game's steps.
     cost: float  # Win probability given away.
     state: State
-    played: Move | None  # None if the turn was lost, to a fault or the limit on throws.
+    played: Move | None  # None for a forfeit, and for a turn lost to a fault or the limit on throws.
     best: Move
     slip: Slip
 
@@ -34,7 +35,7 @@ class GameFault(NamedTuple):
 
 
 class CountedGame(NamedTuple):
-    """What a game held besides its result, in the order of play."""
+    """What a game held besides its result, in the order of play and with its forfeits last."""
 
     number: int  # In its match, from 0.
     mistakes: list[GameMistake]
@@ -61,5 +62,20 @@ def count_game(match: Match, game: Game, grade: "Grade") -> CountedGame:
             counted.mistakes.append(
                 GameMistake(sides[state.current], index, cost, state, step.move, best, slip)
             )
+    counted.mistakes.extend(_forfeits(game, grade, sides))
     match.add(game, grade.lucks, grade.errors, grade.decisions, best_moves)
     return counted
+
+
+def _forfeits(game: Game, grade: "Grade", sides: Sequence[int]) -> Iterator[GameMistake]:
+    """Each forfeit is placed at the last step before it. There is one, since the first throw is forced."""
+    for seat in game.forfeited:
+        # Leaving is a step of its own only at a table where the others play on.
+        leaving = (index for index, step in enumerate(game.steps) if leaver(step) == seat)
+        index = next(leaving, len(game.steps)) - 1
+        if (chance := grade.chances[index][seat]) > SMALLEST_MISTAKE:
+            state = game.steps[index].state
+            best = grade.steps[index].best or legal_moves(state)[0]
+            yield GameMistake(
+                sides[seat], index, chance, state, None, best, forfeit_slip(state, best, chance)
+            )

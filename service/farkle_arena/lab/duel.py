@@ -205,4 +205,7 @@ class Duel:
 
 def _duel_mistake(numbered: tuple[int, GameMistake]) -> DuelMistake:
     number, mistake = numbered
-    return {"game": number, "step": mistake.step, **mistake_report(mistake)}
+    report = mistake_report(mistake)
+    if mistake.slip.spot.flaw == "forfeit":
+        report["words"]["played"] = "No legal move, and the game was forfeited"
+    return {"game": number, "step": mistake.step, **report}

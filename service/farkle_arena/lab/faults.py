@@ -16,18 +16,18 @@ WHAT_HAPPENED: dict[FaultKind, str] = {
     "blocked_address": "the bot's address is not allowed here",
 }
 _MENDS: dict[FaultKind, str] = {
-    "timeout": "Answer within the request's timeout_ms, and send a Content-Length or close the connection.",
+    "timeout": "Answer within the request's time limit, and send a Content-Length or close the connection.",
     "unreachable": "Look for a crash in the bot's own output, and check the URL's scheme and port.",
-    "bad_status": "Answer with status 200.",
-    "bad_reply": 'Answer with one of legal_actions as JSON, such as {"type": "roll", "keep": [1]}.',
+    "bad_status": "Look for an error in the bot's own output, and answer with status 200.",
+    "bad_reply": 'Answer with a legal action as JSON, such as {"type": "roll", "keep": [1]}.',
     "too_large": "Send the action alone.",
-    "illegal_action": "Return one of the request's legal_actions as it is.",
+    "illegal_action": "Return one of the request's legal actions as it is.",
     "blocked_address": "Serve the bot on an ordinary IP address.",
 }
 _CONNECTED_MENDS: dict[FaultKind, str] = {
-    "timeout": "Return within the request's timeout_ms. The trip to the arena and back counts too.",
+    "timeout": "Return within the request's time limit. The trip to the arena and back counts too.",
     "unreachable": "Run connect.py and leave it running, on a computer that stays awake.",
-    "bad_reply": "Mend the error that connect.py printed, and return one of the request's legal_actions.",
+    "bad_reply": "Mend the error that connect.py printed, and return one of the request's legal actions.",
 }
 
 

@@ -66,7 +66,12 @@ _WORDINGS: dict[Flaw, _Wording] = {
     ),
     "gave_no_cross": _Wording("Passes when it could give a cross", "", "cross the most dangerous rival"),
     "wrong_cross": _Wording("Gives the wrong cross", "", "weigh each rival's score and crosses"),
-    "fault": _Wording("Loses turns to faults", "", "answer every call in time, with one of legal_actions"),
+    "fault": _Wording("Loses turns to faults", "", "answer every call in time, with a legal action"),
+    "forfeit": _Wording(
+        "Forfeits games and loses turns through faults",
+        "",
+        "answer every call in time, with a legal action; a third fault forfeits the game",
+    ),
 }
 
 
@@ -114,20 +119,25 @@ def leak_items(leaks: Leaks[Example], show: Callable[[Example], Shown]) -> list[
 
 
 def findings(leaks: Leaks[Example], show: Callable[[Example], Shown]) -> list[Finding[Shown]]:
-    """Dearest first."""
+    """Dearest first. Once a game is forfeited, faults and forfeits are one finding, and that one leads."""
+    forfeited = any(spot.flaw == "forfeit" for spot in leaks.totals)
+
+    def flaw_of(spot: Spot) -> Flaw:
+        return "forfeit" if forfeited and spot.flaw == "fault" else spot.flaw
+
     found: list[Finding[Shown]] = []
-    for group in _groups(leaks, lambda spot: spot.flaw):
+    for group in _groups(leaks, flaw_of):
         by_dice: Counter[int] = Counter()
         by_stage: Counter[Stage] = Counter()
         for spot, total in group.items():
             by_dice[spot.dice_left] += total.cost
             by_stage[spot.stage] += total.cost
-        flaw, dice = spot.flaw, by_dice.most_common(1)[0][0]
+        flaw, dice = flaw_of(spot), by_dice.most_common(1)[0][0]
         dearest = [total for spot, total in group.items() if spot.dice_left == dice]
         habit, change = _habit(flaw, by_dice, by_stage), _change(flaw, dice, dearest)
         figures = _figures(leaks, group, f"{habit}: {change}.", show(dearest[0].example))
         found.append({**figures, "habit": habit, "change": f"{change[0].upper()}{change[1:]}."})
-    return found
+    return sorted(found, key=lambda finding: not (forfeited and finding["kind"] == "fault"))
 
 
 def _figures(leaks: Leaks[Example], group: _Group[Example], words: str, example: Shown) -> _Figures[Shown]:
@@ -151,7 +161,10 @@ def _groups(leaks: Leaks[Example], key: Callable[[Spot], Hashable]) -> list[_Gro
 
 
 def _habit(flaw: Flaw, by_dice: Counter[int], by_stage: Counter[Stage]) -> str:
-    """Names the fewest dice counts that hold most of the cost, and the stage if one does."""
+    """Names the fewest dice counts that hold most of the cost, and the stage if one does.
+
+    Faults get no stage: a late one costs more, so the stage would not say where the bot fails.
+    """
     wording, enough = _WORDINGS[flaw], _MOSTLY * by_dice.total()
     where, always = [], True
     if wording.when:
@@ -167,7 +180,7 @@ def _habit(flaw: Flaw, by_dice: Counter[int], by_stage: Counter[Stage]) -> str:
         where.append(wording.when.format(dice=_dice(low, high)))
         always = spans[low, high] == by_dice.total()
     stage, its_cost = by_stage.most_common(1)[0]
-    if its_cost >= enough:
+    if its_cost >= enough and KIND_OF_FLAW[flaw] != "fault":
         where.append(_STAGE_WORDS[stage])
         always &= len(by_stage) == 1
     return f"{wording.habit}{'' if always else ', mostly'} {_joined(*where)}".rstrip()
@@ -191,9 +204,9 @@ def _dice(low: int, high: int) -> str:
 
 
 def cost_words(finding: Finding[Shown]) -> str:
-    """Such as `5.1 points a game, 75% of its loss`. A point is one percent of a win."""
+    """Such as `5.1% of a win each game, 75% of its loss`."""
     share = f"{finding['share']:.0%}" if finding["share"] >= 0.005 else "under 1%"
     if (cost := finding["cost_per_game"]) is None:
         return f"{share} of its loss"
-    points = f"{cost * 100:.{1 if cost >= 0.01 else 2}f}" if cost >= 0.00005 else "under 0.01"
-    return f"{points} points a game, {share} of its loss"
+    of_a_win = f"{cost:.{1 if cost >= 0.01 else 2}%}" if cost >= 0.00005 else "under 0.01%"
+    return f"{of_a_win} of a win each game, {share} of its loss"

@@ -12,7 +12,7 @@ LeakKind = Literal[
 Flaw = Literal[
     "banked_early", "threw_too_long", "kept_too_many", "kept_too_few", "wrong_keep",
     "banked_too_many", "took_offer", "declined_offer", "gave_no_cross", "wrong_cross", "fault",
-    "closed_too_soon",
+    "closed_too_soon", "forfeit",
 ]  # fmt: skip
 Stage = Literal["opening", "middle", "endgame"]
 
@@ -32,6 +32,7 @@ KIND_OF_FLAW: dict[Flaw, LeakKind] = {
     "wrong_cross": "cross",
     "fault": "fault",
     "closed_too_soon": "banked_early",
+    "forfeit": "fault",
 }
 WHOLE_GAME = 10**9  # Costs are whole billionths of a win, so that a sum does not depend on its order.
 
@@ -85,6 +86,11 @@ def slip_of(state: State, played: Move | None, best: Move, cost: float, fault: b
         flaw = "banked_too_many" if played.type == "bank" else "kept_too_many"
     points = (played if played and played.type == "bank" else telling).turn_points
     return Slip(Spot(flaw, stage_of(state), telling.dice_left), round(cost * WHOLE_GAME), points)
+
+
+def forfeit_slip(state: State, best: Move, chance: float) -> Slip:
+    """A forfeit costs all the `chance` of winning that the bot still had."""
+    return Slip(Spot("forfeit", stage_of(state), best.dice_left), round(chance * WHOLE_GAME), 0)
 
 
 @dataclass(slots=True)

@@ -149,7 +149,7 @@ def command(
         echo_json(report)
     else:
         _say_bots(report["bots"])
-        say_findings("A's leaks, where a point is 1% of a win", report["findings"])
+        say_findings("A's leaks", report["findings"])
         say_mistakes("A's costliest mistakes", [(f"game {one['game']}", one) for one in report["mistakes"]])
         _say_verdict(report, "--games" if games else "--max-games")
     raise click.exceptions.Exit(EXIT_CODES[report["verdict"]])
