@@ -3,16 +3,24 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
-from farkle_arena.lab.faults import mend
+from farkle_arena.lab.faults import WHAT_HAPPENED, mend
 from farkle_arena.protocol.attendance import BotStatus
 from farkle_arena.protocol.terms import BotKind
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.faults import KeptFault
-from farkle_arena.store.presence import UNSEEN, PingResult, Sighting
+from farkle_arena.store.presence import UNSEEN, PingFault, PingResult, Sighting
 from farkle_arena.tournament.game import FaultKind
 
 from .times import rfc3339
+
+
+class PingFaultView(TypedDict):
+    kind: FaultKind
+    detail: str
+    mend: str
+    status: int | None
+    reply: str | None
 
 
 class BotView(TypedDict):
@@ -29,14 +37,7 @@ class BotView(TypedDict):
     created_at: str | None
     status: BotStatus
     seen_at: str | None
-
-
-class PingFaultView(TypedDict):
-    kind: FaultKind
-    detail: str
-    mend: str
-    status: int | None
-    reply: str | None
+    practice_fault: PingFaultView | None
 
 
 class PingView(TypedDict):
@@ -76,21 +77,37 @@ def bot_view(bot: Bot, sighting: Sighting = UNSEEN, private: bool = False) -> Bo
         "created_at": None if bot.house else rfc3339(bot.created_at),
         "status": sighting.status,
         "seen_at": rfc3339(sighting.seen_at),
+        "practice_fault": _practice_fault(bot, sighting, private),
     }
 
 
+def _practice_fault(bot: Bot, sighting: Sighting, private: bool) -> PingFaultView | None:
+    """A connected bot is up as soon as it polls again, and its last practice call then explains nothing."""
+    if sighting.fault is None or sighting.status == "up":
+        return None
+    return _ping_fault_view(sighting.fault if private else _made_public(sighting.fault), bot)
+
+
+def _made_public(fault: PingFault) -> PingFault:
+    """Without the reply or its status. Only `unreachable` has causes that its kind does not tell apart."""
+    happened = WHAT_HAPPENED[fault.kind]
+    detail = fault.detail if fault.kind == "unreachable" else f"{happened[0].upper()}{happened[1:]}."
+    return PingFault(fault.kind, detail, quote="", status=None, reply=None)
+
+
 def ping_view(result: PingResult, bot: Bot) -> PingView:
-    view: PingView = {"ok": result.fault is None, "latency_ms": result.latency_ms, "fault": None}
-    if fault := result.fault:
-        detail = f"{fault.detail} {fault.quote}".rstrip()
-        view["fault"] = {
-            "kind": fault.kind,
-            "detail": detail,
-            "mend": mend(fault.kind, fault.status, bot.batch_size, bot.connected),
-            "status": fault.status,
-            "reply": fault.reply,
-        }
-    return view
+    fault = _ping_fault_view(result.fault, bot) if result.fault else None
+    return {"ok": fault is None, "latency_ms": result.latency_ms, "fault": fault}
+
+
+def _ping_fault_view(fault: PingFault, bot: Bot) -> PingFaultView:
+    return {
+        "kind": fault.kind,
+        "detail": f"{fault.detail} {fault.quote}".rstrip(),
+        "mend": mend(fault.kind, fault.status, bot.batch_size, bot.connected),
+        "status": fault.status,
+        "reply": fault.reply,
+    }
 
 
 def fault_view(fault: KeptFault, bot: Bot) -> FaultView:

@@ -54,6 +54,15 @@ def stored_step(store: Store, tournament: Tournament, match: int, number: int, i
     return step
 
 
+def step_of_decision(store: Store, tournament: Tournament, match: int, number: int, decision: int) -> int:
+    """The index of the step in which a finished game's decision was made. Forced moves are steps too."""
+    game = _played(tournament, match, number, store.results.game(tournament, match, number)[:decision])
+    steps = steps_of(game)
+    index = len(steps)
+    let_go(steps)
+    return index
+
+
 def coach_of(store: Store, tournament: Tournament) -> Coach:
     return finish(fetching_coach(store, tournament), give_way)
 

@@ -1,7 +1,8 @@
 """Errors as pages, for browsers alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from flask import Response, request
 
@@ -11,6 +12,19 @@ from farkle_arena.store.errors import NotFound
 from farkle_arena.store.records import Tournament
 
 from .rendering import add_security_headers, render
+
+
+class Link(NamedTuple):
+    name: str
+    address: str
+
+
+class Missing(Problem):
+    """A 404 whose page offers links back to where its reader came from."""
+
+    def __init__(self, detail: str, back: Sequence[Link]) -> None:
+        super().__init__(404, "not_found", detail)
+        self.back = back
 
 
 def wants_page() -> bool:
@@ -26,7 +40,9 @@ def error_response(error: Exception) -> Response:
     response.vary.add("Accept")
     if not wants_page():
         return response
-    response.set_data(render("error", problem=response.get_json(), routed=request.url_rule is not None))
+    back = error.back if isinstance(error, Missing) else ()
+    routed = request.url_rule is not None
+    response.set_data(render("error", problem=response.get_json(), routed=routed, back=back))
     response.content_type = "text/html; charset=utf-8"
     return add_security_headers(response)
 

@@ -37,6 +37,14 @@ class IdentitySchema(Reply):
     admin = flag()
 
 
+class PingFaultSchema(Reply):
+    kind = word(FAULT_KINDS)
+    detail = text()
+    mend = text("What to change.")
+    status = whole(null=True)
+    reply = text("As in a fault, and only for the bot's owner and the admin.", null=True)
+
+
 class BotSchema(Reply):
     id = text()
     name = text()
@@ -51,6 +59,11 @@ class BotSchema(Reply):
     created_at = moment(null=True)
     status = word(BOT_STATUSES, "By its latest call or poll.")
     seen_at = moment("When it last answered a call, rightly or not, or polled.", null=True)
+    practice_fault = one(
+        PingFaultSchema,
+        "Why its latest practice call failed, until it is up. The status is for the owner and the admin.",
+        null=True,
+    )
 
 
 class BotWithSecretSchema(BotSchema):
@@ -144,14 +157,6 @@ class DecisionSchema(Reply):
     legal_actions = many(one(LegalActionSchema), "Two or more.")
     practice = flag("A decision from no real game, which wakes the bot. It is never scored.", required=False)
     last_fault = word(FAULT_KINDS, "If the bot's previous decision in this game was a fault.", null=True)
-
-
-class PingFaultSchema(Reply):
-    kind = word(FAULT_KINDS)
-    detail = text()
-    mend = text("What to change.")
-    status = whole(null=True)
-    reply = text("As in a fault, and only for the bot's owner and the admin.", null=True)
 
 
 class PingSchema(Reply):

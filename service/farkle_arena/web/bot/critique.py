@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from farkle_arena.lab.findings import cost_words
+from farkle_arena.lab.leaks import LeakKind
 from farkle_arena.serving.context import store
 from farkle_arena.store.records import Tournament
 from farkle_arena.system.pacing import paced
@@ -37,6 +38,7 @@ class ShownMistake(MistakeView):
 
 
 class ShownFinding(NamedTuple):
+    kind: LeakKind
     habit: str
     cost: str
     change: str
@@ -121,7 +123,7 @@ def _leaks(view: LeaksView, source: str, path: str, failed: bool) -> ShownLeaks 
     if (cost := view["cost_per_game"]) is None:
         return None
     findings = [
-        ShownFinding(one["habit"], cost_words(one), one["change"], _shown(one["example"]))
+        ShownFinding(one["kind"], one["habit"], cost_words(one), one["change"], _shown(one["example"]))
         for one in view["findings"][:FINDINGS_SHOWN]
     ]
     return ShownLeaks(source, path, view["games"], cost, view["exact"], findings, failed)

@@ -1,7 +1,7 @@
 """What went wrong for a bot in one tournament or on a ladder, as far as its replays would tell anyone."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from farkle_arena.lab.faults import mend
@@ -10,12 +10,14 @@ from farkle_arena.store.bots import Bot
 from farkle_arena.store.faults import KeptFault
 from farkle_arena.store.ladder_change import label_of
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import let_go, paced
+from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.game import FaultKind
 from farkle_arena.tournament.match import Match, seat_of
-from farkle_arena.views.games import steps_of, stored_game
+from farkle_arena.views.games import stored_game
 from farkle_arena.views.ladder_entries import EntryView
 from farkle_arena.views.sharing import shared
+
+from .examples import Example, first_replayable
 
 _GAMES_SEARCHED = 10
 _TROUBLE_BYTES = 500
@@ -26,7 +28,7 @@ class Trouble(NamedTuple):
 
     kind: FaultKind | None
     mend: str
-    example: str  # The address of a game that shows it, or else of its match.
+    example: Example
 
 
 def troubles(tournament: Tournament, entrant: int, bot: Bot, has_lost_by_them: bool) -> list[Trouble]:
@@ -34,7 +36,7 @@ def troubles(tournament: Tournament, entrant: int, bot: Bot, has_lost_by_them: b
 
     def read() -> list[Trouble]:
         faults = list(paced(store().faults.latest(bot.id, tournament.id)))
-        found = _by_kind(bot, faults, {tournament.id: entrant})
+        found = _by_kind(bot, faults)
         if not found and has_lost_by_them and (example := _forfeited(tournament, entrant)):
             found.append(Trouble(None, mend("unreachable", None, 1, bot.connected), example))
         return found
@@ -54,16 +56,16 @@ def ladder_troubles(entry: EntryView, bot: Bot) -> list[Trouble]:
 
     def read() -> list[Trouble]:
         faults = list(paced(store().faults.on_ladder(bot.id, entry["rules"])))
-        entrants = {
-            tournament.id: entrant
+        played_in = {
+            tournament.id
             for tournament in store().results.tournaments(
                 list({one.tournament_id.encode() for one in faults})
             )
             if not tournament.ended or tournament.match_id(0) in kept
-            for entrant, played in enumerate(tournament.entrants)
+            for played in tournament.entrants
             if (played.id, label_of(played)) == (bot.id, entry["version"])
         }
-        return _by_kind(bot, [fault for fault in faults if fault.tournament_id in entrants], entrants)
+        return _by_kind(bot, [fault for fault in faults if fault.tournament_id in played_in])
 
     return shared("ladder faults", (bot.id, entry["rules"], entry["version"], *kept), read, _size, live=True)
 
@@ -72,44 +74,30 @@ def _size(found: list[Trouble]) -> int:
     return _TROUBLE_BYTES * len(found)
 
 
-def _by_kind(bot: Bot, faults: Sequence[KeptFault], entrants: Mapping[str, int]) -> list[Trouble]:
-    """`entrants` has the bot's index in each tournament that the faults are from."""
+def _by_kind(bot: Bot, faults: Sequence[KeptFault]) -> list[Trouble]:
     return [
         # A reply's status is for the owner alone, and so is the mend that would give it away.
-        Trouble(kind, mend(kind, None, bot.batch_size, bot.connected), _faulted(entrants, kind, faults))
+        Trouble(kind, mend(kind, None, bot.batch_size, bot.connected), _example(kind, faults))
         for kind, _ in Counter(fault.kind for fault in faults).most_common()
     ]
 
 
-def _faulted(entrants: Mapping[str, int], kind: FaultKind, faults: Sequence[KeptFault]) -> str:
-    """A fault is kept at once, and its game only when that has ended."""
+def _example(kind: FaultKind, faults: Sequence[KeptFault]) -> Example:
     of_kind = [fault for fault in faults if fault.kind == kind]
-    for fault in paced(of_kind):
-        tournament, match = store().results.match(fault.match_id)
-        if fault.game < match.games and (step := _step_of(tournament, match, entrants[tournament.id], fault)):
-            return f"/matches/{fault.match_id}/games/{fault.game}#step-{step}"
-    return f"/matches/{of_kind[0].match_id}"
+    found = first_replayable(of_kind)
+    return found[1] if found else Example(of_kind[0].match_id)
 
 
-def _step_of(tournament: Tournament, match: Match, entrant: int, fault: KeptFault) -> int | None:
-    steps = steps_of(stored_game(store(), tournament, match.number, fault.game))
-    wanted = fault.kind, _seat(match, entrant, fault.game)
-    numbered = enumerate(paced(steps), 1)
-    found = next((number for number, step in numbered if (step.lost, step.state.current) == wanted), None)
-    let_go(steps)
-    return found
-
-
-def _forfeited(tournament: Tournament, entrant: int) -> str | None:
+def _forfeited(tournament: Tournament, entrant: int) -> Example | None:
     """A bot that stays away forfeits the rest of a match, so the search starts from its end."""
     for match in store().results.each_match(tournament):
         if entrant in match.sides and match.tallies[match.sides.index(entrant)].forfeits:
-            address = f"/matches/{tournament.match_id(match.number)}"
+            match_id = tournament.match_id(match.number)
             for number in reversed(range(match.games)[-_GAMES_SEARCHED:]):
                 game = stored_game(store(), tournament, match.number, number)
                 if _seat(match, entrant, number) in game.forfeited:
-                    return f"{address}/games/{number}"
-            return address
+                    return Example(match_id, number)
+            return Example(match_id)
     return None
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from flask import request
 
+from farkle_arena.protocol.terms import DEFAULT_VERSION
 from farkle_arena.serving.context import settings, store
 from farkle_arena.serving.problems import Problem
 from farkle_arena.store import keys
@@ -16,6 +17,7 @@ from farkle_arena.views.tournaments import TournamentView, tournament_view
 
 from ..bars import Axis
 from ..ladder.page import Career, career_of
+from ..match.links import back_query
 from ..paging import cursor, split
 from ..rendering import render
 from .critique import Critique, Played, of_ladder, of_tournaments
@@ -48,6 +50,7 @@ class Result(NamedTuple):
 
 class Failing(NamedTuple):
     result: Result
+    versions: list[str]  # That played in it.
     troubles: list[Trouble]
 
 
@@ -71,12 +74,19 @@ def bot_page(bot_id: str) -> str:
         raise Problem(404, "not_found", _NO_BOT)
     bot = registered or entries[0].tournament.entrants[entries[0].entrant]
     results = [_result(entry) for entry in entries]
-    career = career_of(registered, ladder) if registered and not narrowed and before is None else None
+    career = None
+    if registered and not narrowed and before is None:
+        career = career_of(registered, ladder or _latest_ladder(registered))
     rows = [Played(*entry, result.row) for entry, result in zip(entries, results, strict=True)]
+    failing = None if bot.house else _failing(bot, rows, results)
+    # The faults of an earlier version may be mended, so they follow the results.
+    outdated = registered and not narrowed and failing and failing.versions != [bot.version]
     return render(
         "bot/page",
         bot=bot_view(bot, store().presence.of([bot_id])[bot_id]),
-        failing=None if bot.house else _failing(bot, entries, results),
+        back=back_query([bot_id], career.entry["rules"] if career else None),
+        failing=None if outdated else failing,
+        failed_earlier=failing if outdated else None,
         ladder_troubles=ladder_troubles(career.entry, bot) if career and not bot.house else [],
         deleted=registered is None,
         narrowed=bool(narrowed),
@@ -91,6 +101,13 @@ def bot_page(bot_id: str) -> str:
         before=before,
         older=older,
     )
+
+
+def _latest_ladder(bot: Bot) -> str:
+    """The ladder that the bot entered last, or "" if it is on none."""
+    entries = {rules: store().ladders.career(rules, bot)[0] for rules in store().ladders.entered(bot.id)}
+    entered_at = {rules: entry.entered_at for rules, entry in entries.items() if entry}
+    return max(entered_at, key=entered_at.__getitem__, default="")
 
 
 def _entries(tournaments: Iterable[Tournament], bot_id: str) -> list[Entry]:
@@ -110,13 +127,13 @@ def _result(entry: Entry) -> Result:
     return Result(tournament_view(tournament), own, len(rows), disqualified, name)
 
 
-def _failing(bot: Bot, entries: Sequence[Entry], results: Sequence[Result]) -> Failing | None:
+def _failing(bot: Bot, played: Sequence[Played], results: Sequence[Result]) -> Failing | None:
     """Of the latest tournament in which it played. Earlier faults may have been mended since."""
-    for (tournament, entrant), result in zip(entries, results, strict=True):
-        if tournament.started_at is None:
+    for one, result in zip(played, results, strict=True):
+        if one.tournament.started_at is None:
             continue
-        if (found := troubles(tournament, entrant, bot, result.failed)) or result.failed:
-            return Failing(result, found)
+        if (found := troubles(one.tournament, one.entrant, bot, result.failed)) or result.failed:
+            return Failing(result, one.versions or [DEFAULT_VERSION], found)
         if result.row and result.row["games"]:
             break
     return None

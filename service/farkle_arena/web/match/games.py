@@ -14,13 +14,12 @@ from farkle_arena.views.times import rfc3339
 from farkle_arena.views.tournaments import MatchView, match_views
 from farkle_arena.views.versions import versions_played
 
-from ..errors import if_missing
 from ..paging import cursor
 from ..rendering import rendering
 from ..shared_pages import shared_page
+from .links import finding_match, own_back_query
 
 GAMES_A_PAGE = 25
-NO_MATCH = "There is no such match. Its tournament may have been deleted, and a ladder keeps only the latest."
 
 
 class ListedGame(ResultFacts):
@@ -29,8 +28,7 @@ class ListedGame(ResultFacts):
 
 
 def games_page(match_id: str) -> Response:
-    with if_missing(NO_MATCH):
-        tournament, match = store().results.match(match_id)
+    with finding_match(match_id) as (tournament, match):
         [view] = match_views(store(), tournament, [match])
         pages = max(-(-match.games // GAMES_A_PAGE), 1)
         page = min(max(int(cursor("page") or 1), 1), pages)
@@ -64,6 +62,7 @@ def _render_games(
         "match/games",
         tournament=tournament,
         match=match,
+        back=own_back_query(tournament),
         played=played,
         begun_at=rfc3339(tournament.started_at),
         games=games,

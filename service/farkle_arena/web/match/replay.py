@@ -15,11 +15,11 @@ from farkle_arena.tournament.game import FAULTS_TO_FORFEIT
 from farkle_arena.tournament.match import Match
 from farkle_arena.views.games import coach_of, graded_replay, steps_of, stored_game
 
-from ..errors import if_missing
+from ..errors import Link, Missing
 from ..narration import Line, narrate
 from ..rendering import rendering
 from ..shared_pages import shared_page
-from .games import NO_MATCH
+from .links import finding_match, own_back_query
 
 _TURNING_POINTS = 5
 _SHOWN_OTHERWISE = ("kept", "rolled", "banked", "piggybacked", "passed")  # As the move, or as dice.
@@ -39,10 +39,11 @@ class ShownStep(ReplayStep):
 
 
 def page(match_id: str, number: int) -> Response:
-    with if_missing(NO_MATCH):
-        tournament, match = store().results.match(match_id)
-    what = ("replay page", match.number, number, tournament.revision, number + 1 < match.games)
-    with if_missing("This match has no such finished game. Games are numbered from 0."):
+    with finding_match(match_id) as (tournament, match):
+        if number >= match.games:
+            back = Link("the match", f"/matches/{match_id}{own_back_query(tournament)}")
+            raise Missing("This match has no such finished game. Games are numbered from 0.", [back])
+        what = ("replay page", match.number, number, tournament.revision, number + 1 < match.games)
         return shared_page(tournament.id, what, partial(_render, tournament, match, number))
 
 
@@ -59,6 +60,7 @@ def _render(tournament: Tournament, match: Match, number: int) -> Iterator[str]:
         "match/replay",
         tournament=tournament,
         games=match.games,
+        back=own_back_query(tournament),
         rules=tournament.rules,
         replay=replay,
         steps=steps,

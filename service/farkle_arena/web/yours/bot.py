@@ -1,37 +1,26 @@
 """The page on which an owner looks after a bot."""
 
 import re
-from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
 from flask import Response, request
 
 from farkle_arena.actions import bots
-from farkle_arena.lab.faults import WHAT_HAPPENED
 from farkle_arena.serving.context import settings, store
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.errors import NotFound
 from farkle_arena.system.pacing import paced
 from farkle_arena.system.starters import join_line
-from farkle_arena.views.bots import BotView, FaultView, bot_view, fault_view
+from farkle_arena.views.bots import BotView, bot_view
 from farkle_arena.views.tournaments import TournamentView, tournament_view
+from farkle_arena.web.bot.fault_groups import FaultGroup, fault_groups
 from farkle_arena.web.errors import if_missing
-from farkle_arena.web.rendering import render
 
-from .visitor import Visitor, private_page, visitor
+from .visitor import private_page, visitor
 
 FAULTS_READ = 100
 TOURNAMENTS_READ = 30  # Of the bot's and of the arena's, the latest.
-
-
-class FaultGroup(NamedTuple):
-    """Faults of one kind that have one mend."""
-
-    happened: str
-    times: int
-    latest: FaultView
-    has_replay: bool
 
 
 class OwnersView(NamedTuple):
@@ -50,13 +39,14 @@ def page(bot_id: str) -> Response:
         connect=_connect_line(bot) if bot.connected and reader.owner_id == bot.owner_id else None,
         ladders={rules: rules in on_ladders for rules in settings().ladders},
         tournaments=_entered_or_open(bot),
-        faults=_fault_groups(reader, bot),
+        faults=fault_groups(bot, list(paced(islice(bots.faults(store(), reader, bot.id), FAULTS_READ)))),
     )
     return private_page("bot", reader, bot=_view(bot, private=True), own=own)
 
 
-def status_part(bot_id: str) -> str:
-    return render("yours/bot_status", bot=_view(_registered(bot_id)))
+def status_part(bot_id: str) -> Response:
+    reader, bot = visitor(), _registered(bot_id)
+    return private_page("bot_status", reader, bot=_view(bot, private=reader.acts_for(bot.owner_id)))
 
 
 def _registered(bot_id: str) -> Bot:
@@ -85,22 +75,3 @@ def _entered_or_open(bot: Bot) -> list[TournamentView]:
         or (one.status == "scheduled" and one.entry == "open")
     }
     return [tournament_view(one) for one in sorted(found.values(), key=lambda one: -one.created_at)]
-
-
-def _fault_groups(reader: Visitor, bot: Bot) -> list[FaultGroup]:
-    alike: dict[tuple[str, str], list[FaultView]] = {}
-    for kept in paced(islice(bots.faults(store(), reader, bot.id), FAULTS_READ)):
-        fault = fault_view(kept, bot)
-        alike.setdefault((fault["kind"], fault["mend"]), []).append(fault)
-    groups = []
-    for latest, *earlier in alike.values():
-        words = WHAT_HAPPENED[latest["kind"]]
-        groups.append(FaultGroup(words[0].upper() + words[1:], 1 + len(earlier), latest, _has_replay(latest)))
-    return groups
-
-
-def _has_replay(fault: FaultView) -> bool:
-    """Its game may be unfinished, or deleted."""
-    with suppress(NotFound):
-        return fault["game"] < store().results.match(fault["match_id"])[1].games
-    return False
