@@ -75,6 +75,27 @@ def test_a_selection_says_what_it_does_or_why_not(stateless, rules, score, roll,
     assert words in text(next(markup for one, markup in choices(drawn(stateless, state)) if one == picked))
 
 
+@pytest.mark.parametrize(
+    ("turn", "risk"),
+    [
+        ({"roll": [10, 10, 10, 2, 3], "sun_die": 10}, "64%"),  # 16 of the 25 throws without a 10.
+        ({"roll": [4, 4, 4, 2, 3], "sun_die": 4}, "36%"),  # 9 of the 25 throws without a 4.
+        ({"roll": [10, 10, 10, 2, 3], "sun_die": 2}, "48%"),  # 12 of 25, since the sun always scores.
+        ({"points": 100, "roll": [10, 2], "flash": 10}, "64%"),
+    ],
+)
+def test_the_risk_after_a_flash_allows_for_void_throws_being_made_again(stateless, turn, risk):
+    state = {"rules": "cosmic-wimpout", "players": [{"score": 50}, {"score": 0}], "turn": turn}
+    assert f"Throw 2 dice {risk} wimpout risk" in text(drawn(stateless, state))
+
+
+@pytest.mark.parametrize(("preset", "has_sun_die"), [("farkle", False), ("cosmic-wimpout", True)])
+def test_the_rules_card_explains_combinations_and_the_sun_die(stateless, preset, has_sun_die):
+    card = text(drawn(stateless, {"rules": preset, "players": [{"score": 0}, {"score": 0}]}))
+    assert "A combination must come in one throw." in card
+    assert ("wild sun in place of its 3" in card) == has_sun_die
+
+
 def test_a_bots_turn_has_a_scene_for_each_throw_and_each_keep(stateless):
     state = {"players": ON_BOARD, "current": 1}
     events = stateless.ok("POST", "/v1/games/autoplay", {"state": state, "bot": "bold", "seed": "a"})[

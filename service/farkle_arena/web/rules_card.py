@@ -80,6 +80,13 @@ def rule_sentences(rules: Rules) -> Iterator[str]:
     cosmic = rules.dice_set == "cosmic"
     keep = "Keep every die that scores" if cosmic or rules.keep == "best" else "Keep some dice that score"
     yield f"Throw {counted(rules.dice, 'die', 'dice')}. {keep}, then bank the points or throw the rest."
+    yield "A combination must come in one throw. Dice kept from an earlier throw do not add to it."
+    if cosmic:
+        yield (
+            "The black die is the sun die, which has a wild sun in place of its 3. Beside a pair, the sun "
+            "makes a flash, which you must keep. Otherwise it scores 5 or 10, as you choose, and you may "
+            "leave it if another die scores."
+        )
     yield f"A throw with nothing to keep is a {farkle_word(rules)}, and loses the turn's points."
     hot = "must be thrown on" if rules.hot_dice == "must_roll" else "may be banked or thrown on"
     yield f"When every die has scored, they all come back: hot dice {hot}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from farkle_arena.engine import SUN, Dice, IllegalMove, Move, State, find_move, legal_moves, score
+from farkle_arena.engine import SUN, Dice, IllegalMove, Move, Rules, State, find_move, legal_moves, score
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.slices import finish
 from farkle_arena.system.pacing import give_way
@@ -19,7 +19,7 @@ class Option(NamedTuple):
     """A button."""
 
     move: MoveJson
-    risk: float  # The chance of a farkle.
+    risk: float  # The chance of a farkle, after any void throws have been made again.
     refusal: str | None = None  # Why it is not legal.
 
 
@@ -41,7 +41,10 @@ class Choices(NamedTuple):
 def choices_in(state: State) -> Choices:
     moves = legal_moves(state)
     risks = finish(coach_for(state.rules).farkle_probabilities(state, moves), give_way)
-    options = {move.action: Option(dump_move(move), risk) for move, risk in zip(moves, risks, strict=True)}
+    options = {
+        move.action: Option(dump_move(move), risk / _chance_not_void(state.rules, move))
+        for move, risk in zip(moves, risks, strict=True)
+    }
     if state.phase != "keep" or state.flash:
         return Choices([Choice((), (), list(options.values()))], {}, None)
     legal = []
@@ -57,6 +60,15 @@ def choices_in(state: State) -> Choices:
     }
     given = legal[0] if len(legal) == 1 or state.rules.dice_set == "cosmic" else None
     return Choices(legal, refusals, given)
+
+
+def _chance_not_void(rules: Rules, move: Move) -> float:
+    """The chance that a move's throw counts. After a flash, a throw that shows the flash's face does not."""
+    if not move.flash:
+        return 1
+    throws = rules.cubes.throws(move.throws, move.sun_die_left)
+    clearing = sum(throw.ways for throw in throws if move.flash not in throw.dice)
+    return clearing / sum(throw.ways for throw in throws)
 
 
 def _selections(state: State) -> Iterator[Dice]:
