@@ -35,7 +35,7 @@
     const reply = await fetch(location.pathname + location.search, {
       cache: "no-cache",
       headers: { Accept: "text/html" },
-      signal: AbortSignal.timeout(GIVE_UP_MS),
+      signal: timeoutSignal(GIVE_UP_MS),
     });
     // The arena's own 404 is a page that says what is gone. A proxy's may only mean that the arena is away.
     const gone = reply.status === 404 && reply.headers.has("Content-Security-Policy");

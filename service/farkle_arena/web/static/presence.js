@@ -4,7 +4,7 @@ const POLL_MS = 2000;
 const presence = document.getElementById("presence");
 
 async function refresh() {
-  const reply = await fetch(`/v1/bots/${presence.dataset.bot}`, { signal: AbortSignal.timeout(5 * POLL_MS) });
+  const reply = await fetch(`/v1/bots/${presence.dataset.bot}`, { signal: timeoutSignal(5 * POLL_MS) });
   if (!reply.ok) throw new Error(`Status ${reply.status}`);
   const bot = await reply.json();
   if (bot.seen_at) {

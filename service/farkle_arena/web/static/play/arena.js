@@ -17,7 +17,7 @@ async function post(path, body, read) {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: timeoutSignal(PATIENCE_MS),
     });
     if (reply.ok) return await read(reply);
     problem = await reply.json();
