@@ -17,7 +17,9 @@ LOST = "ERR_FAILED"
 
 # The same dice in every run.
 SEEDED = "crypto.getRandomValues = (values) => values.fill(7);"
-NO_PAUSES = "{ const later = setTimeout; window.setTimeout = (task) => later(task); }"
+# The long timers are requests' timeouts, which must stay.
+NO_PAUSES = "{ const later = setTimeout; window.setTimeout = (task, ms) => later(task, ms > 9999 ? ms : 0); }"
+AS_SAFARI_15 = "delete AbortSignal.timeout;"
 
 # Plays by taps, on the hint's dice or else on the first that score. Gives the places that the buttons had.
 PLAY = """async (moves) => {
@@ -59,7 +61,7 @@ def table(request, browser, sites):
             page = visit(
                 "/nope", "|".join(filter(None, ["404", expected])), viewport=PHONE, reduced_motion="reduce"
             )
-            page.context.add_init_script(SEEDED + ("" if pauses else NO_PAUSES) + script)
+            page.context.add_init_script(SEEDED + AS_SAFARI_15 + ("" if pauses else NO_PAUSES) + script)
             if saved:
                 page.evaluate("text => localStorage.setItem('farkle.play', text)", saved)
             page.goto(path)
@@ -78,13 +80,15 @@ def tap(page, selector):
     idle(page)
 
 
-def start(page, preset, target="", names=()):
+def start(page, preset, target="", names=(), exact=False):
     tap(page, "#new-game")
     page.select_option("[name=preset]", preset)
     page.select_option("[name=people]", str(len(names) or 1))
     for seat, name in enumerate(names):
         page.fill(f"[name='players.{seat}']", name)
     page.fill("[name='rules.target']", target)
+    if exact:
+        page.get_by_label("Hit it exactly").check()
     tap(page, "#setup .main")
 
 
@@ -94,6 +98,14 @@ def saved_game(page):
 
 def events_of(game):
     return [event for position in game["positions"] for event in position["events"]]
+
+
+def game_at(page, roll):
+    """The first visit's game, had its one throw been `roll`."""
+    game = saved_game(page)
+    thrown = game["positions"][1]
+    thrown["state"]["turn"]["roll"] = thrown["events"][0]["dice"] = roll
+    return game
 
 
 def throws(page):
@@ -207,10 +219,15 @@ def test_an_undo_a_reload_and_a_lost_connection_all_bring_the_same_dice(table):
 def test_a_double_tap_acts_once_and_the_bots_turn_waits_to_be_read(table):
     page = table(pauses=True)
     start(page, "cosmic-wimpout")  # Its dice are picked for the player, so a second tap would find a move.
-    page.locator("[data-action]").first.dblclick(delay=60)
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 1"))
+    page.locator("[data-action]").first.dispatch_event("click")
+    expect(page.locator("[data-face]")).to_have_count(5)
+    page.clock.run_for(400)
+    page.locator("[data-action]").first.dispatch_event("click")
+    page.clock.resume()
     assert len(throws(idle(page))) == 1
 
-    page.clock.install()
     while not page.locator("#skip").count():
         page.locator("[data-action]").last.dispatch_event("click")
         page.wait_for_selector("#skip, #game[aria-busy=false]")
@@ -239,6 +256,71 @@ def test_a_move_in_a_tab_that_is_behind_is_dropped(table):
     expect(page.locator("h1")).to_contain_text("five-dice")
 
 
+@pytest.mark.parametrize("button", ["[data-action]", "#hint", "#undo", "#again"])
+def test_a_tab_that_failed_to_catch_up_drops_the_next_tap_and_catches_up(table, button):
+    page = table(expected=LOST)
+    start(page, "basic", "500" if button == "#again" else "")
+    page.evaluate(PLAY, 200 if button == "#again" else 2)
+    page.route("**/play/scenes", lambda route: route.abort(), times=1)
+    other = page.context.new_page()
+    other.goto("/nope")
+    other.evaluate("text => localStorage.setItem('farkle.play', text)", KEPT_GAME.read_text())
+    expect(page.locator("#trouble")).to_contain_text("did not answer")
+    tap(idle(page), button)
+    assert saved_game(page) == json.loads(KEPT_GAME.read_text())
+    expect(page.locator("h1")).to_contain_text("five-dice")
+
+
+def test_trying_again_plays_the_dice_that_are_selected_now(table):
+    page = table(saved=json.dumps(game_at(table(), [1, 5, 2, 3, 4, 4])), expected=LOST)
+    page.keyboard.press("1")
+    page.route("**/v1/games/advance", lambda route: route.abort(), times=1)
+    tap(page, ".roll[data-action]")
+    page.click("[data-face='5']")
+    tap(page, "#retry")
+    assert events_of(saved_game(page))[1]["dice"] == [1, 5]
+
+
+def test_an_exact_finish_ends_the_game_and_stray_taps_leave_the_result(table):
+    page = table()
+    start(page, "greed", "300", ("Ann", "Bob", "Cy", "Dee"), exact=True)
+    page.evaluate(PLAY, 200)
+    game = saved_game(page)
+    assert [event["type"] for event in events_of(game)[-2:]] == ["banked", "won"]
+    assert "final_round" not in {event["type"] for event in events_of(game)}
+    for part in ("#actions", ".felt .roll"):
+        for across in (20, 160, 300):
+            page.locator(part).click(position={"x": across, "y": 20})
+    assert saved_game(idle(page)) == game
+    expect(page.locator("#review")).to_contain_text("Luck")
+
+
+@pytest.mark.parametrize("people", [4, 6])
+def test_the_whole_table_fits_a_small_phone(table, people):
+    page = table()
+    start(page, "farkle", names=[f"Player number {seat}" for seat in range(people)])
+    page.evaluate(PLAY, 1)
+    for width, height in ((360, 640), (375, 553)):
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("scrollTo(0, 0)")
+        note, actions = (page.locator(part).bounding_box() for part in ("#note", "#actions"))
+        assert note["y"] + note["height"] <= actions["y"] <= height - actions["height"]
+
+
+def test_the_form_refuses_in_its_own_words(table):
+    page = table(expected="422")
+    game = saved_game(page)
+    for names in (("Ann Lee", " ann  lee"), ("Player 2", "")):
+        start(page, "farkle", names=names)
+        expect(page.locator("#setup-error")).to_contain_text("Two players are called")
+        expect(page.get_by_label("Player 2")).to_be_focused()
+    start(page, "farkle", "1,025", exact=True)
+    expect(page.locator("#setup-error")).to_contain_text("This game cannot be played: an exact finish")
+    assert saved_game(page) == game
+    start(page, "cosmic-wimpout")
+    assert saved_game(page)["rules"]["base"] == "cosmic-wimpout"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
@@ -251,6 +333,7 @@ def test_a_saved_game_that_cannot_be_read_stays_until_a_new_one_starts(table, ol
     saved = KEPT_GAME.read_text().replace(old, new, 1)
     page = table(saved=saved, expected="422")
     expect(page.locator("#trouble")).to_contain_text(words)
+    expect(page.locator("#trouble")).not_to_contain_text("events")
     assert page.evaluate("localStorage.getItem('farkle.play')") == saved
     tap(page, "#retry")
     tap(page, "#setup .main")

@@ -31,10 +31,13 @@ async function followedBy(game, { state: { rules, ...state }, events, legal_acti
   return followedBy(next, await ask("games/autoplay", { state: stateAt(next, -1), bot: next.bot, seed: nextSeed(next) }));
 }
 
+/** Nobody can beat an exact finish in the presets, so the first player to hit it wins at once. */
+const withoutLastTurns = (rules) => (rules.finish === "exact" ? { ...rules, ending: "first_to_target" } : rules);
+
 export async function newGame({ rules, players, bot, first = 0 }) {
   const seed = crypto.getRandomValues(new Uint32Array(3)).join("-");
   const game = { version: VERSION, seed, bot, undos: 0, hints: 0, positions: [] };
-  return followedBy(game, await ask("games", { rules, players, first }));
+  return followedBy(game, await ask("games", { rules: withoutLastTurns(rules), players, first }));
 }
 
 /** The same table again, with the next player first. */

@@ -5,7 +5,8 @@ import * as saved from "./saved.js";
 import * as setup from "./setup.js";
 import * as table from "./table.js";
 
-const DOUBLE_TAP_MS = 350;
+// A tap this soon after the table changed was meant for what was there before.
+const DOUBLE_TAP_MS = 600;
 const byId = (id) => document.getElementById(id);
 const [board, trouble] = [byId("game"), byId("trouble")];
 
@@ -20,7 +21,6 @@ async function run(task) {
   if (busy) return;
   setBusy(true);
   trouble.hidden = true;
-  noteTap();
   try {
     await task();
   } catch (error) {
@@ -35,8 +35,9 @@ async function run(task) {
   else if (saved.changedElsewhere() && trouble.hidden) run(resume);
 }
 
-function noteTap() {
-  settled = new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP_MS));
+/** Runs a task on this tab's game. If another tab has moved on, the tap is dropped and this tab catches up. */
+function runOnGame(task) {
+  run(() => (saved.changedElsewhere() ? resume() : task()));
 }
 
 function setBusy(now) {
@@ -54,7 +55,7 @@ function showTrouble(error, task) {
   if (error.status === 401) {
     [words, button, retry] = ["This arena now keeps the solver's advice for its admin.", "Play on", () => location.reload()];
   } else if (error.status === 422 || error instanceof saved.Unreadable) {
-    words = error.status ? `This game cannot go on. ${error.message}` : error.message;
+    words = error.status ? "This game cannot go on, since the saved game is damaged." : error.message;
     [button, retry] = ["Start a new game", () => setup.open(false)];
   }
   trouble.hidden = false;
@@ -63,11 +64,10 @@ function showTrouble(error, task) {
   byId("retry").focus({ preventScroll: true });
 }
 
-/** Makes `next` the game. A move is dropped if another tab has moved on, and that tab's game is shown. */
+/** Makes `next` the game, unless another tab moved on while the arena was answering. */
 async function moveTo(next, seen) {
   const drawing = await games.scenes(next, seen);
-  if (next.seed === game?.seed && saved.changedElsewhere()) return resume();
-  setup.close();
+  if (saved.changedElsewhere()) return resume();
   keep(next);
   await present(drawing);
 }
@@ -80,6 +80,7 @@ function keep(next) {
 async function present(drawing) {
   byId("review").replaceChildren();
   await table.show(drawing);
+  settled = new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP_MS));
   if (games.isOver(game)) await showReview().catch((error) => showTrouble(error, showReview));
 }
 
@@ -89,21 +90,28 @@ async function showReview() {
 
 /** Shows the saved game. Without one, a game starts and its first throw is made. */
 async function resume() {
-  const found = saved.load();
+  const { found, adopt } = saved.load();
+  if (!found) adopt();
   if (!found && game) return keep(game); // The browser's storage was cleared.
   if (!found) return moveTo(await games.played(await games.newGame(setup.wanted()), { type: "roll" }), 1);
   const bot = setup.allowed(found.bot);
   const drawing = await games.checkedScenes({ ...found, bot });
   game = { ...found, bot };
+  adopt();
   byId("replaced").hidden = bot === found.bot;
   byId("replaced").textContent = bot === found.bot ? "" : `${found.bot} is off on this arena, so ${bot} has taken its seat.`;
   setup.follow(game);
   await present(drawing);
 }
 
+/** Starts the game that the form asks for. It replaces whatever is saved, even a game that cannot be read. */
 async function start() {
   try {
-    await moveTo(await games.newGame(setup.wanted()));
+    const next = await games.newGame(setup.wanted());
+    const drawing = await games.scenes(next);
+    setup.close();
+    keep(next);
+    await present(drawing);
     byId("replaced").hidden = true;
     document.activeElement.blur();
     table.focusTable();
@@ -111,6 +119,12 @@ async function start() {
     if (!(error instanceof Failure)) throw error;
     setup.showFailure(error);
   }
+}
+
+/** Plays the selection that is showing now, which on a retry may differ from the one that was first tapped. */
+async function play({ type, target }) {
+  const action = table.offered(type, target);
+  if (action) await moveTo(await games.played(game, action), game.positions.length);
 }
 
 async function hint() {
@@ -128,25 +142,24 @@ function runNext(task) {
   table.hurry();
 }
 
+const isUnderWay = () => games.canUndo(game) && !games.isOver(game);
+
 const BUTTONS = {
-  undo: () => run(() => moveTo(games.undone(game))),
-  hint: () => run(hint),
-  again: () => run(async () => moveTo(await games.rematch(game), 1)),
+  undo: () => runOnGame(() => moveTo(games.undone(game))),
+  hint: () => runOnGame(hint),
+  again: () => runOnGame(async () => moveTo(await games.rematch(game), 1)),
   retry: () => retry(),
-  skip() {
-    noteTap();
-    table.hurry();
-  },
+  skip: table.hurry,
   "turn-sun": table.turnSun,
   "to-review": () => byId("review").focus(),
-  "new-game": () => setup.open(Boolean(game) && games.canUndo(game) && !games.isOver(game)),
+  "new-game": () => setup.open(Boolean(game) && (saved.changedElsewhere() || isUnderWay())),
 };
 
 byId("main").addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button || button.getAttribute("aria-disabled") === "true") return;
   const { action, face, opens, closes } = button.dataset;
-  if (action) run(async () => moveTo(await games.played(game, JSON.parse(action)), game.positions.length));
+  if (action) runOnGame(() => play(JSON.parse(action)));
   else if (face) table.toggle(button);
   else if (opens) byId(opens).showModal();
   else if (closes !== undefined) button.closest("dialog").close();
@@ -155,7 +168,7 @@ byId("main").addEventListener("click", ({ target }) => {
 
 byId("setup").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!byId("setup").hasAttribute("aria-busy")) {
+  if (!byId("setup").hasAttribute("aria-busy") && setup.checkNames()) {
     byId("setup").setAttribute("aria-busy", true);
     runNext(() => start().finally(() => byId("setup").removeAttribute("aria-busy")));
   }

@@ -2,7 +2,7 @@
 import { VERSION } from "./game.js";
 
 const KEY = "farkle.play";
-let known = null; // The stored text, as this tab last read or wrote it.
+let known = null; // The stored text that this tab's game came from, or was last saved as.
 
 export class Unreadable extends Error {}
 
@@ -16,13 +16,19 @@ function stored() {
 
 export const changedElsewhere = () => stored() !== known;
 
-/** The saved game, or null. */
+/**
+ * The saved game, or null. Call `adopt` once that game is on the table. Until then this tab counts as behind,
+ * so a refresh that fails cannot let the tab's old game overwrite the saved one.
+ */
 export function load() {
-  known = stored();
-  if (known === null) return null;
+  const text = stored();
+  return { found: text === null ? null : parse(text), adopt: () => (known = text) };
+}
+
+function parse(text) {
   let game;
   try {
-    game = JSON.parse(known);
+    game = JSON.parse(text);
   } catch {
     throw new Unreadable("The saved game is damaged.");
   }

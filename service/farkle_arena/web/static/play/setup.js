@@ -12,6 +12,8 @@ function update() {
   document.getElementById("about-bot").textContent = bot.about;
   document.getElementById("opponent").hidden = people > 1;
   fields["rules.target"].placeholder = preset.target;
+  fields["rules.finish"].disabled = "fixedFinish" in preset;
+  if ("fixedFinish" in preset) fields["rules.finish"].checked = false;
   names.forEach((name, seat) => (name.parentElement.hidden = people === 1 || seat >= people));
 }
 
@@ -50,25 +52,42 @@ export function follow({ rules, bot, positions }) {
 
 export function open(endsGame) {
   document.getElementById("setup-ends").hidden = !endsGame;
-  showFailure();
+  showError("");
   update();
   dialog.showModal();
 }
 
 export const close = () => dialog.close();
 
-/** Marks the field that a refusal names, and says why. Without a failure, it clears the marks. */
+/** Whether every player has a name of their own. If not, the form says so. */
+export function checkNames() {
+  const asRead = (name) => name.normalize("NFKC").replace(/\p{Cf}/gu, "").replace(/\s+/g, " ").trim().toLowerCase();
+  const { players } = wanted();
+  const repeated = players.map(asRead).findIndex((name, seat, all) => all.indexOf(name) < seat);
+  if (repeated >= 0) showError(`Two players are called ${players[repeated]}. Give each a different name.`, names[repeated]);
+  return repeated < 0;
+}
+
+/** Says why the arena refused the game, naming a field by its label and never as the API does. */
 export function showFailure(failure) {
-  for (const field of fields) {
-    field.removeAttribute("aria-invalid");
-    field.removeAttribute("aria-errormessage");
-  }
-  const [path, problems] = Object.entries(failure?.errors ?? {})[0] ?? [];
+  const [path, [problem] = []] = Object.entries(failure.errors)[0] ?? [];
   const field = fields[path];
-  error.textContent = field ? `${field.parentElement.textContent.trim()}: ${problems[0]}` : (failure?.message ?? "");
+  if (field) showError(`${field.parentElement.textContent.trim()}: ${problem}.`, field);
+  else if (problem) showError(`This game cannot be played: ${problem}.`, fields["rules.target"]);
+  else showError(failure.message);
+}
+
+/** Shows the words, and marks the field that they are about. */
+function showError(words, field) {
+  for (const other of fields) {
+    other.removeAttribute("aria-invalid");
+    other.removeAttribute("aria-errormessage");
+  }
+  error.textContent = words;
   field?.setAttribute("aria-invalid", true);
   field?.setAttribute("aria-errormessage", error.id);
   field?.focus();
+  field?.scrollIntoView({ block: "nearest" });
 }
 
 form.addEventListener("change", ({ target }) => {

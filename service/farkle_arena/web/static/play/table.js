@@ -19,6 +19,12 @@ const playing = (holder, action) =>
 
 export const isAdvised = () => Boolean(advice);
 
+/** The action of this type and target for the dice that are selected, if the buttons offer one. */
+export function offered(type, target) {
+  const shown = [...actions.querySelectorAll("[data-action]")].map((button) => JSON.parse(button.dataset.action));
+  return shown.find((action) => action.type === type && action.target === target);
+}
+
 /** Plays the scenes out, and resolves when somebody is to act. */
 export async function show(drawnNow) {
   [drawing, advice, hurried] = [drawnNow, undefined, false];
