@@ -29,6 +29,8 @@ x-arena: &arena
     FARKLE_MAX_ENTRANTS:
     FARKLE_MAX_GAMES_PER_TOURNAMENT:
     FARKLE_MAX_TOURNAMENTS_PER_OWNER:
+    FARKLE_MAX_STORAGE_PER_OWNER:
+    FARKLE_MAX_MEMORY:
     FARKLE_MAX_WRITES_PER_OWNER:
     FARKLE_MAX_WRITES_PER_ADDRESS:
     FARKLE_LADDERS:
@@ -55,7 +57,10 @@ services:
 
   redis:
     image: redis:8
-    command: [redis-server, --appendonly, "yes", --appendfsync, everysec, --save, "", --maxmemory-policy, noeviction]
+    command: [
+      redis-server, --appendonly, "yes", --appendfsync, everysec, --save, "",
+      --maxmemory, "${FARKLE_MAX_MEMORY:-2GB}", --maxmemory-policy, noeviction,
+    ]
     restart: unless-stopped
     volumes:
       - data:/data

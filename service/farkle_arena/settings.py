@@ -8,6 +8,7 @@ from typing import Any
 
 from .engine import PRESETS
 from .protocol.addresses import BotNetworks
+from .wire.sizes import read_size
 from .wire.values import BadValue, find_word, read_int
 
 _LARGEST = 10**18
@@ -41,6 +42,8 @@ class Settings:
     max_entrants: int = 128
     max_games_per_tournament: int = 1_000_000
     max_tournaments_per_owner: int = 20
+    max_storage_per_owner: int = 200 * 2**20
+    max_memory: int | None = None  # Of the Redis that `farkle up` runs. Its default depends on the machine.
     max_writes_per_owner: int = 300
     max_writes_per_address: int = 1200
     ladders: tuple[str, ...] = ("farkle", "five-dice")
@@ -66,6 +69,8 @@ def _read(name: str, default: Any, text: str) -> Any:
         return BotNetworks.parse(text)
     if name == "ladders":
         return _read_ladders(text)
+    if name in ("max_memory", "max_storage_per_owner"):
+        return read_size(text)
     if name in _WORDS:
         if (word := find_word(text, _WORDS[name])) is None:
             raise ValueError(f"is {' or '.join(_WORDS[name])}, not {text!r}")

@@ -49,7 +49,7 @@ def worker_queue(worker_id: str) -> str:
 
 
 def owner(owner_id: str) -> str:
-    """Hash: how many `bots` and unended `tournaments` the owner has."""
+    """Hash: how many `bots` and unended `tournaments` the owner has, and their `storage` in bytes."""
     return f"farkle:owner:{owner_id}"
 
 
@@ -61,6 +61,11 @@ def owner_bots(owner_id: str) -> str:
 def owner_tournaments(owner_id: str) -> str:
     """Those that the owner created, sorted by creation."""
     return f"farkle:owner:{owner_id}:tournaments"
+
+
+def owner_storage(owner_id: str) -> str:
+    """The owner's tournaments, sorted by the bytes that each adds to `storage`."""
+    return f"farkle:owner:{owner_id}:storage"
 
 
 def idempotency(owner_id: str, key: str) -> str:
@@ -127,7 +132,8 @@ class LadderKeys:
 class TournamentKeys:
     def __init__(self, tournament_id: str) -> None:
         self.head = head = f"farkle:tournament:{tournament_id}"  # Hash: record, revision and game counts.
-        self.matches = f"{head}:matches"  # Hash: number to the match with its tallies.
+        self.schedule = f"{head}:schedule"  # String: a row for each match, as `schedules` describes.
+        self.matches = f"{head}:matches"  # Hash: number to the match with its tallies, once it is played.
         self.open = f"{head}:open"  # Hash: the tasks still to do, each to its two sides.
         self.checkpoints = f"{head}:checkpoints"  # Hash: task to its unsaved games.
         self.attempts = f"{head}:attempts"  # Hash: task to its starts since it last made progress.

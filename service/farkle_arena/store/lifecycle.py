@@ -16,8 +16,10 @@ from .bots import Bot
 from .database import EVEN_IF_FULL, WAKE_SCHEDULER, Command, Database, Guard, Value, retried
 from .errors import Conflict, OverLimit
 from .owners import ADMIN
-from .records import Status, Tournament, pack_match, pack_tournament, unpack_match
+from .quotas import Quotas
+from .records import Status, Tournament, pack_tournament
 from .results import Results
+from .schedules import adding_pairings
 from .tasks import SOLVE
 
 IDEMPOTENCY_SECONDS = 24 * 3600
@@ -94,6 +96,7 @@ class Lifecycle:
     def __init__(self, database: Database, settings: Settings, results: Results) -> None:
         self._database, self._redis = database, database.redis
         self._settings, self._results = settings, results
+        self._quotas = Quotas(database, settings, results)
 
     def made_before(self, owner_id: str, once: Idempotency) -> Tournament | None:
         """The tournament that this owner's key has already made, if it still exists."""
@@ -226,15 +229,15 @@ class Lifecycle:
             own = tournament.keys
             change.commands.append(("ZREM", keys.TOURNAMENT_ORDER, tournament.id))
             change.commands.append(("ZREM", keys.owner_tournaments(tournament.owner_id), tournament.id))
-            change.commands.append(("UNLINK", own.head, own.matches, own.table))
-            lists = [own.games(match) for match in range(self._redis.hlen(own.matches))]
+            change.commands.append(("UNLINK", own.head, own.schedule, own.matches, own.table))
+            lists = [own.games(match) for match in range(self._results.match_count(tournament))]
             lists += [own.mistakes(entrant) for entrant in range(len(tournament.entrants))]
             lists += [own.leaks(entrant) for entrant in range(len(tournament.entrants))]
             change.commands += _in_batches(("UNLINK",), lists)
             change.commands += [
                 ("ZREM", keys.bot_tournaments(bot.id), tournament.id) for bot in tournament.entrants
             ]
-            self._database.commit(change.guards, change.commands)
+            self._database.commit(change.guards, [*change.commands, *self._quotas.releasing(tournament)])
 
         retried(attempt)
 
@@ -257,7 +260,8 @@ class Lifecycle:
         return retried(attempt)
 
     def _save(self, change: Change) -> Tournament:
-        self._database.commit(change.guards, [*change.saving(), *WAKE_SCHEDULER])
+        counting = [] if change.tournament.ladder else self._quotas.counting(change.tournament)
+        self._database.commit(change.guards, [*change.saving(), *counting, *WAKE_SCHEDULER])
         change.tournament.revision += 1
         return change.tournament
 
@@ -290,6 +294,8 @@ class Lifecycle:
             raise OverLimit("too_many_games", detail)
         if check and (excess := _borrowed_for_too_long(tournament)):
             raise OverLimit("too_many_games", excess)
+        if check:
+            change.guards += self._quotas.room_for(tournament)
         change.set_games_total(games)
 
     def _start(self, change: Change) -> None:
@@ -306,15 +312,11 @@ class Lifecycle:
     def _pair(self, change: Change, played: list[Match]) -> bool:
         tournament = change.tournament
         pairings = next_pairings(tournament.lineup, played, give_way, tournament.rank_by)
-        games, plays_on = tournament.games_per_match, tournament.format == "knockout"
-        by_skill = plays_on and tournament.rank_by == "skill"
-        matches: list[Value] = []
         tasks: list[Value] = []
-        for number, (round_number, sides) in enumerate(paced(pairings), len(played)):
-            match = Match(number, round_number, sides, games, plays_on, by_skill=by_skill)
-            matches += (number, pack_match(match))
-            tasks += (number, " ".join(map(str, sides)))
-        change.commands += _in_batches(("HSET", tournament.keys.matches), matches)
+        for number, pairing in enumerate(paced(pairings), len(played)):
+            tasks += (number, " ".join(map(str, pairing.sides)))
+        if pairings:
+            change.commands.append(adding_pairings(tournament, len(played), pairings))
         change.commands += _in_batches(("HSET", tournament.keys.open), tasks)
         return bool(pairings)
 
@@ -323,8 +325,9 @@ class Lifecycle:
         change.tournament.disqualified.append(entrant)
         change.commands.append(EVEN_IF_FULL)
         for number, sides in self._redis.hgetall(own.open).items():
-            if b"%d" % entrant in sides.split() and (stored := self._redis.hget(own.matches, number)):
-                match = unpack_match(stored)
-                change.guards.append((own.matches, number, stored))
+            if b"%d" % entrant in sides.split():
+                # The guard is read first, so that it fails if a worker saves the match in between.
+                change.guards.append((own.matches, number, self._redis.hget(own.matches, number)))
+                (match,) = self._results.some_matches(change.tournament, int(number), 1)
                 change.commands.append(("HDEL", own.open, number))
                 change.commands.append(("HINCRBY", own.head, "games_total", match.games - match.games_wanted))

@@ -1,6 +1,7 @@
 """Reads tournaments, matches and games. A long read comes in pieces, and gives way between them."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Literal
 
 from farkle_arena.system.pacing import in_pieces
@@ -13,6 +14,7 @@ from .errors import NotFound
 from .keys import TournamentKeys
 from .owners import ADMIN
 from .records import Tournament, split_match_id, unpack_match, unpack_tournament
+from .schedules import read_pairings, row_bytes, unplayed_match
 
 _TOURNAMENTS_AT_ONCE = 4
 _MATCHES_AT_ONCE = 64
@@ -90,9 +92,15 @@ class Results:
             pipeline.zcard(index).zrange(index, -1, -1)
         return repr(pipeline.zcard(keys.SCHEDULED).zcard(keys.RUNNING).execute())
 
+    def match_count(self, tournament: Tournament) -> int:
+        """How many matches have been paired so far."""
+        own, pipeline = tournament.keys, self._redis.pipeline(transaction=False)
+        records, schedule_bytes = pipeline.hlen(own.matches).strlen(own.schedule).execute()
+        return int(max(records, schedule_bytes // row_bytes(tournament)))
+
     def each_match(self, tournament: Tournament, first: int = 0) -> Iterator[Match]:
         """In schedule order. A round is paired in one commit, so these are whole rounds."""
-        numbers = range(first, self._redis.hlen(tournament.keys.matches))
+        numbers = range(first, self.match_count(tournament))
         for piece in in_pieces(numbers, _MATCHES_AT_ONCE):
             yield from self.some_matches(tournament, piece[0], len(piece))
 
@@ -100,8 +108,15 @@ class Results:
         return list(self.each_match(tournament))
 
     def some_matches(self, tournament: Tournament, first: int, count: int) -> list[Match]:
-        stored = self._redis.hmget(tournament.keys.matches, list(range(first, first + count)))
-        return [unpack_match(record) for record in stored if record]
+        numbers, width = range(first, first + count), row_bytes(tournament)
+        pipeline = self._redis.pipeline(transaction=False)
+        pipeline.getrange(tournament.keys.schedule, numbers.start * width, numbers.stop * width - 1)
+        rows, records = pipeline.hmget(tournament.keys.matches, list(numbers)).execute()
+        return [
+            unpack_match(record) if record else unplayed_match(tournament, number, pairing)
+            for number, record, pairing in zip_longest(numbers, records, read_pairings(tournament, rows))
+            if record or pairing
+        ]
 
     def match(self, match_id: str) -> tuple[Tournament, Match]:
         tournament_id, number = split_match_id(match_id) or ("", 0)

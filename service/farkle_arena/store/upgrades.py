@@ -16,6 +16,8 @@ from typing import Any
 
 import orjson
 
+from .estimates import estimated_bytes
+
 Step = Callable[[Any], Iterator[Sequence[Sequence[str | bytes | float]]]]
 
 
@@ -73,5 +75,39 @@ def _from_format_1(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
     yield from _index_by_owner(redis)
 
 
-STEPS: dict[int, Step] = {1: _from_format_1}  # By the format that each starts from.
+def _estimate_in_format_2(redis: Any, tournament_id: bytes) -> int:
+    head = b"farkle:tournament:" + tournament_id
+    pipeline = redis.pipeline(transaction=False).hmget(head, "record", "games_done", "games_total")
+    (packed, done, total), matches, table = (
+        pipeline.hlen(head + b":matches").strlen(head + b":table").execute()
+    )
+    if packed is None:  # Another process has finished the step, and the tournament has since been deleted.
+        return 0
+    record, games = orjson.loads(packed), int(done or 0)
+    if record["ended_at"] is None:
+        games = int(total or 0)
+        matches = max(matches, games // record["games_per_match"])
+    entrants, seats = len(record["entrants"]), record.get("players_per_game", 2)
+    return estimated_bytes(
+        entrants=entrants, seats=seats, paired=matches, recorded=matches, games=games, table=table
+    )
+
+
+def _from_format_2(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
+    """Each owner's tournaments are counted towards their storage. A commit counts one owner's.
+
+    Format 3 also stores no record for an unplayed match. The records that format 2 stored stay as they are.
+    """
+    for owner_id in [b"admin", *redis.hkeys("farkle:owners")]:
+        owner = b"farkle:owner:" + owner_id
+        ids = redis.zrange(owner + b":tournaments", 0, -1)
+        if sizes := {one: _estimate_in_format_2(redis, one) for one in ids}:
+            yield [
+                ("UNLINK", owner + b":storage"),
+                *(("ZADD", owner + b":storage", size, one) for one, size in sizes.items()),
+                ("HSET", owner, "storage", sum(sizes.values())),
+            ]
+
+
+STEPS: dict[int, Step] = {1: _from_format_1, 2: _from_format_2}  # By the format that each starts from.
 FORMAT_VERSION = max(STEPS) + 1

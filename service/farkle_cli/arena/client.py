@@ -11,9 +11,9 @@ from farkle_arena.wire import Json
 
 
 class Refused(Exception):
-    def __init__(self, status: int, detail: str) -> None:
+    def __init__(self, status: int, detail: str, code: str | None = None) -> None:
         super().__init__(detail)
-        self.status = status
+        self.status, self.code = status, code
 
 
 class ArenaClient:
@@ -32,16 +32,17 @@ class ArenaClient:
                 response = connection.getresponse()
                 reply = response.read()
             if response.status >= 400:
-                raise Refused(response.status, orjson.loads(reply)["detail"])
+                problem = orjson.loads(reply)
+                raise Refused(response.status, problem["detail"], problem["code"])
         except (OSError, HTTPException, orjson.JSONDecodeError):
             raise Refused(503, "The API is not answering.") from None
         return reply
 
     def not_ready(self) -> str | None:
-        """Why the arena cannot play yet, or None once it can."""
+        """Why the arena is not ready, or None. A full one must start, or nobody could make room."""
         try:
             self._send("GET", "/readyz")
             metrics = self._send("GET", "/metrics")
         except Refused as refusal:
-            return str(refusal)
+            return None if refusal.code == "storage_full" else str(refusal)
         return None if re.search(rb"^farkle_workers [1-9]", metrics, re.M) else "No worker has started."

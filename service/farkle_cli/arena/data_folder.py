@@ -5,7 +5,6 @@ import os
 import secrets
 import shlex
 import shutil
-import socket
 import sys
 import tempfile
 import time
@@ -75,17 +74,13 @@ class DataFolder:
     def redis_url(self) -> str:
         return f"unix://{quote(str(self.socket))}"
 
-    def redis_listens(self) -> bool:
-        with socket.socket(socket.AF_UNIX) as probe:
-            return probe.connect_ex(str(self.socket)) == 0
-
     def admin_token(self) -> str:
         self.token_file.touch(mode=0o600)
         if not self.token_file.read_text().strip():
             self.token_file.write_text(secrets.token_urlsafe(32) + "\n")
         return self.token_file.read_text().strip()
 
-    def redis_command(self, server: str) -> list[str]:
+    def redis_command(self, server: str, max_memory: int) -> list[str]:
         options = {
             "port": 0,
             "unixsocket": self.socket,
@@ -94,6 +89,8 @@ class DataFolder:
             "appendonly": "yes",
             "appendfsync": "everysec",
             "save": "",
+            "maxmemory": max_memory,
+            "maxmemory-policy": "noeviction",
             "repl-diskless-sync-delay": 0,  # Or a backup would first wait five seconds.
         }
         return [server, *(word for name, value in options.items() for word in (f"--{name}", str(value)))]

@@ -9,14 +9,22 @@ from redis.exceptions import RedisError
 
 from farkle_arena.store.database import Database
 from farkle_arena.store.errors import Unavailable
+from farkle_arena.store.health import Health
 from farkle_arena.store.troubles import Unusable, WrongFormat
 from farkle_arena.system.logs import log
 
 
-def _trouble_with(redis_url: str) -> Unavailable | None:
+def _log_warning(warning: str) -> None:
+    log("redis_unsafe", logging.WARNING, hint=warning)
+
+
+def _trouble_with(redis_url: str, warn: Callable[[str], None] = _log_warning) -> Unavailable | None:
+    """What keeps Redis from being used. If nothing does, `warn` is told of what puts its data at risk."""
     database = Database(redis_url)
     try:
         database.check_writable()
+        for warning in Health(database).warnings():
+            warn(warning)
     except Unavailable as trouble:
         return trouble
     except RedisError as error:
@@ -39,7 +47,7 @@ def _log(trouble: Unavailable) -> None:
 
 def require_redis(redis_url: str) -> None:
     """For `up`, which someone is watching: any trouble ends it."""
-    if trouble := _trouble_with(redis_url):
+    if trouble := _trouble_with(redis_url, lambda warning: click.echo(f"Warning: {warning}", err=True)):
         raise click.ClickException(f"{_words(trouble)} Without FARKLE_REDIS_URL, `up` runs its own Redis.")
 
 

@@ -14,12 +14,14 @@ from pathlib import Path
 import click
 
 from farkle_arena.protocol.addresses import is_loopback
+from farkle_arena.wire.sizes import size_in_words
 from farkle_cli.environment import read_settings
 
 from . import supervisor
-from .client import ArenaClient
+from .client import ArenaClient, Refused
 from .data_folder import REDIS_ENVIRONMENT, DataFolder, find_redis_server
 from .listening import authority, check_port, host_option, port_option
+from .own_redis import default_cap, stored_bytes
 from .parts import processes_option, workers_option
 from .starting import stop_signals
 from .supervisor import Part
@@ -47,6 +49,13 @@ class _Arena:
     def add(self, name: str, command: Sequence[str], **variables: str) -> None:
         log = self.folder.logs / f"{name}.log"
         self._parts.append(Part(name, command, log, self.environment | variables, self.folder.lock))
+
+    def stop_all(self) -> None:
+        # Workers save their games as they stop, so Redis and the bots outlive them.
+        last = [part for part in self._parts if part.name in ("redis", "example-bot")]
+        supervisor.stop([part for part in self._parts if part not in last])
+        supervisor.stop(last)
+        self._parts.clear()
 
     def wait_while(self, not_ready: Callable[[], str | None]) -> None:
         """While starting, a part that dies is an error rather than something to restart."""
@@ -83,22 +92,32 @@ class _Arena:
         time.sleep(seconds)
 
     def close(self) -> None:
-        # Workers save their games as they stop, so Redis and the bots outlive them.
-        last = [part for part in self._parts if part.name in ("redis", "example-bot")]
-        supervisor.stop([part for part in self._parts if part not in last])
-        supervisor.stop(last)
+        self.stop_all()
         self.folder.close()
 
 
-def _start_redis(arena: _Arena) -> None:
+def _start_redis(arena: _Arena, max_memory: int | None) -> None:
     if arena.is_set("FARKLE_REDIS_URL"):
         from .storage import require_redis
 
         require_redis(arena.environment["FARKLE_REDIS_URL"].strip())
         return
-    arena.add("redis", arena.folder.redis_command(find_redis_server()), **REDIS_ENVIRONMENT)
     arena.environment["FARKLE_REDIS_URL"] = arena.folder.redis_url
-    arena.wait_while(lambda: None if arena.folder.redis_listens() else "Redis is not listening.")
+    cap = max_memory or default_cap()
+    stored = _load_redis(arena, cap)
+    # Only loading tells what is stored. The cap goes on the command line, so that it outlasts a crash.
+    if max_memory is None and default_cap(stored) > cap:
+        arena.stop_all()
+        _load_redis(arena, cap := default_cap(stored))
+    click.echo(f"Redis uses {size_in_words(stored)}, and may use {size_in_words(cap)} (FARKLE_MAX_MEMORY).")
+
+
+def _load_redis(arena: _Arena, cap: int) -> int:
+    """Start the arena's own Redis, and return the bytes that it takes."""
+    folder = arena.folder
+    arena.add("redis", folder.redis_command(find_redis_server(), cap), **REDIS_ENVIRONMENT)
+    arena.wait_while(lambda: None if stored_bytes(folder.socket) else "Redis has not loaded its data.")
+    return stored_bytes(folder.socket) or 0
 
 
 def _configure(arena: _Arena, host: str) -> None:
@@ -137,11 +156,11 @@ def command(
     host: str, port: int, data_dir: Path, workers: int | None, processes: int | None, demo: bool
 ) -> None:
     """Run and supervise Redis, the API, a scheduler and workers, until Ctrl-C."""
-    read_settings()
+    settings = read_settings()
     own_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     with closing(_Arena(DataFolder(data_dir), stop_signals())) as arena, suppress(_Stopped):
         check_port(host, port)  # Only now, when the parts of an earlier start have let go of it.
-        _start_redis(arena)
+        _start_redis(arena, settings.max_memory)
         _configure(arena, host)
         click.echo("Starting. (A first start compiles the solver, and takes a little longer.)")
         arena.add("api", [*_FARKLE, "serve", "--host", host, "--port", str(port)])
@@ -154,6 +173,10 @@ def command(
         shown = socket.gethostname() if own_host != host else host
         url = f"http://{authority(shown, port)}"
         click.echo(f"Farkle Arena is ready at {url} (the API is at {url}/docs). Ctrl-C stops it.")
+        try:
+            client.call("GET", "/readyz")
+        except Refused as refusal:
+            click.echo(f"Warning: no game can be played. {refusal}", err=True)
         if demo:
             from .demo import Demo
 
