@@ -57,7 +57,7 @@ def upgraded(redis_server):
     return after
 
 
-COMMITS = pytest.mark.parametrize("number", range(8))
+COMMITS = pytest.mark.parametrize("number", range(11))
 
 
 def test_an_upgrade_changes_only_what_it_must(redis_server, upgraded):
@@ -71,6 +71,9 @@ def test_an_upgrade_changes_only_what_it_must(redis_server, upgraded):
     changed -= {
         index(owner) for owner in owners for index in (keys.owner_bots, keys.owner_tournaments)
     } - set(before)
+    for owner in owners:  # Each gains a count of their storage, and keeps the other counts.
+        assert before.get(keys.owner(owner), {}).items() <= upgraded.get(keys.owner(owner), {}).items()
+        changed -= {keys.owner(owner), keys.owner_storage(owner)}
     assert {key for key in changed if ":fault" not in key} == {keys.FORMAT, "farkle:pools", *lists}
     for key, entered in lists.items():
         assert dict(upgraded[key]).keys() == {*entered, *dict(before.get(key, []))}
@@ -93,7 +96,7 @@ def test_an_upgrade_that_is_cut_off_is_finished_by_the_next_start(redis_server, 
 
     with pytest.raises(ConnectionError):
         Meddled(redis_server.url, number, cut_off).check_format()
-    assert redis_server.client.get(keys.FORMAT) == b"1"
+    assert redis_server.client.get(keys.FORMAT) in (b"1", b"2")
     Database(redis_server.url).check_format()
     assert contents(redis_server.client) == upgraded
 
