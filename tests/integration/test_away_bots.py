@@ -10,6 +10,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
 from farkle_arena.store.keys import TournamentKeys
 from tests.integration.test_bad_bots import hangs, resets, says
 from tests.support.arena import Arena
@@ -55,12 +56,45 @@ def mine(arena, new_bot):
     return server
 
 
-@pytest.mark.parametrize("status", [429, 502, 503, 504])
+@pytest.mark.parametrize("status", [404, 429, 500, 502, 503, 504, 530])
 def test_a_proxys_refusals_cost_nothing(arena, mine, status):
     mine.misbehave = outage(0.4, says(b"<html>Later</html>", status))
     assert games(arena, arena.play(TWO, **OPTIONS)) == mine.undisturbed
     assert len(mine.practice_calls) > 1
     assert arena.user.admin.get("/v1/bots/mine/faults")["items"] == []
+
+
+def test_a_bot_that_answers_500_on_some_positions_is_charged_for_each(arena, mine):
+    crashed = []
+
+    def crashes_on_hot_dice(handler, body):
+        return (
+            b'"hot_dice":true' in body
+            and not is_practice(body)
+            and (crashed.append(body), handler.reply(b"", 500))
+        )
+
+    mine.misbehave = crashes_on_hot_dice
+    row = arena.user.standings(arena.play(TWO, **OPTIONS))["mine"]
+
+    assert row["faults"] == len(crashed) == len(set(crashed)) > 0
+
+
+def test_a_host_that_starts_an_instance_for_each_call_costs_nothing(arena, mine):
+    idle_instances = []
+
+    def starts_an_instance_if_none_is_idle(handler, body):
+        try:
+            idle_instances.pop()
+        except IndexError:
+            time.sleep(1.5)
+        time.sleep(0.002)
+        idle_instances.append("warm")
+        return False
+
+    mine.misbehave = starts_an_instance_if_none_is_idle
+
+    assert games(arena, arena.play(TWO, **OPTIONS)) == mine.undisturbed
 
 
 def test_a_call_that_is_made_again_keeps_its_webhook_id(arena, mine):
@@ -99,7 +133,7 @@ def test_a_bot_that_takes_far_longer_than_the_deadline_to_wake_loses_nothing(are
     awake_at = time.monotonic() + 2
     mine.misbehave = lambda handler, body: bool(time.sleep(max(awake_at - time.monotonic(), 0)))
     assert games(arena, arena.play(TWO, timeout_ms=500, **OPTIONS)) == mine.undisturbed
-    assert len(mine.practice_calls) == 1
+    assert len(mine.practice_calls) == DEFAULT_CONCURRENCY
 
 
 def test_a_bot_is_woken_again_after_a_quiet_spell(arena, mine, new_bot, monkeypatch):
@@ -219,6 +253,24 @@ def test_saying_that_it_is_away_buys_a_bot_no_more_than_its_patience(impatient, 
     assert row["forfeits"] == 6
 
 
+def test_an_error_status_buys_no_more_thinking_time_than_its_patience(impatient, new_bot):
+    thought_about, must_fail = set(), []
+
+    def thinks_and_feigns_an_outage(handler, body):
+        if is_practice(body):
+            return bool(must_fail) and (must_fail.pop(), handler.reply(b"", 500))
+        if body in thought_about:
+            return False
+        thought_about.add(body)
+        must_fail.append("the next practice call")
+        return handler.reply(b"", 500)
+
+    server = new_bot(misbehave=thinks_and_feigns_an_outage)
+    impatient.user.admin.register("mine", server.url, max_concurrency=1)
+
+    assert impatient.user.standings(impatient.play(TWO, **OPTIONS))["mine"]["forfeits"] == 6
+
+
 def test_an_absence_costs_patience_even_if_it_is_over_before_the_match_has_paused(impatient, new_bot):
     thought_about, calls = set(), itertools.count()
 
@@ -264,7 +316,7 @@ def test_calls_that_fail_together_count_once(arena, new_bot):
 def test_a_practice_call_is_an_ordinary_decision_that_is_never_scored(arena, mine):
     mine.decide = lambda request: {"type": "pass"} if request["practice"] else example(request)
     assert games(arena, arena.play(TWO, **OPTIONS)) == mine.undisturbed
-    ((_, body),) = mine.practice_calls
+    _, body = mine.practice_calls[0]
     assert json.loads(body).keys() == json.loads(mine.calls[0][1]).keys()
 
 

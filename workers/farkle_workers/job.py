@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from farkle_arena.protocol.attendance import LADDER_PATIENCE_SECONDS
+from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
 from farkle_arena.store.bots import Bot
@@ -58,7 +59,7 @@ class Job(ABC):
     @property
     def awaits_calls(self) -> bool:
         """Whether it must keep its lease for calls in flight, or a bot's `max_concurrency` would not hold."""
-        return any(asker.calls for asker in self.askers)
+        return any(asker.calls or asker.line.overdue for asker in self.askers)
 
     def wind_down(self) -> None:
         """Begin nothing more."""
@@ -78,7 +79,9 @@ class Job(ABC):
         asker.owner = self
         self.askers.append(asker)
 
-    def contact(self, bot: Bot, timeout_ms: int, mended_url: str | None = None) -> Contact:
+    def contact(
+        self, bot: Bot, tournament: Tournament | None = None, mended_url: str | None = None
+    ) -> Contact:
         lease = self.holding.lease
         return Contact(
             bot_id=bot.id,
@@ -87,9 +90,17 @@ class Job(ABC):
             secrets=bot.secrets_at(time.time()),
             slots=lease.slots[bot.id],
             batch_size=bot.batch_size,
-            timeout_ms=timeout_ms,
+            timeout_ms=tournament.timeout_ms_for(bot) if tournament else DEFAULT_TIMEOUT_MS,
+            url_given_locally=self._given_locally(bot, mended_url),
+            borrowed=bool(tournament and bot.id in tournament.borrowed),
             exchange=self.store.exchange if bot.kind == "connected" else None,
         )
+
+    def _given_locally(self, bot: Bot, mended_url: str | None) -> bool:
+        if mended_url is None:
+            return bot.url_given_locally
+        registered = self.store.bots.find(bot.id)
+        return bool(registered and registered.url == mended_url and registered.url_given_locally)
 
     def patience_in(self, tournament: Tournament) -> float:
         return LADDER_PATIENCE_SECONDS if tournament.ladder else self.workshop.settings.bot_wait_seconds
@@ -99,6 +110,7 @@ class Job(ABC):
         current = self.workshop.bots_now or self.store.bots.many(self.bot_ids)
         for asker in self.askers:
             bot = current.get(asker.contact.bot_id)
+            asker.deleted = bot is None
             if bot and (secrets := bot.secrets_at(time.time())) != asker.signer.secrets:
                 asker.signer = Signer(secrets, asker.contact.scope)
         return current

@@ -1,6 +1,6 @@
 """A remote bot in a ladder's match, where going away never costs a turn: its games wait for it."""
 
-from .protocol import WRONG_URL_STATUSES, shows_absence
+from .protocol import shows_absence
 from .remote import Asked, RemoteBot
 from .transports.calls import Call
 
@@ -13,8 +13,8 @@ class LadderBot(RemoteBot):
     _stalled_with: int | None = None  # The `setbacks` of the calls in flight at the match's first timeout.
 
     def _shows_absence(self, call: Call, asked: Asked) -> bool:
-        """A shut laptop also shows as a tunnel that leads nowhere, a very late answer, or a first timeout."""
-        if shows_absence(call) or call.slept or call.status in WRONG_URL_STATUSES:
+        """A shut laptop also shows as a very late answer, or a first timeout."""
+        if shows_absence(call) or call.slept:
             return True
         if not (call.failure and call.failure.kind == "timeout"):
             return False

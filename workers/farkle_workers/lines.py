@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from farkle_arena.protocol.addresses import BotNetworks
 from farkle_arena.protocol.attendance import Attendance
+from farkle_arena.protocol.faults import Failure
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.exchange import Exchange
 
@@ -34,6 +35,8 @@ class Contact(NamedTuple):
     batch_size: int
     timeout_ms: int
     exchange: Exchange | None = None  # Where its calls are left, if it is a connected bot.
+    borrowed: bool = False  # A stranger took it from a ladder, so its other calls go first.
+    url_given_locally: bool = False
 
     def reaches(self, bot: Bot) -> bool:
         """Whether this is still where the bot is registered."""
@@ -53,10 +56,15 @@ class Line:
         self.turns: dict[str, list[Asker[Any]]] = {}  # Those with more to ask: by scope, oldest first.
         self.transports: dict[str, Transport] = {}  # By URL: a tournament keeps the one it began with.
 
+    @property
+    def overdue(self) -> int:
+        """How many calls have timed out, and may still be running at the bot."""
+        return sum(transport.overdue for transport in self.transports.values())
+
     def fill(self) -> None:
         turns = self.turns
-        while turns and self.in_flight < self.slots:
-            waiting = turns.pop(scope := next(iter(turns)))
+        while turns and self.in_flight + self.overdue < self.slots:
+            waiting = turns.pop(scope := min(turns, key=lambda scope: turns[scope][0].contact.borrowed))
             asker = waiting[index := _most_wanted(waiting) if len(waiting) > 1 else 0]
             if asker.stopped or not asker.ask():
                 asker.in_turn = False
@@ -101,7 +109,10 @@ class Switchboard:
 
     def _transport_to(self, contact: Contact) -> Transport:
         if contact.exchange is None:
-            return HttpTransport(self._http, contact.url)
+            line = self._lines[contact.bot_id]
+            return HttpTransport(
+                self._http, contact.url, contact.url_given_locally, on_free=lambda: self.stirred.add(line)
+            )
         self._caller = self._caller or Caller(self.reactor, contact.exchange)
         return ConnectedTransport(self._caller, contact.bot_id)
 
@@ -157,6 +168,7 @@ class Asker(ABC, Generic[Note]):
         self.owner: Any = None  # Whoever is to be given its calls as they end.
         self.rivals: list[Line] = []  # Of the bots that get work from its bot's answers.
         self.stopped = False  # It makes no more calls.
+        self.deleted = False  # Its bot is gone, so its calls fail without being sent.
         self.in_turn, self._max_reply = False, max_reply(contact.batch_size)
 
     @abstractmethod
@@ -173,7 +185,11 @@ class Asker(ABC, Generic[Note]):
         call = Call(request, timeout, self._max_reply, self.signer, self, self.practises)
         self.calls[call] = note
         self.line.in_flight += 1
-        self._transport.send(call)
+        if self.deleted:
+            call.failure = Failure("unreachable", "The bot was deleted.")
+            self.reactor.ended.append(call)
+        else:
+            self._transport.send(call)
 
     def take_in(self, call: Call) -> Note:
         """Free the slot of a call that has ended. Raises OurTrouble if it failed on our side."""

@@ -129,7 +129,7 @@ class MatchJob(Job):
         attendance, last_chance_until = self.holding.attendance(entrant, patience)
         self._remotes[side] = remote = (LadderBot if self._tournament.ladder else RemoteBot)(
             self.workshop.switchboard,
-            self.contact(bot, self._tournament.timeout_ms, attendance.mended_url),
+            self.contact(bot, self._tournament, attendance.mended_url),
             attendance,
             last_chance=self._match.number <= last_chance_until,
             failures=self._checkpoint.failures[side],
@@ -190,6 +190,7 @@ class MatchJob(Job):
                 self._match_id,
                 list(bot.faults),
                 self._tournament.ladder,
+                contact.borrowed,
             )
         if bot.faults:
             kinds = sorted({fault.failure.kind for fault in bot.faults})

@@ -14,7 +14,7 @@ from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.game import Game
 
 from .lines import Asker, Contact, Switchboard
-from .protocol import WRONG_URL_STATUSES, judge, shows_absence
+from .protocol import has_error_status, judge, shows_absence
 from .transports.calls import Call
 
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.25, 2.0  # Between two tries.
@@ -27,10 +27,15 @@ def _practice_game(rules: Rules) -> Game:
     return _practice_game(DEFAULT_RULES) if game.outcome else game
 
 
+def practice_request(game_id: str, rules: Rules, contact: Contact) -> DecisionRequest:
+    return decision_request(game_id, _practice_game(rules), contact.timeout_ms, practice=True)
+
+
 class Practice(Asker[None]):
     """Calls a bot until it answers. All the time that this takes is charged to its patience.
 
-    If its URL is `mendable`, a new one that leads to no bot is waited for too.
+    Each try makes `at_once` calls, since a host may start an instance for each. If the URL is `mendable`,
+    an error status is waited out even though the bot has not played yet.
     """
 
     practises = True
@@ -42,10 +47,13 @@ class Practice(Asker[None]):
         attendance: Attendance,
         rules: Rules,
         mendable: bool = True,
+        at_once: int | None = None,
     ) -> None:
         super().__init__(switchboard, contact, attendance)
         self._mendable = mendable
-        self._game, self._game_id = _practice_game(rules), secrets.token_hex(12)
+        self._rules, self._game = rules, _practice_game(rules)
+        self._at_once, self._to_make = at_once or contact.slots, 0
+        self._best: Call | None = None  # Of this try.
         self.status: BotStatus = "unknown"  # By the latest call.
         self.fault: Fault | None = None  # Likewise.
         self.seconds = 0.0  # Likewise.
@@ -72,25 +80,30 @@ class Practice(Asker[None]):
             self._charged_until = self.reactor.clock
 
     def ask(self) -> bool:
+        if not self._to_make:
+            return False
         request = self._request()
         timeout = max(self.attendance.patience_left, self.contact.timeout_ms / 1000)
+        self.charge()
         self._charged_until = self.reactor.clock
         self.start(orjson.dumps([request] if self.contact.batch_size > 1 else request), timeout, None)
-        return False
+        self._to_make -= 1
+        return self._to_make > 0
 
     def receive(self, call: Call) -> None:
         self.take_in(call)
+        if self._best is None or self._finds_it_away(self._best):
+            self._best = call
+        if self.calls:
+            return
         self._stop_charging()
+        call, self._best, self._to_make = self._best, None, 0
         attendance, (verdict,) = self.attendance, judge(call, [self._game], self.contact.batch_size > 1)
         self.fault, self.seconds = None, call.seconds
         if isinstance(verdict, Failure):
-            reply = call.reply[:REPLY_SHOWN]
+            reply = verdict.item or call.reply[:REPLY_SHOWN]
             self.fault = Fault(0, time.time(), verdict, self._request(), call.status, call.seconds, reply)
-        if (
-            shows_absence(call)
-            or (call.failure and call.failure.kind == "timeout")
-            or (call.status in WRONG_URL_STATUSES and self._mendable and not attendance.proven)
-        ):
+        if self._finds_it_away(call):
             self.status, self.overdue = "away", not attendance.patience_left
             attendance.go_away(self.reactor.now + min(call.retry_after, attendance.patience_left))
             self._call_after(max(self._pause, call.retry_after))
@@ -107,8 +120,13 @@ class Practice(Asker[None]):
         """Note a timeout for a call that has not ended, or not begun. It says nothing of the bot's status."""
         self.fault = Fault(0, time.time(), Failure("timeout", detail), self._request(), None, 0.0, b"")
 
+    def _finds_it_away(self, call: Call) -> bool:
+        if has_error_status(call) and (self._mendable or self.attendance.proven):
+            return True
+        return shows_absence(call) or bool(call.failure and call.failure.kind == "timeout")
+
     def _request(self) -> DecisionRequest:
-        return decision_request(self._game_id, self._game, self.contact.timeout_ms, practice=True)
+        return practice_request(secrets.token_hex(12), self._rules, self.contact)
 
     def _call_after(self, seconds: float) -> None:
         """The last try of a bot's patience is made as that runs out."""
@@ -119,6 +137,7 @@ class Practice(Asker[None]):
     def _get_in_line(self) -> None:
         if not self.stopped:
             self._stop_charging()
+            self._to_make = self._at_once
             self.want_turn()
 
     def _stop_charging(self) -> None:

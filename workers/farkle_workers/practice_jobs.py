@@ -4,7 +4,6 @@ import time
 
 from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.protocol.attendance import Attendance
-from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.database import Command, Stale
 from farkle_arena.store.presence import PING_SECONDS, noting_return, ping_result
@@ -65,9 +64,7 @@ class WakeJob(_PracticeJob):
         if tournament.ladder and not attendance.patience_left:  # It may answer practice calls, and no others.
             self.holding.save_overdue([])
             raise Stale
-        contact = self.contact(
-            tournament.entrants[self._entrant], tournament.timeout_ms, attendance.mended_url
-        )
+        contact = self.contact(tournament.entrants[self._entrant], tournament, attendance.mended_url)
         self._call(Practice(self.workshop.switchboard, contact, attendance, tournament.rules))
 
     @property
@@ -103,7 +100,12 @@ class WakeJob(_PracticeJob):
         log("bot_moved", tournament_id=self._tournament.id, bot_id=old.contact.bot_id)
         old.close()
         self._call(
-            Practice(old.switchboard, old.contact._replace(url=url), attendance, self._tournament.rules)
+            Practice(
+                old.switchboard,
+                self.contact(self._tournament.entrants[self._entrant], self._tournament, url),
+                attendance,
+                self._tournament.rules,
+            )
         )
 
 
@@ -114,9 +116,11 @@ class PingJob(_PracticeJob):
         if (bot := self.store.bots.find(self.holding.task.subject_id)) is None:
             self.holding.commit(done=True)
             raise Stale
-        contact = self.contact(bot, DEFAULT_TIMEOUT_MS)
+        contact = self.contact(bot)
         self._ends_at = time.monotonic() + PING_SECONDS + _IN_LINE_SECONDS
-        self._call(Practice(self.workshop.switchboard, contact, Attendance(PING_SECONDS), DEFAULT_RULES))
+        self._call(
+            Practice(self.workshop.switchboard, contact, Attendance(PING_SECONDS), DEFAULT_RULES, at_once=1)
+        )
 
     @property
     def over(self) -> bool:

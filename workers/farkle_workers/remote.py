@@ -1,5 +1,6 @@
 """One remote bot in one match: its queue of decisions, its calls in flight, and its record."""
 
+import secrets
 import time
 from collections import Counter, deque
 from dataclasses import dataclass
@@ -14,8 +15,8 @@ from farkle_arena.tournament.game import Game
 from farkle_arena.tournament.latency import bucket_of
 
 from .lines import Asker, Contact, Switchboard
-from .practice import FIRST_PAUSE_SECONDS
-from .protocol import judge, shows_absence
+from .practice import FIRST_PAUSE_SECONDS, practice_request
+from .protocol import has_error_status, judge, shows_absence
 from .transports.calls import Call
 
 _LEAST_ABSENCE_SECONDS = 0.1  # Of patience, however soon the bot is back.
@@ -38,6 +39,7 @@ class Asked:
     games: list[InPlay]
     setbacks: int  # The attendance's, as the call began.
     retry: bool = False
+    confirms: Call | None = None  # Set on the practice call that follows this call's error status.
 
 
 class RemoteBot(Asker[Asked]):
@@ -100,8 +102,14 @@ class RemoteBot(Asker[Asked]):
         """What a call decides; nothing when it is to be made again."""
         asked, attendance = self.take_in(call), self.attendance
         attendance.called_at = self.reactor.now
+        if asked.confirms:
+            absent, call = call.status != 200, asked.confirms
+        else:
+            absent = (call.status != 200 or bool(call.failure)) and self._shows_absence(call, asked)
+            if not absent and has_error_status(call) and attendance.proven and not self.last_chance:
+                self._confirm(call, asked)
+                return []
         sound = call.status == 200 and not call.failure
-        absent = not sound and self._shows_absence(call, asked)
         if not absent:
             self.latency[bucket_of(call.seconds * 1000)] += 1
             self.seconds += call.seconds
@@ -124,6 +132,12 @@ class RemoteBot(Asker[Asked]):
         if not self.out:
             self.failures = 0
         return decided
+
+    def _confirm(self, call: Call, asked: Asked) -> None:
+        """An error status may come from a tunnel or a host. If so, a practice call fails too."""
+        request = practice_request(secrets.token_hex(12), asked.games[0].game.state.rules, self.contact)
+        body = orjson.dumps([request] if self._batched else request)
+        self.start(body, self._timeout, Asked(asked.games, asked.setbacks, confirms=call))
 
     def _notice_silence(self) -> None:
         now = self.reactor.now
@@ -164,7 +178,7 @@ class RemoteBot(Asker[Asked]):
 
     def _note_fault(self, call: Call, waiting: InPlay, failure: Failure) -> None:
         request = decision_request(waiting.game_id, waiting.game, self.contact.timeout_ms)
-        reply = call.reply[:REPLY_SHOWN]
+        reply = failure.item or call.reply[:REPLY_SHOWN]
         self.faults.append(
             Fault(waiting.number, time.time(), failure, request, call.status, call.seconds, reply)
         )

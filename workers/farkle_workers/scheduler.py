@@ -50,6 +50,7 @@ class Scheduler:
         self._agendas: dict[str, Agenda] = {}
         self._ladders = LadderKeepers(store)
         self._leased: set[Task] = set()  # At the last tick.
+        self._without_loans: set[str] = set()  # Running tournaments that have no borrowed bot.
 
     def tick(self) -> bool:
         """Start what can start. Returns whether more can as soon as the workers have taken that up."""
@@ -64,6 +65,7 @@ class Scheduler:
         self._close_finished(leases)
         tournaments = self._agendas_of(store.backlog.running())
         self._agendas = tournaments | self._agendas_of(self._ladders.tend(now, tournaments.values(), leases))
+        self._without_loans &= self._agendas.keys()
         starts, make_way, held_back = plan(
             self._agendas,
             store.backlog.pings(),
@@ -97,6 +99,10 @@ class Scheduler:
 
     def _agenda(self, pulse: Pulse) -> Agenda | None:
         store, tournament_id = self._store, pulse.tournament_id
+        if tournament_id not in self._without_loans:
+            with suppress(Refusal):
+                if not running.end_lapsed_loans(store, tournament_id):
+                    self._without_loans.add(tournament_id)
         if not pulse.open_tasks:
             with suppress(Refusal):
                 self._next_round(tournament_id)
@@ -138,17 +144,13 @@ class Scheduler:
             )
 
     def _with_slots(self, starts: Sequence[Start]) -> list[Grant]:
-        """A bot's present limit holds across tournaments. One that was deleted plays on under its last."""
+        """A bot's present limit holds across tournaments. One that was deleted is not called."""
         bots = self._store.bots.many(list({bot_id for start in starts for bot_id in start.bot_ids}))
-
-        def slots(task: Task, bot_id: str) -> int:
-            if bot_id in bots:
-                return bots[bot_id].max_concurrency
-            agenda = self._agendas.get(task.subject_id)
-            entrants = agenda.remote.values() if agenda else ()
-            return next((bot.max_concurrency for bot in entrants if bot.id == bot_id), 1)
-
         return [
-            Grant(task, worker_id, {bot_id: slots(task, bot_id) for bot_id in bot_ids})
+            Grant(
+                task,
+                worker_id,
+                {bot_id: bots[bot_id].max_concurrency if bot_id in bots else 1 for bot_id in bot_ids},
+            )
             for task, worker_id, bot_ids in starts
         ]

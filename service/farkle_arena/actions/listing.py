@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from farkle_arena.store import Store
 from farkle_arena.store.bots import Bot
+from farkle_arena.store.errors import Conflict
 from farkle_arena.system.pacing import paced
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
@@ -16,6 +17,7 @@ from .errors import Forbidden
 
 RELISTING_SECONDS = 7 * 86_400  # After a tournament's end, in which its creator may list its entrants.
 TOURNAMENTS_RECALLED = 100  # Of a creator's, the latest.
+MOST_LOANS = 3  # Scheduled or running tournaments that have borrowed one bot.
 
 
 class Listing(NamedTuple):
@@ -35,6 +37,13 @@ def listed_bots(
             f"{refused[0].name!r} has another owner, is on no ladder, and entered no tournament of yours "
             'that ended in the last week. Set entry to "open", and they can enter it.'
         )
+    for bot in strangers:
+        if len(store.backlog.loans_of(bot.id)) >= MOST_LOANS:
+            raise Conflict(
+                "too_many_loans",
+                f"{bot.name!r} is already borrowed for {MOST_LOANS} tournaments, which is the most at once. "
+                "List it when one of them has ended.",
+            )
     listed = set()
     for entrant, bot in enumerate(bots):
         if bot.id in listed:

@@ -23,6 +23,7 @@ from farkle_arena.wire.python import RulesLike, plain, rules_of
 from farkle_arena.wire.state import MAX_PLAYER_NAME
 from farkle_arena.wire.values import read_face, read_int, read_list, read_name, read_word
 
+from .loading import load_solver
 from .results import Result, result
 
 DiceLike = Iterable[int] | str
@@ -123,7 +124,8 @@ def advise(game: GameLike, objective: str | None = None, hand: Json | None = Non
     >>> advise(new_game(["Ann", "Bob"]), hand={"points": 600, "dice_left": 2}).actions[0].type
     'bank'
     """
-    from farkle_arena.lab.advice import advice_json, read_hand  # These load the compiler.
+    load_solver()
+    from farkle_arena.lab.advice import advice_json, read_hand
     from farkle_arena.solver.coach import Objective, built_coach
 
     wanted = None if objective is None else read_word(objective, "objective", get_args(Objective))

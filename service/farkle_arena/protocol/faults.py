@@ -17,6 +17,7 @@ class Failure(NamedTuple):
     quote: str = ""
     may_pass: bool = False  # A restart looks like this.
     broken: bool = False  # The connection was made, then lost.
+    item: bytes | None = None  # This decision's own part of a batch's reply.
 
 
 class Fault(NamedTuple):

@@ -7,6 +7,7 @@ from . import keys
 from .attendance import OVERDUE, giving_up
 from .database import WAKE_SCHEDULER, Database
 from .keys import TournamentKeys
+from .records import unpack_tournament
 from .tasks import Task
 
 
@@ -63,6 +64,17 @@ class Backlog:
         for task in tasks:
             pipeline.hexists(*task.listing)
         return [task for task, is_open in zip(tasks, pipeline.execute(), strict=True) if not is_open]
+
+    def loans_of(self, bot_id: str) -> list[str]:
+        """The scheduled and running tournaments that have borrowed a bot."""
+        entered = keys.bot_tournaments(bot_id)
+        ids = [
+            one.decode()
+            for index in (keys.SCHEDULED, keys.RUNNING)
+            for one in self._redis.zinter([index, entered])
+        ]
+        heads = (self._redis.hgetall(TournamentKeys(one).head) for one in ids)
+        return [one.id for one in map(unpack_tournament, filter(None, heads)) if bot_id in one.borrowed]
 
     def pings(self) -> list[str]:
         """The bots that are to be pinged."""

@@ -13,6 +13,7 @@ from .database import Command, Database
 
 FAULTS_KEPT = 50  # For a bot in one tournament, or on one ladder.
 TOURNAMENTS_KEPT = 20  # For a bot: those in which it faulted last.
+_LOANS = "loans"  # Stands for a tournament's id in the keys of faults.
 
 
 class KeptFault(NamedTuple):
@@ -82,7 +83,7 @@ class Faults:
 
     def latest(self, bot_id: str, tournament_id: str | None = None) -> Iterator[KeptFault]:
         """Latest first. What a URL answered is withheld until it has shown that it is a bot."""
-        # A ladder's matches are kept together.
+        # A ladder's matches are kept together, and so are loans.
         kept_with = [
             one for one in self._tournaments(bot_id) if tournament_id in (None, one) or not keys.is_id(one)
         ]
@@ -118,12 +119,13 @@ class Faults:
         match_id: str,
         faults: Sequence[Fault],
         ladder: str | None = None,
+        borrowed: bool = False,
     ) -> list[Command]:
         """Commands that keep a match's new faults, given oldest first, and drop those that they push out."""
         if not faults:
             return []
-        # Or a ladder's many matches would push out the faults of real tournaments.
-        kept_with = keys.LadderKeys(ladder).faults if ladder else tournament_id
+        # A ladder counts as one tournament, and so do all loans, or they would push out the owner's own.
+        kept_with = keys.LadderKeys(ladder).faults if ladder else _LOANS if borrowed else tournament_id
         own, index = keys.faults(bot_id, kept_with), keys.faulted_in(bot_id)
         commands: list[Command] = [
             ("ZADD", own, fault.at, pack_fault(_kept(fault, url, tournament_id, match_id, ladder)))

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, get_args
 import orjson
 
 from farkle_arena.engine import Rules
+from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.tournament.formats import Field, Format
 from farkle_arena.tournament.match import Match, Tally
 from farkle_arena.tournament.skill import Moments
@@ -80,6 +81,10 @@ class Tournament:
     @property
     def ranked_by(self) -> Figure:
         return ranked_by(self.lineup, self.rank_by)
+
+    def timeout_ms_for(self, bot: Bot) -> int:
+        """A borrowed bot's owner agreed to the ladder's deadline, and to no shorter one."""
+        return max(self.timeout_ms, DEFAULT_TIMEOUT_MS) if bot.id in self.borrowed else self.timeout_ms
 
     def entrant_named(self, id_or_name: str) -> int | None:
         """The index among the entrants of the bot with this id or name."""

@@ -33,6 +33,10 @@ class Call:
 class Transport(Protocol):
     """The way to one bot. No method waits for the bot."""
 
+    @property
+    def overdue(self) -> int:
+        """How many calls have timed out, and still keep their slots."""
+
     def send(self, call: Call) -> None:
         """Start a call. It is added to the reactor's `ended` exactly once, unless it is withdrawn."""
 

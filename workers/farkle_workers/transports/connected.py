@@ -137,6 +137,8 @@ def _fill_in(call: Call, ending: Ending) -> None:
 class ConnectedTransport:
     """The way to one connected bot."""
 
+    overdue = 0  # A call ends only once its relay has answered or lost it.
+
     def __init__(self, caller: Caller, bot_id: str) -> None:
         self._caller, self._bot_id = caller, bot_id
 

@@ -72,6 +72,11 @@ class Connection:
         curl.setopt(pycurl.CAINFO, route.ca_bundle)
         curl.setopt(pycurl.OPENSOCKETFUNCTION, self._open_socket)
 
+    @property
+    def has_reply(self) -> bool:
+        """Whether the reply has begun."""
+        return self._reading is not None
+
     def start(self, call: Call) -> None:
         self.call, self._busy, self._began = call, True, self._reactor.now
         self._reused = self._is_fit()

@@ -1,6 +1,8 @@
 """Calls to a bot's URL, each bounded in time, size and address."""
 
 from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from math import inf
 from urllib.parse import urlsplit
@@ -17,6 +19,7 @@ from .curl import Dialler
 from .names import Name
 from .reactor import Reactor
 
+OVERDUE_SECONDS = 5.0
 _UNRESOLVED = Failure("unreachable", "The name in the bot's URL did not resolve.", may_pass=True)
 
 
@@ -35,7 +38,10 @@ class HttpTransport:
     Deadlines are the reactor's, since libcurl's would blame the bot for a stall of ours.
     """
 
-    def __init__(self, client: HttpClient, url: str) -> None:
+    def __init__(
+        self, client: HttpClient, url: str, given_locally: bool, on_free: Callable[[], None]
+    ) -> None:
+        self._on_free, self._overdue = on_free, set[Call]()
         parts, share = urlsplit(url), pycurl.CurlShare()
         for shared in (pycurl.LOCK_DATA_CONNECT, pycurl.LOCK_DATA_DNS, pycurl.LOCK_DATA_SSL_SESSION):
             share.setopt(pycurl.SH_SHARE, shared)
@@ -43,7 +49,7 @@ class HttpTransport:
         self._route = Route(
             reactor=client.reactor,
             dialler=client.dialler,
-            networks=client.networks,
+            networks=client.networks.for_url(given_locally),
             ca_bundle=client.ca_bundle,
             url=url,
             name=self._name,
@@ -56,6 +62,10 @@ class HttpTransport:
         self._in_flight: dict[Call, Connection] = {}
         self._idle: deque[Connection] = deque()  # The open ones last.
         self._alarm_at = inf
+
+    @property
+    def overdue(self) -> int:
+        return len(self._overdue)
 
     def send(self, call: Call) -> None:
         if self._reactor.now >= self._name.stale_at:
@@ -73,6 +83,8 @@ class HttpTransport:
             connection.close()
 
     def close(self) -> None:
+        for call in self._overdue:
+            self.withdraw(call)
         while self._idle:
             self._idle.pop().close()
         self._route.share.close()
@@ -80,7 +92,11 @@ class HttpTransport:
     def _finish(self, connection: Connection) -> None:
         call = connection.call
         del self._in_flight[call]
-        self._reactor.ended.append(call)
+        if call in self._overdue:
+            self._overdue.remove(call)
+            self._on_free()
+        else:
+            self._reactor.ended.append(call)
         if connection.socket is not None:
             self._idle.append(connection)
             return
@@ -101,6 +117,16 @@ class HttpTransport:
         call.failure = _UNRESOLVED
         self._reactor.ended.append(call)
 
+    def _keep_slot(self, connection: Connection) -> None:
+        """End a call as a timeout, but wait on for its reply: hanging up would not stop the bot's work."""
+        call, connection.call = connection.call, replace(connection.call)
+        self._in_flight[connection.call] = self._in_flight.pop(call)
+        self._overdue.add(connection.call)
+        connection.due += OVERDUE_SECONDS
+        call.seconds = call.timeout
+        call.failure = Failure("timeout", f"No whole reply came within {call.timeout * 1000:.0f} ms.")
+        self._reactor.ended.append(call)
+
     def _look_by(self, clock: float) -> None:
         if clock < self._alarm_at:
             self._alarm_at = clock
@@ -113,6 +139,9 @@ class HttpTransport:
         for call in [call for call, due in self._unaddressed.items() if due <= clock]:
             self._give_up_on_name(call)
         for connection in [one for one in self._in_flight.values() if one.due <= clock]:
-            connection.give_up()
+            if connection.socket is None or connection.call in self._overdue or connection.has_reply:
+                connection.give_up()
+            else:
+                self._keep_slot(connection)
         dues = [*self._unaddressed.values(), *(connection.due for connection in self._in_flight.values())]
         self._look_by(min(dues, default=inf))
