@@ -80,6 +80,14 @@ def test_readyz_and_a_running_tournament_say_why_play_has_stopped(arena, redis_s
     assert (user.call("GET", "/readyz").status, user.get(path)["reason"]) == (200, None)
 
 
+def test_a_redis_with_too_little_room_for_a_save_is_not_ready(arena, redis_server, fill):
+    redis = redis_server.client
+    redis.setrange("filler", 20_000_000, "x")
+    for room, status in ((200_000, 503), (5_000_000, 200)):
+        redis.config_set("maxmemory", redis.info()["used_memory"] + room)
+        assert arena.user.call("GET", "/readyz").status == status
+
+
 def configure(server, **settings):
     """CONFIG is then disabled, as many hosts have it."""
     for name, value in settings.items():

@@ -5,8 +5,9 @@ from redis.exceptions import RedisError
 from . import keys
 from .database import Database
 from .errors import Unavailable
-from .troubles import cause_of
+from .troubles import cause_of, out_of_memory
 
+_ROOM_TO_SAVE = 2**20
 _NO_APPEND_ONLY_FILE = (
     "Redis has no append-only file, so a restart loses all that came after its last snapshot, if it takes "
     "any. Set `appendonly yes`."
@@ -24,12 +25,18 @@ class Health:
     def write_refusal(self) -> Unavailable | None:
         """Why Redis would refuse to save a game now, if it would."""
         try:
-            self._redis.set(keys.PROBE, "", xx=True)  # It is judged as a write, and changes nothing.
+            self._redis.unlink(keys.PROBE)
         except RedisError as error:
             if cause := cause_of(error):
                 return cause
             raise
-        return None
+        return out_of_memory() if self._is_full() else None
+
+    def _is_full(self) -> bool:
+        """Play stops short of the cap, since a save takes memory while it is being sent."""
+        info = self._redis.info("memory")
+        cap, used = info.get("maxmemory", 0), info["used_memory"] - info.get("mem_not_counted_for_evict", 0)
+        return bool(cap and cap - used < min(_ROOM_TO_SAVE, cap // 10))
 
     def why_play_has_stopped(self) -> str | None:
         """In words for anyone who watches a running tournament. None while games can be saved."""

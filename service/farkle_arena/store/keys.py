@@ -5,7 +5,7 @@ import re
 import secrets
 
 FORMAT = "farkle:format"
-PROBE = "farkle:probe"  # Never exists. Overwriting or deleting it shows whether Redis takes writes.
+PROBE = "farkle:probe"  # Never exists. Deleting it shows whether Redis takes writes.
 OWNERS = "farkle:owners"  # Hash: id to the digest of the token.
 BOTS = "farkle:bots"  # Hash: id to record.
 BOT_NAMES = "farkle:bot-names"  # Hash: digest of the folded name to id.

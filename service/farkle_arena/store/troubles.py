@@ -47,15 +47,19 @@ def not_answering() -> Unavailable:
     return Unavailable("storage_unavailable", detail, retry_after=2)
 
 
+def out_of_memory() -> Unavailable:
+    detail = (
+        "Redis is out of memory, so nothing new can be saved. "
+        "Delete a tournament to make room, or have the arena's admin raise its memory limit."
+    )
+    return Unavailable("storage_full", detail, retry_after=60)
+
+
 def cause_of(error: RedisError) -> Unavailable | None:
     """Why Redis refused, if it said. Before 7.0, it wraps a script's error in words of its own."""
     said = str(error)
     if isinstance(error, OutOfMemoryError) or "maxmemory" in said:
-        detail = (
-            "Redis is out of memory, so nothing new can be saved. "
-            "Delete a tournament to make room, or have the arena's admin raise its memory limit."
-        )
-        return Unavailable("storage_full", detail, retry_after=60)
+        return out_of_memory()
     if isinstance(error, AuthenticationError):
         detail = "Redis refused the arena's password, or wants one. Correct it in FARKLE_REDIS_URL."
         return Unusable("storage_password", detail)
