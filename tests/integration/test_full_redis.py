@@ -69,6 +69,16 @@ def test_every_way_to_remove_something_works(arena, new_bot, fill):
     assert [owner.call("GET", entrant.path).status for entrant in (leaving, deleted)] == [404, 404]
 
 
+def test_a_scheduled_tournament_that_is_refused_a_change_stays_as_it_was(arena, new_bot, fill):
+    owner = arena.user.new_owner()
+    owner.register("mine", new_bot().url)
+    path = owner.create(TWO, entry="open")
+    fill()
+    assert owner.call("POST", f"{path}/entries", {"bot": "mine"}).refusal == (503, "storage_full")
+    assert owner.call("PATCH", path, {"bots": ["mine"]}).refusal == (503, "storage_full")
+    assert owner.get(path)["bots"] == TWO
+
+
 def test_readyz_and_a_running_tournament_say_why_play_has_stopped(arena, redis_server, fill):
     user, path = arena.user, arena.user.admin.create(TWO)
     fill()

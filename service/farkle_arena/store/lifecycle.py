@@ -274,29 +274,34 @@ class Lifecycle:
         return keys.owner(owner_id), "tournaments", count
 
     def _seat(self, change: Change, entrants: list[Bot], check: bool = True) -> None:
-        tournament, limits = change.tournament, self._settings
-        change.commands += [
-            ("ZREM", keys.bot_tournaments(bot.id), tournament.id) for bot in tournament.entrants
-        ]
-        change.commands += [
-            ("ZADD", keys.bot_tournaments(bot.id), tournament.created_at, tournament.id) for bot in entrants
-        ]
+        """Without `check`, the tournament does not grow, so neither a limit nor a full Redis refuses it."""
+        tournament, earlier = change.tournament, change.tournament.entrants
         tournament.entrants = entrants
         tournament.borrowed &= {bot.id for bot in entrants}
         games = tournament.lineup.match_count * tournament.games_per_match
-        if check and len(entrants) > limits.max_entrants:
+        if check:
+            self._check_limits(tournament, games)
+            change.guards += self._quotas.room_for(tournament)
+        else:
+            change.commands.append(EVEN_IF_FULL)
+        change.set_games_total(games)
+        change.commands += [("ZREM", keys.bot_tournaments(bot.id), tournament.id) for bot in earlier]
+        change.commands += [
+            ("ZADD", keys.bot_tournaments(bot.id), tournament.created_at, tournament.id) for bot in entrants
+        ]
+
+    def _check_limits(self, tournament: Tournament, games: int) -> None:
+        limits = self._settings
+        if len(tournament.entrants) > limits.max_entrants:
             raise OverLimit("too_many_entrants", f"A tournament may have {limits.max_entrants} bots.")
-        if check and max(games, tournament.games_per_match) > limits.max_games_per_tournament:
+        if max(games, tournament.games_per_match) > limits.max_games_per_tournament:
             detail = (
                 f"A tournament may have {limits.max_games_per_tournament} games, and this would have "
                 f"{max(games, tournament.games_per_match)}. Lower games_per_match, or have fewer bots."
             )
             raise OverLimit("too_many_games", detail)
-        if check and (excess := _borrowed_for_too_long(tournament)):
+        if excess := _borrowed_for_too_long(tournament):
             raise OverLimit("too_many_games", excess)
-        if check:
-            change.guards += self._quotas.room_for(tournament)
-        change.set_games_total(games)
 
     def _start(self, change: Change) -> None:
         tournament = change.tournament

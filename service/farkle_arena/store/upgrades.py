@@ -17,6 +17,7 @@ from typing import Any
 import orjson
 
 from .estimates import estimated_bytes
+from .ladder_upgrade import lower_inflated_ratings
 
 Step = Callable[[Any], Iterator[Sequence[Sequence[str | bytes | float]]]]
 
@@ -93,11 +94,8 @@ def _estimate_in_format_2(redis: Any, tournament_id: bytes) -> int:
     )
 
 
-def _from_format_2(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
-    """Each owner's tournaments are counted towards their storage. A commit counts one owner's.
-
-    Format 3 also stores no record for an unplayed match. The records that format 2 stored stay as they are.
-    """
+def _count_storage(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
+    """Each owner's tournaments are counted towards their storage. A commit counts one owner's."""
     for owner_id in [b"admin", *redis.hkeys("farkle:owners")]:
         owner = b"farkle:owner:" + owner_id
         ids = redis.zrange(owner + b":tournaments", 0, -1)
@@ -107,6 +105,12 @@ def _from_format_2(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
                 *(("ZADD", owner + b":storage", size, one) for one, size in sizes.items()),
                 ("HSET", owner, "storage", sum(sizes.values())),
             ]
+
+
+def _from_format_2(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
+    """Format 3 also stores no record for an unplayed match. Those that format 2 stored stay as they are."""
+    yield from _count_storage(redis)
+    yield from lower_inflated_ratings(redis)
 
 
 STEPS: dict[int, Step] = {1: _from_format_1, 2: _from_format_2}  # By the format that each starts from.
