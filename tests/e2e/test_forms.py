@@ -1,6 +1,7 @@
 """Owners and organisers at work in real Chromium, by the pages alone."""
 
 import json
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -128,10 +129,13 @@ def test_an_organiser_starts_disqualifies_plays_a_final_and_deletes(arena, owner
     arena.finish()
     page.evaluate("document.dispatchEvent(new Event('live:refresh'))")
     page.get_by_role("button", name="Play a final").dblclick()
+    confirm(page)
     expect(page.locator("h1")).to_contain_text("Test: final")
     assert tournaments(arena)[0]["bots"] == list(owner.standings(path))[:2]
     page.go_back()
+    expect(page.locator("#later-rounds")).to_contain_text("Next round: Test: final")
     press(page, "Play again")
+    confirm(page)
     expect(page.locator("h1")).to_contain_text("Test, again")
     again = tournaments(arena)[0]
     assert (again["bots"], again["rules"]["base"], again["seed_chosen"]) == (HOUSE[1:], "greed", False)
@@ -141,6 +145,88 @@ def test_an_organiser_starts_disqualifies_plays_a_final_and_deletes(arena, owner
     press(page, "Delete it")
     confirm(page)
     expect(page.locator("#tournaments li a")).to_have_text(["Test: final", "Test"])
+
+
+def test_a_final_takes_the_present_top_few_and_warns_of_unreachable_bots(arena, owner, visit_as, new_bot):
+    server = new_bot()
+    owner.register("mine", server.url)
+    path = owner.create([*HOUSE, "max-score", "mine"], rules="greed", games_per_match=2, seed="final")
+    arena.finish()
+    server.stop()
+    owner.ok("PATCH", "/v1/bots/mine", {"url": f"{server.url}/moved"})
+    page = visit_as(owner, path)
+    question = page.locator("#question")
+    field(page, "_top").select_option("3")
+    page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")  # It stops polling.
+    owner.ok("DELETE", f"{path}/entries/{next(name for name in owner.standings(path) if name in HOUSE)}")
+    top = owner.standings(path)
+    press(page, "Play again")
+    expect(question).to_contain_text("5 bots? It starts at once. Not known to be reachable: mine.")
+    press(page, "Go back")
+    press(page, "Play a final")
+    expect(question).to_contain_text(f"3 bots: {', '.join(list(top)[:3])}?")
+    owner.ok("DELETE", f"{path}/entries/{next(iter(top))}")
+    confirm(page)
+    top = list(owner.standings(path))[:3]
+    expect(question).to_contain_text(f"3 bots: {', '.join(top)}?")
+    confirm(page)  # It asked again, since the finalists were no longer those agreed to.
+    expect(page.locator("h1")).to_contain_text("Test: final")
+    assert [bot["name"] for bot in tournaments(arena)[0]["entrants"]] == top
+
+
+def test_an_open_question_follows_the_entries_and_goes_with_the_start(owner, visit_as):
+    path = owner.create(HOUSE[:2], entry="open")
+    page = visit_as(owner, path)
+    press(page, "Start now")
+    expect(page.locator("#question")).to_contain_text("Start with 2 bots?")
+    owner.ok("POST", f"{path}/entries", {"bot": "solver"})
+    expect(page.locator("#question")).to_contain_text("Start with 3 bots?")
+    owner.ok("POST", f"{path}/start")
+    expect(page.locator("#confirm")).to_be_hidden()
+    expect(page.locator("#toast")).to_contain_text("can no longer be done")
+
+
+def test_an_abandoned_edit_is_forgotten_and_tables_can_become_a_swiss(owner, visit_as):
+    path = owner.create(HOUSE, entry="open", players_per_game=4)
+    page, before = visit_as(owner, f"{path}/edit"), owner.get(path)
+    page.locator("[value=knockout]").check()
+    field(page, "games_per_match").fill("40")
+    page.reload()
+    expect(field(page, "games_per_match")).to_have_value("40")
+    page.locator(".trail a").click()
+    page.get_by_role("link", name="Edit").click()
+    field(page, "name").fill("Renamed")
+    press(page, "Save")
+    page.get_by_role("link", name="Edit").click()
+    assert owner.get(path) == before | {"name": "Renamed"}
+    page.locator("[value=swiss]").check()
+    press(page, "Save")
+    expect(page.locator("#headline")).to_contain_text("Swiss")
+    assert owner.get(path)["players_per_game"] == 2
+
+
+def test_a_start_time_that_has_passed_brings_a_question_and_errors_use_labels(arena, owner, visit_as):
+    page = visit_as(owner, "/tournaments/new", timezone_id="UTC")
+    field(page, "name").fill("Lesson")
+    for bot in HOUSE[:2]:
+        page.locator(f"[type=checkbox][value={bot}]").check()
+    field(page, "starts_at").fill(time.strftime("%Y-%m-%dT%H:%M", time.gmtime(time.time() - 3600)))
+    press(page, "Create")
+    expect(page.locator("#question")).to_contain_text("That start time has passed")
+    press(page, "Go back")
+    assert tournaments(arena) == []
+    field(page, "starts_at").fill("")
+    page.get_by_text("House rules", exact=True).click()
+    field(page, "rules.min_bank").fill("lots")
+    expect(page.locator("#rules-preview")).to_contain_text("yet. Smallest bank: must be a whole number")
+    field(page, "rules.min_bank").fill("")
+    field(page, "rules.finish").select_option("exact")
+    field(page, "rules.farkle_streak").select_option("true")
+    field(page, "rules.farkle_streak.penalty").fill("7")
+    press(page, "Create")
+    for place in (error_beside(page, "rules"), page.locator("#rules-preview")):
+        expect(place).to_contain_text("so “Penalty for a run” must be one too")
+    expect(page.locator("#rules-preview")).to_contain_text("yet. An exact finish")
 
 
 def test_an_entry_code_outlasts_a_live_update_and_its_error_stands_beside_it(arena, owner, visit_as):

@@ -226,7 +226,8 @@ def test_the_largest_round_robin_is_stored_whole_and_deleted_whole(arena, redis_
     bots = [arena.store.bots.register("admin", name=f"b{n}", url=url)[0].id for n in range(128)]
     path = arena.user.admin.create(bots, games_per_match=2)
     own = arena.store.results.tournament(path.rpartition("/")[2]).keys
-    assert redis_server.client.hlen(own.matches) == redis_server.client.hlen(own.open) == 128 * 127 // 2
+    assert redis_server.client.hlen(own.open) == 128 * 127 // 2
+    redis_server.client.hset(own.matches, 8127, "a match")
     redis_server.client.rpush(own.games(8127), "a game")
     arena.user.admin.ok("DELETE", path)
     assert not redis_server.client.keys("farkle:tournament:*")

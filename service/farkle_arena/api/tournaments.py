@@ -117,7 +117,8 @@ def remove_entry(tournament_id: str, bot_id: str) -> Response:
     """Withdraw or disqualify a bot
 
     Its owner may withdraw it before the start. The creator or the admin may remove it at any time; after
-    the start that disqualifies it, and its matches count for nobody.
+    the start that disqualifies it, and its matches are struck out. In a Swiss, each of those matches
+    becomes a bye for the opponent, worth a drawn match.
     """
     entries.remove(store(), actor(), tournament_id, bot_id)
     return no_content()

@@ -104,7 +104,7 @@ def standings(
         for entrant, tally in zip(match.sides, match.tallies, strict=True):
             results[entrant].add(match, entrant, tally)
     byes, rows = formats.byes(field, played), {}
-    lost_in = formats.knocked_out(played) if field.format == "knockout" else {}
+    lost_in = _lost_in(field, played) if field.format == "knockout" else {}
     for entrant in field.playing:
         pause()
         rows[entrant] = _row(entrant, results[entrant], byes[entrant], field)
@@ -120,6 +120,12 @@ def standings(
     ranked = _ranked(rows, ranked_by(field, rank_by), _tiebreak(field, played, rank_by, results, rows))
     _set_ranges(ranked, by_skill if rank_by == "skill" else by_wins)
     return ranked
+
+
+def _lost_in(field: Field, played: Sequence[Match]) -> dict[int, int]:
+    """The round in which each bot went out. The loser of a final whose winner is disqualified is not out."""
+    final = (field.size - 1).bit_length()
+    return formats.knocked_out([match for match in played if match.round < final or field.counts(match)])
 
 
 def _row(entrant: int, results: Results, byes: int, field: Field) -> Row:

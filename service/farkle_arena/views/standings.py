@@ -61,6 +61,7 @@ class StandingsView(TypedDict):
     ranked_by: Figure
     standings: list[RowView]
     disqualified: list[str]
+    withdrawn: list[str]
 
 
 class Standings(NamedTuple):
@@ -84,6 +85,7 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
             "ranked_by": tournament.ranked_by,
             "standings": rows,
             "disqualified": [tournament.entrants[entrant].id for entrant in tournament.disqualified],
+            "withdrawn": [tournament.entrants[entrant].id for entrant in tournament.withdrawn],
         }
         return Standings(rows, json_to_keep(view), as_csv(CSV_COLUMNS, rows))
 

@@ -30,6 +30,7 @@ class EntrantView(TypedDict):
     kind: BotKind
     house: bool
     disqualified: bool
+    withdrawn: bool
     status: BotStatus
     seen_at: str | None
 
@@ -45,6 +46,7 @@ class TournamentView(TypedDict):
     name: str
     owner_id: str
     ladder: str | None
+    follows: str | None
     status: Status
     reason: str | None
     format: Format
@@ -93,8 +95,11 @@ class MatchView(TypedDict):
 
 
 def view_with_presence(store: Store, tournament: Tournament) -> TournamentView:
-    """A tournament, with each entrant's status as it is now."""
-    return tournament_view(tournament, store.presence.of([bot.id for bot in tournament.entrants]))
+    """A tournament, with each entrant's status as it is now, and the reason if play has stopped."""
+    view = tournament_view(tournament, store.presence.of([bot.id for bot in tournament.entrants]))
+    if tournament.status == "running" and (reason := store.health.why_play_has_stopped()):
+        view["reason"], view["progress"]["eta_seconds"] = reason, None
+    return view
 
 
 def tournament_view(tournament: Tournament, seen: Mapping[str, Sighting] | None = None) -> TournamentView:
@@ -104,8 +109,9 @@ def tournament_view(tournament: Tournament, seen: Mapping[str, Sighting] | None 
         "name": tournament.name,
         "owner_id": tournament.owner_id,
         "ladder": tournament.ladder,
+        "follows": tournament.follows,
         "status": tournament.status,
-        "reason": tournament.reason,
+        "reason": _reason(tournament),
         "format": tournament.format,
         "rounds": _rounds(tournament),
         "players_per_game": tournament.players_per_game,
@@ -124,6 +130,7 @@ def tournament_view(tournament: Tournament, seen: Mapping[str, Sighting] | None 
                 "kind": bot.kind,
                 "house": bot.house,
                 "disqualified": entrant in tournament.disqualified,
+                "withdrawn": entrant in tournament.withdrawn,
                 "status": seen.get(bot.id, UNSEEN).status,
                 "seen_at": rfc3339(seen.get(bot.id, UNSEEN).seen_at),
             }
@@ -143,6 +150,15 @@ def tournament_view(tournament: Tournament, seen: Mapping[str, Sighting] | None 
         "ended_at": rfc3339(tournament.ended_at),
         "rules": rules_fragment(tournament.rules),
     }
+
+
+def _reason(tournament: Tournament) -> str | None:
+    """Visitors read it, and the reasons that earlier releases stored name fields of the API."""
+    return tournament.reason and (
+        tournament.reason.replace("entered at starts_at.", "entered by the start time.").replace(
+            "Lower games_per_match,", "Play fewer games a match,"
+        )
+    )
 
 
 def _rounds(tournament: Tournament) -> int | None:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from farkle_arena.engine import SUN
 from farkle_arena.lab.faults import WHAT_HAPPENED
-from farkle_arena.wire.words import counted, faces, move_words, rules_name, rules_words
+from farkle_arena.wire.words import counted, faces, move_words, rules_words
 
 NOTHING = "–"
 _FORMATS = {"round_robin": "Round robin", "gauntlet": "Gauntlet", "swiss": "Swiss", "knockout": "Knockout"}
@@ -70,7 +70,6 @@ def marked(
 FILTERS: dict[str, Callable[..., object]] = {
     "format_name": _FORMATS.__getitem__,
     "tiebreak": _TIEBREAKS.__getitem__,
-    "rules_name": lambda rules: f"{rules_name(rules)} rules",
     "fault": WHAT_HAPPENED.__getitem__,
     "move": move_words,
     "face_names": faces,

@@ -67,7 +67,14 @@ class StandingsSchema(Reply):
     rank_by = word(RANK_BY)
     ranked_by = word(FIGURES, "The field that ranks a row, before any tie-break.")
     standings = many(one(StandingSchema))
-    disqualified = many(text(), "These bots have no row, and their matches count for nobody.")
+    disqualified = many(
+        text(),
+        "These bots have no row, and their matches are struck out. In a Swiss, each such match becomes a "
+        "bye for the opponent.",
+    )
+    withdrawn = many(
+        text(), "Those among `disqualified` whose owners took them off the ladder that lent them."
+    )
 
 
 class MatchSchema(Reply):
@@ -80,7 +87,7 @@ class MatchSchema(Reply):
     bots = _each(text(), "As seated in game 0. Of two, the first throws first in even-numbered games.")
     names = _each(text())
     status = word(("scheduled", "running", "finished", "cancelled"))
-    counts = flag("False once any of its bots is disqualified.")
+    counts = flag("False once any of its bots is disqualified or withdrawn.")
     games_done = whole()
     games_total = whole()
     wins = _each(whole())

@@ -24,7 +24,7 @@ from farkle_arena.wire.rules import LATER_OPTIONS
 from farkle_arena.wire.values import shown
 
 from .replies import Field, Reply, flag, many, moment, number, one, text, whole, word
-from .requests import BotReference, Name, Readable, Request, Secret, Several, Time, Whole, Word
+from .requests import BotReference, Name, Readable, Request, Secret, Several, Text, Time, Whole, Word
 from .rules import RulesField, RulesSchema
 
 
@@ -88,7 +88,8 @@ class EntrantSchema(Reply):
     version = text("As it was at the start, or before that at its entry.", null=True)
     kind = word(BOT_KINDS)
     house = flag()
-    disqualified = flag()
+    disqualified = flag("Its matches are struck out. Also true for a bot that is `withdrawn`.")
+    withdrawn = flag("It was borrowed from a ladder, and its owner took it off. Nobody disqualified it.")
     status = word(BOT_STATUSES, "The bot's, as it is now.")
     seen_at = moment(null=True)
 
@@ -103,8 +104,11 @@ class TournamentSchema(Reply, _Terms):
     id = text()
     owner_id = text()
     ladder = text("Each match of a ladder is a tournament of its own, which no list has.", null=True)
+    follows = text("The id of the tournament that this is a later round of.", null=True)
     status = word(STATUSES)
-    reason = text("Why it failed, or was cancelled by the arena.", null=True)
+    reason = text(
+        "Why it failed or was cancelled by the arena. While it is running, why play has stopped.", null=True
+    )
     ranked_by = word(FIGURES, "The field that ranks a row of the standings, given `format` and `rank_by`.")
     needs_entry_code = flag()
     entrants = many(one(EntrantSchema))
@@ -129,6 +133,11 @@ class TournamentRequestSchema(Request, _Terms):
     entry_code = Secret(
         load_default=None,
         about="What an entry to an open tournament must quote. Case and spacing do not count.",
+    )
+    follows = Text(
+        "a tournament's id",
+        load_default=None,
+        about="An earlier tournament of yours, whose page then links to this one as its next round.",
     )
 
     @validates_schema(skip_on_field_errors=False)
@@ -168,6 +177,9 @@ class TournamentChangesSchema(TournamentRequestSchema):
     loads_into = dict
     example = {"games_per_match": 40}
     _CLEARABLE = ("starts_at", "entry_code", "rounds", "games_per_match")
+
+    class Meta:
+        exclude = ("follows",)
 
     def on_bind_field(self, field_name: str, field_obj: Field) -> None:
         field_obj.required, field_obj.load_default = False, missing

@@ -18,6 +18,7 @@ class Tie(NamedTuple):
     tallies: list[Tally]  # By slot; empty without a match.
     decider: Decider | None  # Of a finished match.
     extra_games: int  # Played because it was level.
+    won_in_play: bool  # The bot that goes through won the match, and owes nothing to a disqualification.
 
 
 def bracket_rounds(tournament: Tournament, matches: Sequence[Match]) -> list[tuple[str, list[Tie]]]:
@@ -40,7 +41,8 @@ def bracket_rounds(tournament: Tournament, matches: Sequence[Match]) -> list[tup
                 through = next((slot for slot in pair if slot not in disqualified), "bye")
             decider = match.decider if match and match.finished else None
             extra_games = max(match.games - match.length, 0) if match else 0
-            ties.append(Tie(pair, through, match_id, tallies, decider, extra_games))
+            won_in_play = bool(match and match.finished and through == match.winner)
+            ties.append(Tie(pair, through, match_id, tallies, decider, extra_games, won_in_play))
         rounds.append((_LAST_ROUNDS.get(len(ties), f"Round {number}"), ties))
         slots = [tie.through for tie in ties]
     return rounds

@@ -6,10 +6,12 @@ from functools import partial
 from flask import redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
+from farkle_arena.engine import is_preset
 from farkle_arena.serving.context import store
 from farkle_arena.store.records import Tournament
 from farkle_arena.system.pacing import let_go
 from farkle_arena.tournament.match import MAX_EXTRA_GAMES
+from farkle_arena.views.rounds import Rounds, rounds_around
 from farkle_arena.views.sharing import cache_key
 from farkle_arena.views.standings import row_views
 from farkle_arena.views.tournaments import view_with_presence
@@ -19,6 +21,7 @@ from ..commands import commands
 from ..errors import find_tournament
 from ..rendering import rendering
 from ..shared_pages import shared_page
+from .absences import absences
 from .bracket import bracket_rounds
 from .cross_table import cross_table
 from .tables import listed_tables
@@ -28,25 +31,32 @@ def tournament_page(tournament_id: str) -> AnyResponse:
     tournament = find_tournament(tournament_id)
     if tournament.ladder:
         return redirect(f"/matches/{tournament.match_id(0)}")
-    what: tuple[object, ...] = ("page", cache_key(tournament))
+    rounds = rounds_around(store(), tournament)
+    what: tuple[object, ...] = ("page", cache_key(tournament), rounds)
     if tournament.status == "scheduled":
         # Its commands hold the address, and one reader's must never reach another.
         what += (request.host_url,)
-    return shared_page(tournament.id, what, partial(_render, tournament), live=not tournament.ended)
+    return shared_page(tournament.id, what, partial(_render, tournament, rounds), live=not tournament.ended)
 
 
-def _render(tournament: Tournament) -> Iterator[str]:
+def _render(tournament: Tournament, rounds: Rounds) -> Iterator[str]:
     view = view_with_presence(store(), tournament)
+    page_of = partial(
+        rendering,
+        tournament=view,
+        rules=tournament.rules,
+        has_house_rules=not is_preset(tournament.rules),
+        rounds=rounds,
+    )
     if tournament.started_at is None:
         how = commands(tournament.id, view["needs_entry_code"])
-        return rendering("tournament/entry", tournament=view, rules=tournament.rules, commands=how)
+        return page_of("tournament/entry", commands=how)
     matches = store().results.matches(tournament)
     rows = row_views(tournament, matches)
     knockout = tournament.format == "knockout"
-    page = rendering(
+    page = page_of(
         "tournament/play",
-        tournament=view,
-        rules=tournament.rules,
+        absent=absences(tournament, matches),
         rows=rows,
         axis=Axis.around(rows, [tournament.players_per_game]),
         round=matches[-1].round if matches else 0,

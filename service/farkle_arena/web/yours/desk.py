@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import orjson
 from flask import Response
 
 from farkle_arena.actions.listing import unlistable
@@ -24,18 +23,30 @@ Options = list[tuple[str, str]]  # A select's values, each with its words.
 
 
 class Rematch(NamedTuple):
-    """A tournament to create in one step. With `cuts`, its bots are one of those, as JSON."""
+    """The same tournament again, to create in one step."""
 
-    body: Json
-    cuts: Options | None = None
-    usual_cut: str = ""
+    terms: Json
+    bot_ids: list[str]
+
+
+class Final(NamedTuple):
+    """A round robin of the best bots, to create in one step."""
+
+    terms: Json
+    ranked_ids: list[str]  # Best first.
+    sizes: list[int]  # How many of them may play.
+    usual_size: int
+
+    @property
+    def size_options(self) -> list[tuple[int, int]]:
+        return [(size, size) for size in self.sizes]
 
 
 class OrganisersView(NamedTuple):
     entry_code: str | None = None
     house_bots: Options | None = None  # That may be added.
     again: Rematch | None = None
-    final: Rematch | None = None
+    final: Final | None = None
     note: str = ""
 
 
@@ -53,6 +64,7 @@ def desk_part(tournament_id: str) -> Response:
         reader,
         tournament=view,
         organiser=_organisers_view(reader, tournament) if reader.acts_for(tournament.owner_id) else None,
+        names={bot.id: bot.name for bot in tournament.entrants},
         entered=[{"id": bot.id, "name": bot.name} for bot in entered],
         own_bots=[(bot.id, bot.name) for bot in own if bot.id not in view["bots"]],
     )
@@ -84,6 +96,7 @@ def _same_terms(tournament: Tournament, suffix: str) -> Json:
     longest = settings().max_name_length
     return {
         "name": (tournament.name.removesuffix(suffix)[: max(longest - len(suffix), 1)] + suffix)[:longest],
+        "follows": tournament.id,
         "rules": dump_rules(tournament.rules),
         "players_per_game": tournament.players_per_game,
         "games_per_match": tournament.games_per_match,
@@ -98,19 +111,18 @@ def _again(tournament: Tournament, bot_ids: list[str]) -> Rematch | None:
         return None
     rounds = tournament.rounds and min(tournament.rounds, most_rounds(len(bot_ids)))
     terms = _same_terms(tournament, ", again")
-    return Rematch(terms | {"bots": bot_ids, "format": tournament.format, "rounds": rounds})
+    return Rematch(terms | {"format": tournament.format, "rounds": rounds}, bot_ids)
 
 
-def _final(tournament: Tournament, existing: set[str]) -> Rematch | None:
-    """A round robin of the best. No cut parts bots that share a rank."""
+def _final(tournament: Tournament, existing: set[str]) -> Final | None:
+    """No size is offered that would part bots that share a rank."""
     rows = [row for row in standings_of(store(), tournament).rows if row["bot_id"] in existing]
-    cuts = {
-        size: orjson.dumps([row["bot_id"] for row in rows[:size]]).decode()
+    sizes = [
+        size
         for size in range(tournament.players_per_game, min(len(rows), MOST_FINALISTS + 1))
         if rows[size - 1]["rank"] != rows[size]["rank"]
-    }
-    if not cuts:
+    ]
+    if not sizes:
         return None
-    usual = min(cuts, key=lambda size: abs(size - USUAL_FINALISTS))
-    options = [(bots, str(size)) for size, bots in cuts.items()]
-    return Rematch(_same_terms(tournament, ": final"), options, cuts[usual])
+    usual = min(sizes, key=lambda size: abs(size - USUAL_FINALISTS))
+    return Final(_same_terms(tournament, ": final"), [row["bot_id"] for row in rows], sizes, usual)

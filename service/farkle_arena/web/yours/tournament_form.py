@@ -100,9 +100,9 @@ def edit_page(tournament_id: str) -> Response:
 
 def rules_part() -> str:
     try:
-        return render("yours/rules_preview", rules=read_rules(followed_fields().get("rules")), problem="")
+        return render("yours/rules_preview", rules=read_rules(followed_fields().get("rules")), problem=None)
     except BadValue as error:
-        return render("yours/rules_preview", rules=None, problem=str(error).removesuffix("."))
+        return render("yours/rules_preview", rules=None, problem=error)
 
 
 def _page(

@@ -1,10 +1,13 @@
-// A form's fields: what they say as JSON, what is kept of them over a reload, and the errors beside them.
+// A form's fields: what they say as JSON, and what is kept of them over a reload.
 const DRAFT = "farkle.draft.";
 const DRAFT_VERSION = 1;
 const asRendered = new WeakMap();
+const formsSeen = new Set(); // By name, since this page was loaded.
+const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
 let idsGiven = 0;
 
-const controlsOf = (form) => [...form.querySelectorAll("input[name], select[name], textarea[name]")];
+export const formNamed = (name) => document.querySelector(`form[data-name="${name}"]`);
+export const controlsOf = (form) => [...form.querySelectorAll("input[name], select[name], textarea[name]")];
 const isChoice = (control) => control.type === "checkbox" || control.type === "radio";
 const stateOf = (control) => (isChoice(control) ? control.checked : control.value);
 const keyOf = (control) => `${control.name} ${control.type} ${isChoice(control) ? control.value : ""}`;
@@ -104,7 +107,7 @@ function showWhatApplies(form) {
   }
 }
 
-function describe(field, words) {
+export function describe(field, words) {
   words.id ||= `words-${++idsGiven}`;
   for (const control of controlsOf(field)) {
     const others = control.getAttribute("aria-describedby") ?? "";
@@ -112,12 +115,20 @@ function describe(field, words) {
   }
 }
 
-function reveal(element) {
+export function reveal(element) {
   for (let box = element.closest("details"); box; box = box.parentElement.closest("details")) box.open = true;
+}
+
+// Someone who left an edit and comes back expects what is saved, and would not look for their old changes.
+function forgetAbandonedEdit(form) {
+  const { name, call } = form.dataset;
+  if (call?.startsWith("PATCH ") && !reloaded && !formsSeen.has(name)) addToDraft(form, { typed: {} });
+  formsSeen.add(name);
 }
 
 export function prepare(form) {
   if (asRendered.has(form)) return;
+  forgetAbandonedEdit(form);
   for (const input of form.querySelectorAll("[data-moment]")) {
     const moment = new Date(input.dataset.moment);
     input.defaultValue = new Date(moment - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
@@ -137,62 +148,4 @@ export function prepare(form) {
     reveal(control);
   }
   showWhatApplies(form);
-}
-
-export function clearErrors(form) {
-  for (const error of form.querySelectorAll(".error")) {
-    for (const control of form.querySelectorAll(`[aria-describedby~="${error.id}"]`)) {
-      control.setAttribute("aria-describedby", control.getAttribute("aria-describedby").replace(error.id, ""));
-      control.removeAttribute("aria-invalid");
-    }
-    error.remove();
-  }
-}
-
-// The field of this path or, failing that, of the nearest path above it.
-function fieldAt(fields, path) {
-  const own = fields.find((field) => field.dataset.field === path);
-  return own ?? (path.includes(".") ? fieldAt(fields, path.replace(/\.[^.]*$/, "")) : undefined);
-}
-
-// The API names fields as JSON does, and the form by their labels.
-function inLabels(fields, message) {
-  const worded = message.replace(/\b[a-z]+(?:_[a-z]+)+\b/g, (name) => {
-    const label = fields.find((field) => field.dataset.field === name)?.querySelector(".label");
-    return label?.textContent.toLowerCase() ?? name;
-  });
-  return worded[0].toUpperCase() + worded.slice(1) + (/[.?]$/.test(worded) ? "" : ".");
-}
-
-// `problem` is as the API gives it. What belongs to no field stands by the form's button.
-export function showErrors(form, problem) {
-  clearErrors(form);
-  const fields = [...form.querySelectorAll("[data-field]")].filter((field) => !field.closest("[hidden]"));
-  const placed = Object.entries(problem.errors ?? {}).map(([path, [message]]) => {
-    const field = fieldAt(fields, path);
-    return [field, field ? message : `${path}: ${message}`];
-  });
-  if (!placed.length) {
-    placed.push([fields.find((field) => field.dataset.codes?.split(" ").includes(problem.code)), problem.detail]);
-  }
-  for (const [field, message] of placed) {
-    const error = Object.assign(document.createElement("p"), { className: "error", role: "alert" });
-    error.id = `words-${++idsGiven}`;
-    error.textContent = inLabels(fields, message);
-    (field ?? form).append(error);
-    reveal(error);
-    if (!field) continue;
-    describe(field, error);
-    controlsOf(field)[0].setAttribute("aria-invalid", "true");
-  }
-  const first = form.querySelector("[aria-invalid]");
-  first?.focus({ preventScroll: true });
-  form.querySelector(".error").scrollIntoView({ block: first ? "center" : "nearest" });
-}
-
-// A half-typed time reads as none at all, so the API could not refuse it.
-export function unreadable(form) {
-  const halves = controlsOf(form).filter((control) => control.validity.badInput);
-  const errors = halves.map((control) => [control.name, ["needs both a date and a time, or neither"]]);
-  return errors.length ? { errors: Object.fromEntries(errors) } : null;
 }

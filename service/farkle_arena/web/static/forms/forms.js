@@ -1,51 +1,18 @@
 // Sends every form to the public API, with the visitor's token. templates/yours/controls.html says how.
-import {
-  addToDraft, bodyOf, clearErrors, forgetDrafts, noteTyping, readDraft, showErrors, startAfresh, unreadable, valueAt,
-} from "./fields.js";
+import { askForToken, confirmed, toast } from "./dialogs.js";
+import { clearErrors, problemInWords, showErrors, unreadable } from "./errors.js";
+import { addToDraft, bodyOf, forgetDrafts, formNamed, noteTyping, readDraft, startAfresh, valueAt } from "./fields.js";
 import { refreshParts, startParts } from "./parts.js";
 import { authorization, forgetToken, keepToken, keptToken, onTokenChangedElsewhere, tokenIn } from "./token.js";
 
 const GIVE_UP_MS = 40_000; // A ping may take 25 s.
-const TOAST_MS = 7000;
 const AT_ONCE = 3; // A browser opens six connections to a host, and the live page needs some.
 const NO_ANSWER = { detail: "The arena did not answer. Nothing that you typed is lost: try again." };
 const NOT_A_TOKEN = { errors: { token: ["Paste a token here, or the whole of connect.py's token file"] } };
 const NOT_KEPT = { detail: "This browser lets the page keep nothing. Allow site data for this address." };
 const busy = new Set(); // Forms' names, since a form itself may be replaced while it is sent.
-let toastTimer;
 
-const formNamed = (name) => document.querySelector(`form[data-name="${name}"]`);
 const filled = (address, json) => address.replace(/\{(\w+)\}/g, (_, key) => encodeURIComponent(json[key]));
-
-function toast(words) {
-  const box = document.getElementById("toast");
-  box.textContent = words;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (box.textContent = ""), TOAST_MS);
-}
-
-// Whether the dialog was closed with a yes.
-function ask(dialog) {
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
-  });
-}
-
-function confirmed(form) {
-  const dialog = document.getElementById("confirm");
-  dialog.querySelector("p").textContent = form.dataset.confirm;
-  const [yes, own] = [dialog.querySelector("[value=yes]"), form.querySelector("[type=submit]")];
-  [yes.textContent, yes.className] = [own.textContent, own.className];
-  return ask(dialog);
-}
-
-function askForToken(refused) {
-  const dialog = document.getElementById("token-dialog");
-  dialog.querySelector(".refused").hidden = !refused;
-  return ask(dialog);
-}
 
 // The same request keeps its key until it has succeeded, over a reload too.
 function idempotencyKey(form, request) {
@@ -116,12 +83,13 @@ function markBusy(name, isBusy) {
 }
 
 // Gives true if the browser is leaving the page.
-async function send(form) {
-  const { name, confirm, go, done } = form.dataset;
-  clearErrors(form);
-  const unread = unreadable(form);
-  if (unread) return showErrors(form, unread);
-  if (confirm && !(await confirmed(form))) return;
+async function send(submitted) {
+  clearErrors(submitted);
+  const unread = unreadable(submitted);
+  if (unread) return showErrors(submitted, unread);
+  const form = await confirmed(submitted);
+  if (!form) return;
+  const { name, go, done } = form.dataset;
   const outcome = await carryOut(form);
   if (!outcome) return;
   if (outcome.json) {
@@ -133,7 +101,7 @@ async function send(form) {
   }
   if (outcome.problem !== NO_ANSWER) await refreshParts();
   const shown = formNamed(name);
-  if (outcome.problem) return shown ? showErrors(shown, outcome.problem) : toast(outcome.problem.detail);
+  if (outcome.problem) return shown ? showErrors(shown, outcome.problem) : toast(problemInWords(form, outcome.problem));
   const box = shown?.querySelector(".outcome");
   if (box) showOutcome(box, outcome.json);
   if (box && shown.contains(document.activeElement)) box.scrollIntoView({ block: "nearest" });
@@ -185,6 +153,7 @@ document.addEventListener("click", (event) => {
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted) return;
   for (const name of busy) markBusy(name, false);
+  for (const edit of document.querySelectorAll('form[data-call^="PATCH "]')) startAfresh(edit); // It was abandoned.
   refreshParts();
 });
 onTokenChangedElsewhere(refreshParts);

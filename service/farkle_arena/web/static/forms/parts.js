@@ -1,6 +1,8 @@
 // <server-part src="…"> is a piece of a page that the server renders again for this visitor's token.
 //   follows="a b.c"   it is in a form, and is rendered from those fields instead
 //   data-every="MS"   on anything directly in it: the server asks to have it fetched again
+// The document hears "part:updated" each time that a part has been fetched.
+import { wordProblemsIn } from "./errors.js";
 import { prepare, valueAt, valuesOf } from "./fields.js";
 import { authorization, keptToken } from "./token.js";
 
@@ -9,6 +11,7 @@ const TYPING_PAUSE_MS = 250;
 
 export function bringToLife(root) {
   for (const form of root.querySelectorAll("form[data-name]")) prepare(form);
+  wordProblemsIn(root);
   for (const place of root.querySelectorAll("[data-token]")) place.textContent = keptToken();
 }
 
@@ -61,6 +64,7 @@ class ServerPart extends HTMLElement {
       this.firstElementChild.replaceChildren();
       if (this.classList.contains("whole")) return location.reload();
     }
+    this.dispatchEvent(new Event("part:updated", { bubbles: true }));
     const failed = !wanted && reply?.status !== 404;
     if (this.classList.contains("whole")) this.#settle(failed);
     const every = this.querySelector(":scope > div > [data-every]")?.dataset.every;
