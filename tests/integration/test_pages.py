@@ -155,7 +155,8 @@ def test_a_bots_mistakes_lead_to_their_steps(arena):
     examples = [one["example"] for one in arena.user.get(f"{path}/leaks?bot=random")["findings"][:3]]
     page = read(arena.user, "/bots/random")
     assert links(page, "/matches/") == [
-        f"/matches/{one['match_id']}/games/{one['game']}#step-{one['step'] + 1}" for one in examples + worst
+        f"/matches/{one['match_id']}/games/{one['game']}?bot=random#step-{one['step'] + 1}"
+        for one in examples + worst
     ]
     assert words(page).count("against solver") == 9
     address, step = links(page, "/matches/")[3].split("#")

@@ -110,7 +110,7 @@ def test_a_failing_bots_page_starts_with_its_faults_and_it_is_level_with_nobody(
     faults = part(page, "section", "faults")
     assert page.index(faults) == page.index("<section")
     assert f"made {rows['wrong']['faults']} faults, and forfeited 4 of 4 games." in text(faults)
-    assert "The bot chose an illegal action. Return one of the request's legal_actions" in text(faults)
+    assert "The bot chose an illegal action. Return one of the request's legal actions" in text(faults)
     address, step = links(faults, "/matches/")[0].split("#")
     assert "wrong to play Played Fault: the bot chose an illegal action" in said(arena, address, step, "li")
     assert "no move to improve on" not in page
@@ -125,7 +125,7 @@ def test_forfeits_without_a_kept_fault_still_lead_to_a_game(redis_server, new_bo
     path = arena.play([bot, "bold"], **SHORT)
     arena.user.admin.ok("DELETE", f"/v1/bots/{bot}")  # Its faults go with it.
     [address] = links(part(read(arena.user, f"/bots/{bot}"), "section", "faults"), "/matches/")
-    assert address == f"/matches/{arena.user.games(path)[0]['match_id']}/games/1"
+    assert address == f"/matches/{arena.user.games(path)[0]['match_id']}/games/1?bot={bot}"
     assert "dead forfeited" in said(arena, address, "ending")
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from farkle_arena.engine import legal_moves
 from farkle_arena.lab.findings import Finding, Leak, cost_per_game, findings, leak_items
-from farkle_arena.lab.leaks import WHOLE_GAME, Leaks, Total
+from farkle_arena.lab.leaks import KIND_OF_FLAW, WHOLE_GAME, Leaks, Total
 from farkle_arena.store import Store
 from farkle_arena.store.leaks import Where
 from farkle_arena.store.records import Tournament
@@ -24,6 +24,7 @@ class _Example(NamedTuple):
     tournament: int  # An index among those that are added up.
     where: Where
     cost: int
+    is_fault: bool  # A forfeit is shown at the last step before it, which may be a rival's move.
 
 
 class LeaksView(TypedDict):
@@ -58,10 +59,10 @@ def leaks_in(
     exact = True
     for index, (tournament, entrant) in enumerate(played):
         part, part_exact = store.leaks.of(tournament, entrant)
-        totals = {
-            spot: Total(one.count, one.cost, one.points, one.worst, _Example(index, one.example, one.worst))
-            for spot, one in part.totals.items()
-        }
+        totals = {}
+        for spot, one in part.totals.items():
+            example = _Example(index, one.example, one.worst, KIND_OF_FLAW[spot.flaw] == "fault")
+            totals[spot] = Total(one.count, one.cost, one.points, one.worst, example)
         leaks.add_all(Leaks(part.games, totals))
         exact &= part_exact
 
@@ -77,7 +78,7 @@ def leaks_in(
             "step": where.step,
             "cost": round(example.cost / WHOLE_GAME, 6),
             "exact": exact,
-            "played": dump_move(step.move) if step.move else None,
+            "played": dump_move(step.move) if step.move and not example.is_fault else None,
             "best": dump_move(legal_moves(step.state)[where.best]),
             "state": quick_state(step.state),
         }

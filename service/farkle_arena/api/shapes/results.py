@@ -157,12 +157,17 @@ class MistakeSchema(Reply):
 
 
 class LeakExampleSchema(MistakeSchema):
-    played = one(LegalActionSchema, "Null when the turn was lost, to a fault or the throw limit.", null=True)
+    played = one(
+        LegalActionSchema,
+        "Null for a turn lost to a fault or the throw limit, and for a forfeit, which is shown at the last "
+        "step before it.",
+        null=True,
+    )
 
 
 class _LeakFigures(Reply):
     kind = word(LEAK_KINDS)
-    count = whole("Decisions.")
+    count = whole("Decisions, and for `fault` forfeits too.")
     cost_per_game = number("The win probability given away.")
     share = number("Of all that the bot gave away.")
     words = text("The habit, and what to change.")
@@ -188,5 +193,8 @@ class LeaksSchema(Reply):
     games = whole("Those counted. Games that a release without leaks played are not.")
     cost_per_game = number("All the win probability given away. Null if no game is counted.", null=True)
     exact = flag("False when the costs are estimates.")
-    findings = many(one(FindingSchema), "The same decisions for people: one for each flaw, dearest first.")
+    findings = many(
+        one(FindingSchema),
+        "The same for people: one for each flaw, dearest first. Faults lead once a game has been forfeited.",
+    )
     items = many(one(LeakSchema), "Dearest first. Every costly decision is in exactly one.")

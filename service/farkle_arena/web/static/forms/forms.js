@@ -26,7 +26,7 @@ function idempotencyKey(form, request) {
 // Gives `{ json }` or `{ problem }`.
 async function call(method, path, headers, body) {
   try {
-    const reply = await fetch(path, { method, headers, body, signal: AbortSignal.timeout(GIVE_UP_MS) });
+    const reply = await fetch(path, { method, headers, body, signal: timeoutSignal(GIVE_UP_MS) });
     const json = reply.status === 204 ? {} : await reply.json();
     return reply.ok ? { json } : { problem: json.detail ? json : NO_ANSWER };
   } catch {

@@ -51,7 +51,7 @@ class ServerPart extends HTMLElement {
   }
 
   async #fetch(number) {
-    const request = { ...this.#request(), cache: "no-store", signal: AbortSignal.timeout(GIVE_UP_MS) };
+    const request = { ...this.#request(), cache: "no-store", signal: timeoutSignal(GIVE_UP_MS) };
     const reply = await fetch(this.getAttribute("src"), request).catch(() => null);
     const html = reply?.ok ? await reply.text().catch(() => null) : null;
     if (number !== this.#fetches) return;
