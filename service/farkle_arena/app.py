@@ -1,10 +1,10 @@
 """The one place that wires the service together."""
 
 from flask import Flask
-from werkzeug.middleware.proxy_fix import ProxyFix
 
 from . import api, web
 from .serving.observing import ObservedFlask
+from .serving.proxies import behind_proxies
 from .settings import Settings
 from .solver.coach import warm_up
 from .store import Store
@@ -19,7 +19,6 @@ def create_app(settings: Settings | None = None) -> Flask:
     )
     api.install(app)
     web.install(app)
-    if proxies := settings.trusted_proxies:
-        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=1, x_host=1)  # type: ignore[method-assign]
+    app.wsgi_app = behind_proxies(app.wsgi_app, settings.trusted_proxies)  # type: ignore[method-assign]
     warm_up()
     return app
