@@ -31,8 +31,8 @@ def enter(store: Store, actor: Actor, tournament_id: str, wanted: EntryRequest) 
         actor.require("the bot's owner", bot.owner_id)
     if tournament.entry != "open":
         raise Conflict("entry_closed", "This tournament's entry is closed: its creator listed the bots.")
-    as_guest, digest = not bot.house and not actor.is_admin, tournament.entry_code_digest
-    if as_guest and digest and not _is_the_code(wanted.entry_code, digest):
+    as_guest = not bot.house and not actor.is_admin
+    if as_guest and not _admits(tournament, wanted.entry_code):
         raise Forbidden("The entry_code is missing or wrong. Ask the organiser for it.", "wrong_entry_code")
     tournament = store.lifecycle.enter(tournament_id, bot, one_per_owner=as_guest)
     ping_entrants(store, tournament, [bot])
@@ -59,12 +59,22 @@ def find_entrant(store: Store, tournament: Tournament, reference: str) -> int | 
 
 
 def code_digest(code: str) -> str:
-    """What is stored of an entry code. A code is copied from a board, so case and spacing do not count."""
+    """The digest that is stored beside an entry code."""
     return keys.digest(folded(code) or code)
 
 
-def _is_the_code(typed: str | None, digest: str) -> bool:
-    """Format 1 stored the digest of a code exactly as its creator typed it."""
+def _without_spacing(code: str) -> str:
+    return "".join(folded(code).split())
+
+
+def _admits(tournament: Tournament, typed: str | None) -> bool:
+    """A code is copied from a board, so case and spacing do not count."""
+    if not (digest := tournament.entry_code_digest):
+        return True
     if typed is None:
         return False
+    code = tournament.entry_code
+    if code and matches_digest(_without_spacing(typed), keys.digest(_without_spacing(code))):
+        return True
+    # Format 1 stored only a digest, of the code exactly as its creator typed it.
     return any(matches_digest(spelling, digest) for spelling in (folded(typed), typed.strip(), typed))
