@@ -28,7 +28,7 @@ def join_line(
     name: str = "NAME",
 ) -> str:
     """The one command that fetches the starters and connects the bot. Its options are connect.py's."""
-    line = f"curl -sS {shlex.quote(join_address(arena, tournament_id))} | python3 - --name {name}"
+    line = f"curl -sSL {shlex.quote(join_address(arena, tournament_id))} | python3 - --name {name}"
     return line + (" --code CODE" if needs_code else "") + (" --token TOKEN" if needs_token else "")
 
 
