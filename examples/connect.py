@@ -31,7 +31,7 @@ import unicodedata
 import urllib.request
 from codecs import BOM_UTF8
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 from email.utils import parsedate_to_datetime
 from functools import partial
@@ -43,6 +43,7 @@ from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 POLL_SECONDS = 10.0  # The arena answers a poll within this time, even if it has no call,
 SILENCE_SECONDS = 5.0  # so a connection that is silent for this much longer is dead.
+REQUEST_SECONDS = 30.0  # For any other request. The arena holds a ping for 25 s if the bot is busy or slow.
 MOST_POLLS = 4  # Open at once.
 IDLE_SECONDS = 5.0  # A connection is reused for this long. Servers and routers forget idle ones.
 LONGEST_PAUSE_SECONDS = 3.0  # Between two tries, unless the arena asks for more.
@@ -69,6 +70,10 @@ Json = dict[str, Any]
 
 class Stop(Exception):
     """Something that trying again will not mend. Its text says what will."""
+
+
+class Closed(Exception):
+    """The program is stopping. This ends each thread that would talk to the arena again."""
 
 
 class Answer(TypedDict, total=False):
@@ -223,14 +228,23 @@ def credentials(url: SplitResult | None, header: str) -> dict[str, str]:
     return {header: "Basic " + base64.b64encode(pair.encode()).decode()}
 
 
+def tls_context() -> ssl.SSLContext:
+    """Python 3.13 turns strict checks on, which the home-made authorities of many schools do not pass."""
+    context = ssl.create_default_context()
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
+
+
 class Server:
     """Requests to one server from any thread, over connections that are kept alive."""
 
     def __init__(self, url: SplitResult, proxy: SplitResult | None, seconds_to_connect: float) -> None:
         self.origin = f"{url.scheme}://{host_and_port(url)}"
         self._url, self._proxy, self._seconds_to_connect = url, proxy, seconds_to_connect
-        self._tls = ssl.create_default_context() if url.scheme == "https" else None
+        self._tls = tls_context() if url.scheme == "https" else None
         self._idle: list[tuple[HTTPConnection, float]] = []
+        self._in_use: set[socket.socket] = set()
+        self.closed = threading.Event()
         self._lock = threading.Lock()
         self._found_at = ""  # The address that `localhost` last answered on.
 
@@ -242,8 +256,13 @@ class Server:
             path, headers = self.origin + path, headers | credentials(self._proxy, "Proxy-Authorization")
 
         def send(connection: HTTPConnection) -> Reply:
+            sock = connection.sock
             try:
-                connection.sock.settimeout(seconds)
+                with self._lock:
+                    if self.closed.is_set():
+                        raise Closed
+                    self._in_use.add(sock)
+                sock.settimeout(seconds)
                 connection.request(method, path, body, headers)
                 with connection.getresponse() as response:
                     if connection.sock and sys.platform == "linux":
@@ -254,7 +273,12 @@ class Server:
                         raise ConnectionResetError("the reply was cut short")
             except BaseException:
                 connection.close()
+                if self.closed.is_set():
+                    raise Closed from None
                 raise
+            finally:
+                with self._lock:
+                    self._in_use.discard(sock)
             if connection.sock and len(reply.body) < MOST_BYTES:
                 with self._lock:
                     self._idle.append((connection, time.monotonic()))
@@ -264,6 +288,16 @@ class Server:
             with suppress(ConnectionError, ssl.SSLEOFError):  # The server may close an idle connection.
                 return send(kept)
         return send(self._connect())
+
+    def close(self) -> None:
+        """End the requests that are waiting, and refuse any more."""
+        with self._lock:
+            self.closed.set()
+            for sock in self._in_use:
+                with suppress(OSError):  # An SSLSocket's own method is not safe while another thread reads.
+                    socket.socket.shutdown(sock, socket.SHUT_RDWR)
+            while self._idle:
+                self._idle.pop()[0].close()
 
     def _kept_connection(self) -> HTTPConnection | None:
         with self._lock:
@@ -404,11 +438,10 @@ class FileBot:
         self.concurrency = concurrency or 1  # So that the function need not be safe for threads.
         self._free = threading.Semaphore(self.concurrency)
         self._timings: list[float] = []
-        self._timed = threading.Event()
+        self.timed = False  # Enough decisions have been timed to choose a batch size.
 
     def batch_size(self) -> int:
-        """How many decisions it can safely make under one deadline. Waits until enough have been timed."""
-        self._timed.wait()
+        """How many decisions it can safely make under one deadline."""
         fitting = BATCH_SECONDS * len(self._timings) / max(sum(self._timings), 1e-9)
         return max(min(int(fitting), LARGEST_BATCH), 1)
 
@@ -442,7 +475,8 @@ class FileBot:
 
     def _answer(self, body: Any) -> Answer:
         if isinstance(body, list):  # One failure does not spoil the rest of a batch.
-            return {"reply": [self._answer(request).get("reply") for request in body]}
+            return {"reply": [answer.get("reply", answer) for answer in map(self._answer, body)]}
+        request = encoded(body)  # As it was before the function could change it.
         try:
             action = self._decide_and_time(body)
         except Abandoned:
@@ -451,7 +485,8 @@ class FileBot:
             did = "called sys.exit" if isinstance(error, SystemExit) else f"raised {brief(repr(error), 100)}"
             place = traceback.extract_tb(error.__traceback__)[-1]
             kind = f"{type(error)} {place.filename} {place.lineno}"
-            return self._failed(kind, f"{self._name} {did}.", users_traceback(error))
+            details = f"{users_traceback(error).rstrip()}\nThe request was: {request.decode()}"
+            return self._failed(kind, f"{self._name} {did}.", details)
         advice = 'Return one of request["legal_actions"].'
         if action is None:
             return self._failed("none", f"{self._name} returned nothing.", advice)
@@ -461,14 +496,13 @@ class FileBot:
             return self._failed("json", f"What {self._name} returned is not JSON: {brief(error)}.", advice)
 
     def _decide_and_time(self, request: Json) -> object:
-        counts, began = not (self._timed.is_set() or is_practice(request)), time.perf_counter()
+        counts, began = not (self.timed or is_practice(request)), time.perf_counter()
         try:
             return self._decide(request)
         finally:
             if counts:
                 self._timings.append(time.perf_counter() - began)
-                if len(self._timings) >= TIMED_DECISIONS:
-                    self._timed.set()
+                self.timed = len(self._timings) >= TIMED_DECISIONS
 
     def _failed(self, kind: str, line: str, details: str) -> Answer:
         self._troubles.report(kind, line, details)
@@ -550,6 +584,13 @@ def is_practice(body: Any) -> bool:
     return bool(first_request(body).get("practice"))
 
 
+def as_practice(body: Any) -> Any:
+    """A practice call with the position of a real one. It is a copy, since a bot may change its request."""
+    request = json.loads(encoded(first_request(body)))
+    request.update(practice=True, game_id=os.urandom(12).hex(), last_fault=None)
+    return [request] if isinstance(body, list) else request
+
+
 def seconds_for(body: Any) -> float:
     """How long an answer is waited for: until just past the deadline."""
     return PRACTICE_SECONDS if is_practice(body) else float(first_request(body)["timeout_ms"]) / 1000 + 0.02
@@ -574,12 +615,26 @@ def open_bot(typed: str, concurrency: int | None, troubles: Troubles) -> FileBot
 
 class Arena:
     def __init__(self, typed: str) -> None:
-        url = read_url(typed, "ARENA")
-        self._proxy = proxy_for(url)
-        self._server = Server(url, self._proxy, SILENCE_SECONDS)
-        self.origin, self.token = self._server.origin, ""
+        self._use(read_url(typed, "ARENA"))
+        self.token, self._greeted = "", False
         self.trusted = False  # It has been an arena before, so it is worth waiting for.
         self._outage = Outage("The arena is back.")
+
+    def _use(self, url: SplitResult) -> None:
+        self._host, self._proxy = url.hostname, proxy_for(url)
+        self._server = Server(url, self._proxy, SILENCE_SECONDS)
+        self.origin = self._server.origin
+
+    def close(self) -> None:
+        self._server.close()
+
+    def pause(self, seconds: float) -> None:
+        """Sleep, unless the program is stopping. It takes short steps, to let Ctrl-C in on Windows."""
+        until = time.monotonic() + seconds
+        while not self._server.closed.wait(min(until - time.monotonic(), 0.2)):
+            if time.monotonic() >= until:
+                return
+        raise Closed
 
     def call(self, method: str, path: str, body: object = None) -> Reply:
         return self.insist(method, path, lambda _: body)
@@ -588,20 +643,24 @@ class Arena:
         """Tries until the arena gives an answer, which may be a refusal."""
         tries, pause = 0, 0.0  # A broken connection is tried again at once, since a deadline may be running.
         while not isinstance(outcome := self.try_once(method, path, body_of_try(tries)), Reply):
-            time.sleep(max(outcome, pause * random.uniform(0.5, 1.0)))
+            self.pause(max(outcome, pause * random.uniform(0.5, 1.0)))
             tries, pause = tries + 1, min(2 * pause or 0.1, LONGEST_PAUSE_SECONDS)
         return outcome
 
     def try_once(self, method: str, path: str, body: object = None) -> Reply | float:
         """The arena's answer, or else the seconds for which it should be left alone."""
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        held = body.get("wait_ms", 0) / 1000 if isinstance(body, dict) else 0
+        wait_ms = body.get("wait_ms") if isinstance(body, dict) else None
+        timeout = REQUEST_SECONDS if wait_ms is None else wait_ms / 1000 + SILENCE_SECONDS
         sent, began = None if body is None else encoded(body), time.monotonic()
         try:
-            reply = self._server.request(method, path, sent, headers, held + SILENCE_SECONDS)
+            reply = self._server.request(method, path, sent, headers, timeout)
         except NETWORK_ERRORS as error:
             why, seconds = self._explain(error), 0.0
         else:
+            if not self._greeted and (secure := self._https_address(reply)):
+                self._use(secure)
+                return 0.0
             busy = reply.status in (408, 429) or reply.status >= 500
             if not busy and (reply.json or reply.status == 413):
                 self._outage.end()
@@ -614,7 +673,15 @@ class Arena:
         """No token is sent to an address until it has answered as an arena does."""
         if self.call("GET", "/v1/bots/random").json.get("house") is not True:
             raise Stop(self._no_arena())
-        self.trusted = True
+        self.trusted = self._greeted = True
+
+    def _https_address(self, reply: Reply) -> SplitResult | None:
+        """Where a redirect from HTTP to HTTPS on the same host leads. No other redirect is followed."""
+        moved = re.match(r"https://[^/?#@]+(?=[/?#]|$)", reply.headers.get("Location", ""))
+        if moved and self.origin.startswith("http:"):
+            url = read_url(moved[0], "The address that the arena redirects to")
+            return url if url.hostname == self._host else None
+        return None
 
     def _no_arena(self) -> str:
         return f"{self.origin} answers, but not as a Farkle arena does. Check the address and its port."
@@ -675,15 +742,23 @@ class TokenFile:
 
     def __init__(self, arena: str, name: str) -> None:
         folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-        self._start = ".farkle-" + re.sub(r"[^a-z0-9]+", "-", folded)[:30]
+        start = ".farkle-" + re.sub(r"[^a-z0-9]+", "-", folded)[:30]
         digest = hashlib.sha256(encoded([arena, folded])).hexdigest()[:8]
-        self.path = Path(f"{self._start}-{digest}.json")
+        self.path = Path(f"{start}-{digest}.json")
         self.kept = self._read(self.path) if self.path.exists() else Kept(arena, name)
 
-    def other_arenas(self) -> list[str]:
-        """Those for which this folder has a token under the same name."""
-        others = [path for path in Path().glob(f"{self._start}-????????.json") if path != self.path]
-        return [self._read(path).arena for path in others]
+    def elsewhere(self, bot_id: str) -> list[Kept]:
+        """What this folder keeps of the same bot under the arena's other addresses, newest first."""
+        found = []
+        for path in sorted(Path().glob(".farkle-*-????????.json"), key=os.path.getmtime, reverse=True):
+            with suppress(Stop):
+                found.append(self._read(path))
+        return [kept for kept in found if kept.bot_id == bot_id and kept.arena != self.kept.arena]
+
+    def set_aside(self) -> None:
+        """Keep the file under another name, so that no token is ever overwritten."""
+        if self.path.exists():
+            os.replace(self.path, self.path.with_suffix(f".{int(time.time())}.json"))
 
     def save(self) -> None:
         """All or nothing, and readable by this user alone."""
@@ -726,15 +801,40 @@ def how_to_recover(bot: Json) -> str:
     return f"ask the organiser for a new one ({reissue}), and give it once with --token"
 
 
+def has_moved(bot: Json, file: TokenFile) -> Stop | None:
+    """Any server can claim to have the bot, so only the user may say that its token is to go there."""
+    if not (earlier := file.elsewhere(bot["id"])):
+        return None
+    return Stop(
+        f"The token of {brief(bot['name'])} in this folder is for {earlier[0].arena}, so it was not sent to "
+        f"{file.kept.arena}.\nIf you know that this is the same arena at a new address, run the command "
+        f"again with this at its end:\n  --moved-from {earlier[0].arena}"
+    )
+
+
+def carry_over(arena: Arena, file: TokenFile, old_address: str) -> None:
+    """Take the token that was kept for the arena's old address. `sign_in` saves it once it has worked."""
+    url = read_url(old_address, "--moved-from")
+    origin = f"{url.scheme}://{host_and_port(url)}"
+    bot_id = arena.call("GET", bot_path(file.kept.name)).json.get("id", "")
+    if bot_id and bot_id == file.kept.bot_id:  # An earlier run has done it.
+        return
+    if not (old := [kept for kept in file.elsewhere(bot_id) if bot_id and kept.arena == origin]):
+        raise Stop(
+            f"This folder has no token from {origin} for a bot that {arena.origin} calls "
+            f"{brief(file.kept.name)}. Check the name and the folder, or leave out --moved-from."
+        )
+    file.set_aside()
+    file.kept = Kept(arena.origin, file.kept.name, old[0].token, signing_secret=old[0].signing_secret)
+
+
 def name_is_taken(bot: Json, file: TokenFile) -> Stop:
     taken = f"The name {brief(bot['name'])} is taken. Choose another with --name."
     if bot["house"]:
         return Stop(taken)
     taken += "\nIf that bot is yours, run this in the folder where you first did, which has its token."
     taken += f"\nIf the token is lost, {how_to_recover(bot)}."
-    if others := file.other_arenas():
-        taken += f"\nThis folder has a token for {' and '.join(others)}. If that is this arena, spell it so."
-    return Stop(taken)
+    return has_moved(bot, file) or Stop(taken)
 
 
 def sign_in(arena: Arena, file: TokenFile, given_token: str | None, terms: Json) -> Json:
@@ -753,6 +853,8 @@ def sign_in(arena: Arena, file: TokenFile, given_token: str | None, terms: Json)
     # Nothing is changed of a bot that the arena calls by its URL.
     reply = arena.call("PATCH", bot_path(bot["id"]), terms if bot.get("kind") == "connected" else {})
     if reply.status == 401:
+        if not given_token and kept.bot_id not in ("", bot["id"]) and (moved := has_moved(bot, file)):
+            raise moved  # Another arena had this address before.
         which = "that token" if given_token else f"the token in {file.path}. It may have been replaced"
         raise Stop(
             f"The arena does not know {which}. If {brief(bot['name'])} is yours, {how_to_recover(bot)}."
@@ -780,7 +882,7 @@ def register(arena: Arena, file: TokenFile, token_is_given: bool, terms: Json) -
     if arena.token and arena.call("GET", "/v1/bots/random").status == 401:
         if token_is_given:
             raise Stop("The arena does not know that token. Check it, or ask the organiser for another.")
-        os.replace(file.path, file.path.with_suffix(f".{int(time.time())}.json"))
+        file.set_aside()
         say("The arena knows neither your bot nor its token any more, so it is registered afresh.")
         arena.token = ""
     if not arena.token:
@@ -819,27 +921,46 @@ def find_tournament(arena: Arena, typed: str) -> Json:
     return reply.json
 
 
+def has_entered(tournament: Json, bot_id: str) -> bool:
+    return any(entrant["id"] == bot_id for entrant in tournament.get("entrants", ()))
+
+
+def page_of(arena: Arena, tournament: Json) -> str:
+    return f"{arena.origin}/tournaments/{quote(tournament['id'])}"
+
+
 def enter(arena: Arena, tournament: Json, bot_id: str, code: str | None) -> None:
     path, name = f"/v1/tournaments/{quote(tournament['id'])}", brief(tournament["name"])
 
-    def is_in(listed: Json) -> bool:
-        return any(entrant["id"] == bot_id for entrant in listed.get("entrants", ()))
-
-    if not is_in(tournament):
+    if not has_entered(tournament, bot_id):
         reply = arena.call(
             "POST", f"{path}/entries", {"bot": bot_id, **({"entry_code": code} if code else {})}
         )
-        if reply.status >= 300 and not is_in(tournament := arena.call("GET", path).json):
+        if reply.status >= 300 and not has_entered(tournament := arena.call("GET", path).json, bot_id):
             why = reply.detail
             if tournament.get("status") != "scheduled":
-                has = "started" if tournament.get("status") == "running" else "ended"
-                why = f"It has already {has}. Ask the organiser for the next one."
+                why = "It has already started. Ask the organiser for the next one."
             elif reply.json.get("code") == "wrong_entry_code":
                 wrong = "That entry code is wrong." if code else "It needs an entry code."
                 why = f"{wrong} Ask the organiser for it, and give it with --code."
             raise Stop(f"Your bot is registered, but could not enter {name}. {why}")
-    state = ", which has ended" if tournament.get("ended_at") else ""
-    say(f"Entered in {name}{state}: {arena.origin}{path.removeprefix('/v1')}")
+    say(f"Entered in {name}: {page_of(arena, tournament)}")
+
+
+def go_on_after(arena: Arena, ended: Json, bot_id: str) -> None:
+    """A class runs the first round's command all lesson, and the organiser enters its bots in later ones."""
+    name, recent = brief(ended["name"]), arena.call("GET", "/v1/tournaments?limit=50").json.get("items", ())
+    coming = [one for one in recent if not one["ended_at"] and has_entered(one, bot_id)]
+    if not (coming or has_entered(ended, bot_id)):
+        raise Stop(
+            f"Your bot is registered, but could not enter {name}. It has already ended, without your bot. "
+            "Ask the organiser for the command of the next one."
+        )
+    say(f"{name} has ended: {page_of(arena, ended)}")
+    for tournament in coming:
+        say(f"Entered in {brief(tournament['name'])}: {page_of(arena, tournament)}")
+    if not coming:
+        say("Your bot will play if the organiser starts another round with it.")
 
 
 # The ladder
@@ -888,21 +1009,23 @@ class Ladder:
                     more = " More games may tell." if verdict == "undecided" else ""
                     say(f"{words}: {comparison['difference']:+.0f} ({low:+.0f} to {high:+.0f}).{more}")
                 if not verdicts:
-                    say(f"{self._dearest_leak()}\n{self._next_step}")
+                    say(f"{self._first_leak()}\n{self._next_step}")
                 verdicts.append(verdict)
-            time.sleep(pause)
+            self._arena.pause(pause)
         say("Your bot has been taken off the ladder.")
 
-    def _dearest_leak(self) -> str:
+    def _first_leak(self) -> str:
         leaks = self._arena.call("GET", f"{self._path}/leaks?bot={self._bot_id}").json
         for leak in leaks.get("findings", ()):
             cost = f"It costs {leak['cost_per_game']:.2%} of a win each game; your bot's page has an example."
-            return f"Dearest leak: {brief(leak['habit'])}.\n  {brief(leak['change'])}\n  {cost}"
+            return f"Mend this first: {brief(leak['habit'])}.\n  {brief(leak['change'])}\n  {cost}"
         return "No leak was found."
 
 
 def take_batches(arena: Arena, bot_id: str, bot: FileBot) -> None:
     """A quick bot spends nearly all of a match on trips to the arena, so it is rated sooner with fewer."""
+    while not bot.timed:
+        arena.pause(0.1)
     if (size := bot.batch_size()) > 1 and arena.call(
         "PATCH", bot_path(bot_id), {"batch_size": size}
     ).status == 200:
@@ -922,6 +1045,7 @@ class Relay:
         self._in_hand: set[str] = set()
         self._failure: BaseException | None = None
         self._played_at = float("-inf")
+        self._practice_begun, self._practised = False, threading.Event()
 
     def run(self, chores: list[Callable[[], None]]) -> None:
         """The main thread only sleeps, since on Windows nothing else lets Ctrl-C in."""
@@ -959,7 +1083,7 @@ class Relay:
                     say("Playing.")
                 self._played_at = time.monotonic()
             due = time.monotonic() + seconds_for(call["body"])
-            answer = self._bot.answer(call["body"])
+            answer = self._answer(call["body"])
             answer["call_id"] = call["call_id"]
             with self._changed:
                 self._in_hand.discard(call["call_id"])
@@ -968,6 +1092,22 @@ class Relay:
             call = calls[0]
             for other in calls[1:]:
                 self._in_thread(self._serve, other)
+
+    def _answer(self, body: Any) -> Answer:
+        """A bot's first call is a practice call, since it may be slow while the bot loads what it needs.
+
+        After a restart in mid-match the arena may send none, so one is made here. The real call is handed
+        back only if that is slow, because a hand-back costs a turn once the arena's patience is spent.
+        """
+        with self._changed:
+            first, self._practice_begun = not self._practice_begun, True
+        if is_practice(body):
+            answer = self._bot.answer(body)
+            self._practised.set()
+            return answer
+        if first:
+            self._in_thread(self._answer, as_practice(body))
+        return self._bot.answer(body) if self._practised.wait(seconds_for(body) / 10) else {"away": True}
 
     def _exchange(self, answer: Answer | None = None, due: float = 0.0) -> list[Json]:
         """Hand in an answer, as often as it takes. Returns the calls that are new."""
@@ -989,11 +1129,14 @@ class Relay:
                 "version": self._bot.version or None,
             }
 
-        reply = self._arena.insist("POST", f"{self._path}/calls", body_of_try)
+        try:
+            reply = self._arena.insist("POST", f"{self._path}/calls", body_of_try)
+        finally:
+            with self._changed:
+                self._polls -= waits
+                if not self._polls:
+                    self._changed.notify()
         with self._changed:
-            self._polls -= waits
-            if not self._polls:
-                self._changed.notify()
             calls = [call for call in reply.json.get("calls", ()) if call["call_id"] not in self._in_hand]
             self._in_hand.update(call["call_id"] for call in calls)
         if reply.status in (400, 413, 422) and answer and "reply" in answer:
@@ -1031,7 +1174,7 @@ class Relay:
     def _watch_faults(self, seen: set[str]) -> None:
         """Only the arena knows that an answer was late or illegal."""
         while True:
-            time.sleep(FAULTS_SECONDS)
+            self._arena.pause(FAULTS_SECONDS)
             if time.monotonic() - self._played_at > 40:  # Longer than any deadline.
                 continue
             faults = self._faults()
@@ -1055,6 +1198,15 @@ def identity(fault: Json) -> str:
     return f"{fault['match_id']} {fault['game']} {fault['at']} {fault['request'].get('decision')}"
 
 
+def advice_on_quotes(words: list[str], extra: list[str]) -> str:
+    """For a value that the shell has split at its spaces. `extra` are the words that no option took."""
+    mended = []
+    for option, value in re.findall(r"(--(?:name|code|version))[=\0](.*?)(?=\0--|$)", "\0".join(words)):
+        if "\0" in value and value.rpartition("\0")[2] in extra:
+            mended.append(option + ' "' + brief(value.replace("\0", " ")) + '"')
+    return f"Put quotes around a value that has spaces: {' '.join(mended)}" if mended else ""
+
+
 def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespace:
     def count(typed: str) -> int:
         if (number := int(typed.replace(",", ""))) < 1:
@@ -1071,6 +1223,7 @@ def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespac
     add("--ladder", nargs="?", const="", metavar="RULES", help="enter the ladder, and print the bot's rating")
     add("--version", metavar="V", help="a label for this version of the bot (for a file, a digest of it)")
     add("--token", help="a token from the organiser; it is kept for later runs")
+    add("--moved-from", metavar="ADDRESS", help="the arena's old address, whose token is to be used here")
     add("--concurrency", type=count, metavar="N", help="calls at once (1 for a file, 4 for an address)")
     add(
         "--batch-size",
@@ -1079,7 +1232,12 @@ def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespac
         help="decisions in one call (1; more for a quick file on a ladder)",
     )
     add("--secret", help="signs the calls to an address (FARKLE_SIGNING_SECRET, or else the bot's own)")
-    options = parser.parse_args(arguments)
+    words = sys.argv[1:] if arguments is None else arguments
+    options, extra = parser.parse_known_args(words)
+    if extra and (advice := advice_on_quotes(words, extra)):
+        parser.exit(2, advice + "\n")
+    if extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
     if options.code and not options.enter:
         parser.error("--code goes with --enter TOURNAMENT")
     if not options.name.strip():
@@ -1089,20 +1247,19 @@ def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespac
     return options
 
 
-def connect(options: argparse.Namespace, troubles: Troubles) -> None:
-    if options.arena.lower().endswith(".py") and Path(options.arena).exists():
-        raise Stop("The arena's address comes first, and then the bot.")
-    arena = Arena(options.arena)
-    file = TokenFile(arena.origin, options.name.strip())
-    folder = Path.cwd()
+def connect(arena: Arena, options: argparse.Namespace, troubles: Troubles) -> None:
+    name, folder = options.name.strip(), Path.cwd()
     bot = open_bot(options.bot, options.concurrency, troubles)
     bots_folder = Path.cwd()  # Its file may have changed folder as it loaded.
     os.chdir(folder)
     if secret := options.secret or os.environ.get("FARKLE_SIGNING_SECRET"):
         signing_key(secret)
 
-    arena.trusted = bool(file.kept.token)
+    arena.trusted = bool(TokenFile(arena.origin, name).kept.token)
     arena.greet()
+    file = TokenFile(arena.origin, name)  # The greeting may have led to the arena's HTTPS address.
+    if options.moved_from:
+        carry_over(arena, file, options.moved_from)
     tournament = find_tournament(arena, options.enter) if options.enter else None
     rules = None if options.ladder is None else find_ladder(arena, options.ladder)
     bot.version = (options.version or bot.version).strip()
@@ -1116,8 +1273,11 @@ def connect(options: argparse.Namespace, troubles: Troubles) -> None:
     if isinstance(bot, ServerBot):
         bot.secret = secret or file.kept.signing_secret
     named = f"{brief(registered['name'])}, version {brief(bot.version or registered['version'])}"
-    say(f"The page of {named}: {arena.origin}/bots/{quote(registered['id'])}")
-    if tournament:
+    on_ladder = f"?ladder={quote(rules)}" if rules else ""
+    say(f"The page of {named}: {arena.origin}/bots/{quote(registered['id'])}{on_ladder}")
+    if tournament and tournament["ended_at"]:
+        go_on_after(arena, tournament, registered["id"])
+    elif tournament:
         enter(arena, tournament, registered["id"], options.code)
     elif "/tournaments/" in options.arena:
         say("To enter that tournament, give its address after --enter as well.")
@@ -1135,7 +1295,11 @@ def main(arguments: list[str] | None = None, program: str | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     options, troubles = parse(arguments, program), Troubles()
     try:
-        connect(options, troubles)
+        if options.arena.lower().endswith(".py") and Path(options.arena).exists():
+            raise Stop("The arena's address comes first, and then the bot.")
+        # In a notebook the process lives on, and so would the threads that poll.
+        with closing(Arena(options.arena)) as arena:
+            connect(arena, options, troubles)
     except Stop as stop:
         say(str(stop).rstrip(), sys.stderr)
         return 1

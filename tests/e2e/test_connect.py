@@ -6,6 +6,7 @@ import re
 import runpy
 import shutil
 import signal
+import ssl
 import subprocess
 import sys
 from urllib.parse import urlsplit
@@ -131,17 +132,17 @@ def lesson(site, **options):
     return site.user.admin.create(["cautious"], entry="open", **GAMES | options)
 
 
-def run_line(student, line):
+def run_line(student, line, **environment):
     """A command from a page, in a shell that leaves Python as the process to signal."""
     fetch, python = line.replace("python3", " ".join(BARE_PYTHON)).split(" | ")
-    return student.run("bash", "-c", f"exec {python} < <({fetch})")
+    return student.run("bash", "-c", f"exec {python} < <({fetch})", **environment)
 
 
 def test_a_student_runs_the_pages_one_command_and_plays(site, student, undisturbed):
     (student.folder / "bot.py").unlink()
     path = lesson(site, entry_code="dice")
     page = site.url + path.removeprefix("/v1")
-    shown = re.search("curl -sS .*? --code CODE", text(site.user.call("GET", path[3:]).body.decode()))[0]
+    shown = re.search("curl -sSL .*? --code CODE", text(site.user.call("GET", path[3:]).body.decode()))[0]
     running = run_line(student, shown.replace("NAME", f"'{student.name}'").replace("CODE", "dice"))
     pasted = [f"{site.url}/", "bot.py", "--name", student.name, "--enter", page, "--code", "dice"]
     running.wait_for_output(READY)
@@ -164,12 +165,156 @@ def test_the_command_keeps_an_edited_bot(site, student):
 
 @pytest.mark.parametrize(
     ("tournament", "why"),
-    [("", "put a name of your own"), ("tournament_abcdef", "No tournament that is open")],
+    [("", "put a name of your own"), ("tournament_abcdef", "No tournament has this address")],
 )
 def test_the_command_says_what_is_wrong_with_it(site, student, tournament, why):
     ended = run_line(student, join_line(site.url, tournament))
     assert ended.popen.wait(30) == 1
     assert why in ended.output
+
+
+def test_the_first_rounds_command_connects_for_the_second(site, student):
+    first = lesson(site, name="Round 1", entry_code="Blue Dice")
+    line = join_line(site.url, first.rpartition("/")[2], name=f"'{student.name}'") + " --code bluedice"
+    (running := run_line(student, line)).wait_for_output(READY)
+    site.user.admin.ok("POST", f"{first}/start")
+    site.user.wait_for_end(first)
+    running.stop(signal.SIGINT)
+    second = student.start_match(name="Round 2")
+    again = run_line(student, line)
+    assert outcome(site, student.name, second)[0::3] == (2, 0)
+    assert re.search("Round 1 has ended.*\nEntered in Round 2", again.output)
+    late = run_line(student, line.replace(student.name, f"Late {student.name}"))
+    assert late.popen.wait(30) == 1
+    assert "It has already ended, without your bot." in late.output
+
+
+@needs_nginx
+def test_the_command_works_behind_a_tls_proxy_that_is_not_trusted(site, student):
+    """The proxy also refuses Python's own user agent, as Cloudflare does. The folder's connect.py is old."""
+    (student.folder / "bot.py").unlink()
+    student.write("raise SystemExit('an earlier release')", "connect.py")
+    authority, port, folder = trustme.CA(), free_port(), student.folder
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "site.pem")
+    trust = dict.fromkeys(("SSL_CERT_FILE", "CURL_CA_BUNDLE"), str(folder / "ca.pem"))
+    servers = f"""
+        server {{ listen 80; return 301 https://127.0.0.1:{port}$request_uri; }}
+        server {{ listen 127.0.0.1:{port} ssl;
+                  ssl_certificate {folder}/site.pem; ssl_certificate_key {folder}/site.pem;
+                  if ($http_user_agent ~ urllib) {{ return 403; }}
+                  location / {{ proxy_pass {site.url}; proxy_set_header Host $http_host;
+                                proxy_set_header X-Forwarded-Proto $scheme; }} }}"""
+    with nginx(servers) as plain:
+        running = run_line(student, join_line(plain, name=f"'{student.name}'"), **trust)
+        running.wait_for_output(READY)
+        running.kill()
+        assert f"https://127.0.0.1:{port}/bots/" in student.ready(arena=plain, **trust).output
+    assert (folder / "bot.py").read_bytes() == (EXAMPLES / "bot.py").read_bytes()
+    assert re.search("untrusted_proxy.*FARKLE_TRUSTED_PROXIES", site.api.output)
+
+
+def test_an_authority_that_python_3_13_would_refuse_is_trusted(monkeypatch):
+    strict = ssl.create_default_context()
+    strict.verify_flags |= ssl.VERIFY_X509_STRICT
+    monkeypatch.setattr(ssl, "create_default_context", lambda: strict)
+    context = runpy.run_path(str(EXAMPLES / "connect.py"))["tls_context"]()
+    assert not context.verify_flags & ssl.VERIFY_X509_STRICT
+    assert (context.verify_mode, context.check_hostname) == (ssl.CERT_REQUIRED, True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("--name Ann Lee --ladder", '--name "Ann Lee"'),
+        ("--name=Ann Lee --enter x --code Hot Blue Dice", '--name "Ann Lee" --code "Hot Blue Dice"'),
+    ],
+)
+def test_a_value_with_spaces_gets_one_line_about_quotes(capsys, typed, advice):
+    with pytest.raises(SystemExit, match="2"):
+        runpy.run_path(str(EXAMPLES / "connect.py"))["main"](["localhost", "bot.py", *typed.split()])
+    assert capsys.readouterr().err == f"Put quotes around a value that has spaces: {advice}\n"
+
+
+def test_a_token_goes_to_the_arenas_new_address_only_when_asked(site, student, proxy):
+    bot, kept = student.registered(), json.loads(student.token_file.read_text())
+    sent = []
+    proxy.spoils = sent.append
+    moved = {"arena": f"{HOST}:{site.port}", "http_proxy": proxy.url}
+    step = student.refusal(**moved).splitlines()[-1].split()
+    assert step == ["--moved-from", site.url]
+    assert "has no token from http://localhost:1 " in student.refusal("--moved-from", "localhost:1", **moved)
+    assert sent
+    assert kept["token"].encode() not in b"".join(sent)
+    for options in (step, step, ()):
+        running = student.ready(*options, until="Waiting", **moved)
+        running.kill()
+        assert bot["id"] in running.output
+
+
+SLOW_STARTER = """
+import itertools, os, time
+calls = itertools.count()
+def decide(request):
+    if next(calls) == 0:
+        print("The first call is practice:", request["practice"])
+        time.sleep(1.5)
+    time.sleep(0 if os.path.exists("hurry") else 0.1)
+    return request["legal_actions"][0]
+"""
+
+
+def test_a_program_that_starts_in_mid_match_gives_its_bot_a_practice_call_first(site, student):
+    """The first program polls on, so the arena never sees the bot away and sends no practice call."""
+    student.write(SLOW_STARTER)
+    first = student.ready(seconds={"SILENCE_SECONDS": 1.0})
+    path = student.start_match(timeout_ms=1000, games_per_match=6)
+    first.wait_for_output("Playing.")
+    second = student.ready(until="The first call")
+    student.write("", "hurry")
+    assert outcome(site, student.name, path)[0::3] == (6, 0)
+    assert "The first call is practice: True" in second.output
+    assert "went silent" not in first.output
+
+
+NOTEBOOK = f"""
+import sys, threading, time
+sys.path.append({str(EXAMPLES)!r})
+import connect
+connect.main(sys.argv[1:])
+while threading.active_count() > 1:
+    time.sleep(0.05)
+print("No thread is left.")
+time.sleep(60)
+"""
+
+
+def test_nothing_polls_after_an_interruption_in_a_notebook(site, student):
+    arguments = (site.url, "bot.py", "--name", student.name, "--ladder", "greed")
+    running = student.run(*BARE_PYTHON, "-B", "-c", NOTEBOOK, *arguments)
+    running.wait_for_output(READY)
+    running.popen.send_signal(signal.SIGINT)
+    wait_for(
+        lambda: running.output.endswith("brings your bot back.\nNo thread is left.\n"), "the threads", 30
+    )
+    assert re.search(r"The page of .*/bots/\w+\?ladder=greed\n", running.output)
+    site.user.admin.ok("DELETE", f"/v1/bots/{student.name}")
+
+
+def test_a_crash_in_a_batch_is_shown_with_its_own_request(site, student):
+    student.write(
+        "def decide(request):\n"
+        "    return {}['oops'] if request['decision'] == 7 else request['legal_actions'][0]"
+    )
+    running = student.ready("--batch-size", 8)
+    student.play(games_per_match=16)
+    faults = site.user.admin.get(f"/v1/bots/{student.name}/faults")["items"]
+    assert {(fault["request"]["decision"], fault["reply"]) for fault in faults} == {
+        (7, "decide raised KeyError('oops').")
+    }
+    assert all("KeyError('oops')" in fault["detail"] for fault in faults)
+    printed = re.search("KeyError: 'oops'\nThe request was: (.*)", running.output)[1]
+    assert json.loads(printed) in [fault["request"] for fault in faults]
 
 
 def test_the_starters_and_nothing_else_are_served(site):
@@ -226,11 +371,11 @@ def test_https_through_a_proxy_and_each_way_to_get_it_wrong(site, student, proxy
     authority.cert_pem.write_to_path(folder / "ca.pem")
     authority.issue_cert(HOST, "127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "site.pem")
     servers = f"""
-        server {{ listen 80; return 301 https://127.0.0.1:{port}$request_uri; }}
+        server {{ listen 80; return 301 https://{HOST}:{port}$request_uri; }}
         server {{ listen 127.0.0.1:{port} ssl; location / {{ proxy_pass {site.url}; }}
                   ssl_certificate {folder}/site.pem; ssl_certificate_key {folder}/site.pem; }}"""
     with nginx(servers) as plain:
-        assert f"redirects to https://127.0.0.1:{port}" in student.refusal(arena=plain)
+        assert f"redirects to https://{HOST}:{port}" in student.refusal(arena=plain)
         assert "Install Certificates.command" in student.refusal(arena=f"https://127.0.0.1:{port}")
         secure = {"arena": f"https://{HOST}:{port}", "SSL_CERT_FILE": str(folder / "ca.pem")}
         assert "Set HTTPS_PROXY to http://NAME:PASSWORD" in student.refusal(
