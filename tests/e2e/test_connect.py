@@ -253,28 +253,31 @@ def test_a_token_goes_to_the_arenas_new_address_only_when_asked(site, student, p
 
 
 SLOW_STARTER = """
-import itertools, os, time
+import itertools, time
 calls = itertools.count()
 def decide(request):
     if next(calls) == 0:
         print("The first call is practice:", request["practice"])
         time.sleep(1.5)
-    time.sleep(0 if os.path.exists("hurry") else 0.1)
     return request["legal_actions"][0]
 """
 
 
 def test_a_program_that_starts_in_mid_match_gives_its_bot_a_practice_call_first(site, student):
-    """The first program polls on, so the arena never sees the bot away and sends no practice call."""
+    """The test answers the arena's practice call, as the program did before its restart."""
     student.write(SLOW_STARTER)
-    first = student.ready(seconds={"SILENCE_SECONDS": 1.0})
-    path = student.start_match(timeout_ms=1000, games_per_match=6)
-    first.wait_for_output("Playing.")
-    second = student.ready(until="The first call")
-    student.write("", "hurry")
-    assert outcome(site, student.name, path)[0::3] == (6, 0)
-    assert "The first call is practice: True" in second.output
-    assert "went silent" not in first.output
+    owner = site.user.new_owner()
+    bot = owner.ok("POST", "/v1/bots", {"name": student.name, "kind": "connected", "max_concurrency": 1})
+    path, calls = student.start_match(timeout_ms=1000), f"/v1/bots/{bot['id']}/calls"
+    (call,) = owner.ok("POST", calls, {})["calls"]
+    answer = {"call_id": call["call_id"], "reply": call["body"]["legal_actions"][0]}
+    owner.ok("POST", calls, {"answers": [answer], "wait_ms": 0})
+    # The arena holds the program's ping for longer than a poll may be silent.
+    running = student.connect("--token", owner.token, seconds={"SILENCE_SECONDS": 1.2})
+    assert outcome(site, student.name, path)[0::3] == (2, 0)
+    assert "The first call is practice: True" in running.output
+    running.wait_for_output(READY)
+    assert "went silent" not in running.output
 
 
 NOTEBOOK = f"""
