@@ -74,6 +74,20 @@ def test_a_bot_is_judged_by_the_request_that_last_set_its_url(arena, new_bot, mo
     assert not may_be_on_loopback()
 
 
+def test_workers_refuse_a_strangers_name_that_leads_to_loopback_only_later(arena, new_bot, monkeypatch):
+    local, other = new_bot(keep_calls=True), new_bot(keep_calls=True)
+    admin = arena.user.admin
+    admin.register("mine", local.url)
+    with monkeypatch.context() as unresolved:
+        unresolved.setattr("farkle_arena.actions.bot_urls.look_up", lambda host: [])
+        late = other.url.replace("127.0.0.1", "late.localhost")
+        arena.user.ok("POST", "/v1/bots", {"name": "late", "url": late}, **TUNNEL)
+    arena.play(["mine", "bold"], games_per_match=2)
+    arena.play(["late", "bold"], games_per_match=2)
+    assert (bool(local.calls), other.calls, admin.get("/v1/bots/mine/faults")["items"]) == (True, [], [])
+    assert {fault["kind"] for fault in admin.get("/v1/bots/late/faults")["items"]} == {"blocked_address"}
+
+
 def test_a_bot_that_an_earlier_release_stored_may_stay_on_loopback(arena, redis_server, new_bot):
     bot_id = arena.user.register("mine", new_bot().url)["id"]
     record = json.loads(redis_server.client.hget(keys.BOTS, bot_id))

@@ -40,8 +40,9 @@ class Health:
 
     def why_play_has_stopped(self) -> str | None:
         """In words for anyone who watches a running tournament. None while games can be saved."""
-        refusal = self.write_refusal()
-        return refusal and f"Play has stopped, and will go on once games can be saved again. {refusal.detail}"
+        if refusal := self.write_refusal():
+            return f"Play has stopped, and will go on once games can be saved again. {refusal.detail}"
+        return None
 
     def warnings(self) -> list[str]:
         """What in Redis's configuration puts data at risk. INFO tells, even where a host disables CONFIG."""
