@@ -30,7 +30,6 @@ def test_a_pings_answer_goes_when_the_bot_fails_and_both_pages_say_why(arena, vi
     arena.run_until(page.get_by_text("KeyError: 'score'").is_visible)
     expect(answer).to_be_hidden()
     expect(page.locator("#practice .notice")).to_contain_text("The status was 500")
-    public.reload()
     expect(public.locator("#presence .fault")).to_contain_text("The bot answered with an HTTP error.")
 
 

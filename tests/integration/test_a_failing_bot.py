@@ -56,6 +56,15 @@ def test_a_bot_that_forfeits_its_whole_match_gives_away_about_half_a_win_each_ga
     assert finding["cost_per_game"] == pytest.approx(0.5, abs=0.1)
 
 
+def test_games_forfeited_by_failing_calls_count_and_show_no_rivals_move(arena, new_bot):
+    server = new_bot(misbehave=lambda handler, body: not is_practice(body) and handler.reply(b"not JSON"))
+    arena.user.register("mine", server.url)
+    path = arena.play(["mine", "bold"], **SHORT | {"games_per_match": 40})
+    items = arena.user.get(f"{path}/leaks?bot=mine")["items"]
+    assert sum(item["count"] for item in items) > 40 > arena.user.standings(path)["mine"]["faults"]
+    assert {(item["kind"], item["example"]["played"]) for item in items} == {("fault", None)}
+
+
 def test_a_failed_practice_call_is_explained_and_its_status_is_the_owners_alone(arena, new_bot):
     server = new_bot(misbehave=lambda handler, body: handler.reply(b"KeyError: private", 500))
     bot = arena.user.register("mine", server.url)

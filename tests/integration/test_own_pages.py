@@ -34,7 +34,7 @@ def test_the_form_has_a_field_for_every_term_and_every_rule(arena, read):
         )
     )
     rules = {path for preset in PRESETS.values() for path in paths_in(dump_rules(preset.rules), "rules")}
-    terms = set(TournamentRequestSchema().fields) - {"rules"}
+    terms = set(TournamentRequestSchema().fields) - {"rules", "follows"}  # Only a rematch sends `follows`.
     assert names - {"_expected", "token"} == terms | rules - {"rules.dice_set"}
 
 

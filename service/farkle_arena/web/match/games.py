@@ -63,6 +63,7 @@ def _render_games(
         tournament=tournament,
         match=match,
         back=own_back_query(tournament),
+        has_withdrawn_bot=any(tournament.entrants[one].id in match["bots"] for one in tournament.withdrawn),
         played=played,
         begun_at=rfc3339(tournament.started_at),
         games=games,

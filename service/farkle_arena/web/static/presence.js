@@ -1,5 +1,5 @@
 "use strict";
-// Keeps a bot's page saying whether it can be reached. The rest of the page is too costly to fetch so often.
+// Keeps a bot's page saying whether it can be reached, and why not. The rest is too costly to fetch so often.
 const POLL_MS = 2000;
 const presence = document.getElementById("presence");
 
@@ -12,6 +12,10 @@ async function refresh() {
     showLocalTimes(presence);
   }
   presence.querySelector(".seen").hidden = !bot.seen_at;
+  presence.querySelector(".fault").hidden = !bot.practice_fault;
+  for (const part of presence.querySelectorAll("[data-fault]")) {
+    part.textContent = bot.practice_fault?.[part.dataset.fault] ?? "";
+  }
   return bot.status;
 }
 
