@@ -140,3 +140,13 @@ def test_a_bot_on_two_ladders_opens_on_the_one_asked_for_or_else_on_its_latest(a
 def test_a_route_without_fields_says_so(arena):
     detail = arena.user.call("POST", "/v1/owners", {"name": "Ann"}).json["detail"]
     assert detail == "name: is not a known field; this request takes no fields, so leave it out."
+
+
+def test_a_withdrawn_bots_pages_do_not_call_it_disqualified(arena, new_bot):
+    lent = Entrant(arena, new_bot(), "lent")
+    path = arena.user.new_owner().create([lent.id, "bold"], format="knockout", **SHORT)
+    arena.store.lifecycle.end_loan(path.rpartition("/")[2], lent.id)
+    arena.finish()
+    match_id = arena.user.get(f"{path}/matches")["items"][0]["id"]
+    assert "One of these bots was withdrawn" in text(read(arena.user, f"/matches/{match_id}"))
+    assert "Withdrawn" in text(part(read(arena.user, "/bots/lent"), "section", "results"))
