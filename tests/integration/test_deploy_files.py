@@ -72,6 +72,7 @@ def test_compose_runs_real_commands_with_workers_that_scale_and_a_durable_redis(
     )
     assert [name for name, service in SERVICES.items() if "ports" in service] == ["api"]
     assert "--appendonly yes" in " ".join(SERVICES["redis"]["command"])
+    assert "--maxmemory ${FARKLE_MAX_MEMORY:-2GB}" in " ".join(SERVICES["redis"]["command"])
     assert SERVICES["redis"]["volumes"] == ["data:/data"]
 
 

@@ -19,7 +19,6 @@ from .schedules import read_pairings, row_bytes, unplayed_match
 _TOURNAMENTS_AT_ONCE = 4
 _MATCHES_AT_ONCE = 64
 _GAMES_AT_ONCE = 200
-_SCANNED_AT_ONCE = 1000
 
 
 class Results:
@@ -74,16 +73,6 @@ class Results:
             keys.RUNNING if status == "running" else keys.SCHEDULED, 0, count - 1
         )
         return ids
-
-    def unended_with(self, digits: str) -> list[str]:
-        """The ids of the scheduled and running tournaments whose digits start with these."""
-        return [
-            *{
-                found.decode()
-                for index in (keys.SCHEDULED, keys.RUNNING)
-                for found, _ in self._redis.zscan_iter(index, f"tournament_{digits}*", count=_SCANNED_AT_ONCE)
-            }
-        ]
 
     def census(self) -> Hashable:
         """A quick reading that changes when a tournament or a bot comes or goes, or one starts or ends."""
