@@ -104,8 +104,8 @@ def test_a_stored_reason_names_no_field_of_the_api(arena):
 def test_a_borrowed_bot_whose_loan_ends_is_withdrawn_and_not_disqualified(arena, new_bot):
     lent, organiser = Entrant(arena, new_bot(), "lent"), arena.user.new_owner()
     path = organiser.create([lent.id, "bold"], format="knockout", **SHORT)
-    arena.store.lifecycle.end_loan(path.rpartition("/")[2], lent.id)
-    arena.finish()
+    lent.owner.ok("DELETE", lent.path)
+    arena.run_until(lambda: organiser.get(path)["ended_at"])
     entrants = organiser.get(path)["entrants"]
     assert [(bot["disqualified"], bot["withdrawn"]) for bot in entrants] == [(True, True), (False, False)]
     assert organiser.get(f"{path}/standings")["withdrawn"] == [lent.id]
