@@ -1059,7 +1059,7 @@ class Relay:
             self._troubles.sum_up()
         raise self._failure
 
-    def _in_thread(self, work: Callable[..., None], *arguments: object) -> None:
+    def _in_thread(self, work: Callable[..., object], *arguments: object) -> None:
         def guarded() -> None:
             try:
                 work(*arguments)

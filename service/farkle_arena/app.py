@@ -19,6 +19,6 @@ def create_app(settings: Settings | None = None) -> Flask:
     )
     api.install(app)
     web.install(app)
-    app.wsgi_app = behind_proxies(app.wsgi_app, settings.trusted_proxies)  # type: ignore[method-assign]
+    app.wsgi_app = behind_proxies(app.wsgi_app, settings.trusted_proxies)  # type: ignore[assignment]
     warm_up()
     return app

@@ -264,14 +264,16 @@ def decide(request):
 
 
 def test_a_program_that_starts_in_mid_match_gives_its_bot_a_practice_call_first(site, student):
-    """The test answers the arena's practice call, as the program did before its restart."""
+    """The test answers the practice call and a real one, as the program did before its restart."""
     student.write(SLOW_STARTER)
     owner = site.user.new_owner()
     bot = owner.ok("POST", "/v1/bots", {"name": student.name, "kind": "connected", "max_concurrency": 1})
     path, calls = student.start_match(timeout_ms=1000), f"/v1/bots/{bot['id']}/calls"
-    (call,) = owner.ok("POST", calls, {})["calls"]
-    answer = {"call_id": call["call_id"], "reply": call["body"]["legal_actions"][0]}
-    owner.ok("POST", calls, {"answers": [answer], "wait_ms": 0})
+    answers = []
+    for _ in range(2):
+        (call,) = owner.ok("POST", calls, {"answers": answers})["calls"]
+        answers = [{"call_id": call["call_id"], "reply": call["body"]["legal_actions"][0]}]
+    owner.ok("POST", calls, {"answers": answers, "wait_ms": 0})
     # The arena holds the program's ping for longer than a poll may be silent.
     running = student.connect("--token", owner.token, seconds={"SILENCE_SECONDS": 1.2})
     assert outcome(site, student.name, path)[0::3] == (2, 0)
