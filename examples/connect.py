@@ -869,7 +869,9 @@ def sign_in(arena: Arena, file: TokenFile, given_token: str | None, terms: Json)
         )
     if (kept.token, kept.bot_id) != (arena.token, bot["id"]):
         # The admin's token may change any bot, and must not replace the one token that can play this one.
-        if arena.call("POST", f"{bot_path(bot['id'])}/calls", {"wait_ms": 0}).status == 403:
+        # This poll names a version that the bot does not have, so that it is handed no call.
+        poll = {"wait_ms": 0, "version": os.urandom(8).hex()}
+        if arena.call("POST", f"{bot_path(bot['id'])}/calls", poll).status == 403:
             raise Stop("Only its owner's token can connect a bot, and not even the admin's.")
         kept.token, kept.bot_id = arena.token, bot["id"]
         file.save()
