@@ -138,5 +138,5 @@ def test_a_command_is_copied_by_keyboard(site, visit):
     expect(button).to_have_text("Copied")
     assert (
         page.evaluate("navigator.clipboard.readText()")
-        == f"curl -sS 127.0.0.1:{site.port}/join | python3 - --name NAME --ladder"
+        == f"curl -sSL 127.0.0.1:{site.port}/join | python3 - --name NAME --ladder"
     )

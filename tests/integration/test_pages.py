@@ -39,12 +39,12 @@ def part(markup, tag, name):
 def test_closed_registration_asks_for_a_token(redis_server):
     page = words(read(Arena(redis_server.url, registration="admin").user, "/"))
     assert "by invitation" in page
-    assert "curl -sS localhost/join | python3 - --name NAME --token TOKEN" in page
+    assert "curl -sSL localhost/join | python3 - --name NAME --token TOKEN" in page
 
 
 def test_each_reader_gets_commands_for_the_address_that_they_used(arena):
     for path in ("/", arena.user.admin.create([], entry="open")):
-        assert "curl -sS one.test/join" in words(read(arena.user, path, Host="one.test"))
+        assert "curl -sSL one.test/join" in words(read(arena.user, path, Host="one.test"))
         assert "one.test" not in read(arena.user, path, Host="two.test")
 
 
