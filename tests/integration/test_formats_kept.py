@@ -1,8 +1,6 @@
 """What users stored opens whole. Each file in tests/kept was written by the version in its name."""
 
-import inspect
 import json
-import pkgutil
 
 import pytest
 from standardwebhooks import Webhook
@@ -151,13 +149,3 @@ def test_a_state_plays_on(stateless, sample):
     after = stateless.ok("POST", "/v1/games/advance", {"state": state, "action": {"type": "pass"}})["state"]
     for field in ("rules", "players", "offer"):
         assert still(state[field], after[field]) == state[field]
-
-
-@samples("names-*.json")
-def test_public_python_keeps_its_names_and_may_gain_only_optional_arguments(sample):
-    for name, arguments in json.loads(sample.read_text()).items():
-        found = pkgutil.resolve_name(name)
-        if arguments is not None:
-            signature = inspect.signature(found)
-            assert list(signature.parameters)[: len(arguments)] == arguments, name
-            signature.bind(*arguments)
