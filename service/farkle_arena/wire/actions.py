@@ -1,11 +1,12 @@
 """Actions as JSON."""
 
-from typing import Any, TypedDict, get_args
+from typing import Annotated, Any, NotRequired, TypedDict, get_args
 
 import orjson
 
-from farkle_arena.engine import Action, ActionType, Dice, DiceSet, Move
+from farkle_arena.engine import Action, ActionType, DiceSet, Move
 
+from .field_types import DiceLeft, Faces, Flash
 from .state import MAX_SCORE
 from .values import BadValue, find_word, json_to_keep, read_dice, read_int, shown
 
@@ -16,17 +17,17 @@ _fragments: dict[int, tuple[tuple[Move, ...], orjson.Fragment]] = {}
 
 
 class MoveJson(TypedDict):
-    """A legal action with what it leads to."""
+    """A legal action with what it leads to. A stored request may lack the fields that are not required."""
 
     type: ActionType
-    keep: Dice
+    keep: Faces
     target: int | None
-    points: int
-    turn_points: int
-    dice_left: int
+    points: Annotated[int, "The keep's own."]
+    turn_points: Annotated[int, "The turn's, with the keep."]
+    dice_left: DiceLeft
     hot_dice: bool
-    flash: int | None
-    sun_die_left: bool
+    flash: NotRequired[Flash]
+    sun_die_left: NotRequired[Annotated[bool, "Whether the sun die is among `dice_left`."]]
 
 
 def read_action(value: Any, field: str = "action", cubes: DiceSet | None = None) -> Action:

@@ -2,39 +2,39 @@
 
 from collections import Counter
 from functools import lru_cache
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 from farkle_arena.engine import SUN, Dice, Keep, Rules, Score, score
-from farkle_arena.engine.keeps import Special
 
+from .field_types import DiceLeft, Faces, Flash
 from .values import json_to_keep
 
 
 class CombinationJson(TypedDict):
     name: str
-    dice: Dice
+    dice: Faces
     points: int
 
 
 class KeepJson(TypedDict):
-    keep: Dice
+    keep: Faces
     points: int
-    dice_left: int
+    dice_left: DiceLeft
     hot_dice: bool
-    flash: int | None
-    sun_die_left: bool | None  # None where the throw does not say which die is the sun die.
+    flash: Flash
+    sun_die_left: Annotated[
+        bool | None, "Whether the sun die is among `dice_left`. Null for cosmic dice without `sun_die`."
+    ]
 
 
 class ScoreJson(TypedDict):
-    """A throw's best keep, and in `options` every legal one."""
-
-    score: int
+    score: Annotated[int, "The points of the best keep."]
     farkle: bool
-    hot_dice: bool
-    unused: list[int]
+    hot_dice: Annotated[bool, "Whether any option keeps every die."]
+    unused: Annotated[Faces, "The dice outside the best keep."]
     combinations: list[CombinationJson]
-    options: list[KeepJson]
-    special: Special | None
+    options: Annotated[list[KeepJson], "Every legal keep: most points, then fewest dice, then lowest faces."]
+    special: Annotated[str | None, "`instant_win` or `supernova`: a throw with no options that is no farkle."]
 
 
 def dump_score(scored: Score, sun_die_known: bool = True) -> ScoreJson:
@@ -63,10 +63,10 @@ def dump_score(scored: Score, sun_die_known: bool = True) -> ScoreJson:
     }
 
 
-def _unused(dice: Dice, best: Keep | None) -> list[int]:
+def _unused(dice: Dice, best: Keep | None) -> Dice:
     """The best keep always has the sun, under another face."""
     left = Counter(dice) - Counter(best.dice if best else ())
-    return sorted(face for face in left.elements() if face != SUN)
+    return tuple(sorted(face for face in left.elements() if face != SUN))
 
 
 def checked_score(rules: Rules, dice: Dice, sun_die: int | None = None) -> ScoreJson:

@@ -1,6 +1,6 @@
 """A game state as JSON. Clients store these, so the format carries a version."""
 
-from typing import Any, TypedDict, get_args
+from typing import Annotated, Any, NotRequired, TypedDict, get_args
 
 import orjson
 
@@ -21,6 +21,7 @@ from farkle_arena.engine import (
     seats_in,
 )
 
+from .field_types import Face, Faces
 from .rules import RulesJson, read_rules, rules_fragment
 from .values import (
     BadValue,
@@ -60,15 +61,24 @@ class PlayerJson(TypedDict):
     score: int
     on_board: bool
     crosses: int
-    farkles: int
-    out: bool
+    farkles: Annotated[int, "The current run of them."]
+    out: NotRequired[
+        Annotated[bool, "Has left or been eliminated: the seat is skipped, and its score cannot win."]
+    ]
 
 
 class TurnJson(TypedDict):
-    points: int
-    roll: Dice
-    sun_die: int | None
-    flash: int | None
+    points: Annotated[int, "Without the roll on the table."]
+    roll: Faces
+    sun_die: NotRequired[
+        Annotated[
+            Face | None,
+            "With cosmic dice, the face on the sun die if it was thrown. It is also among the dice.",
+        ]
+    ]
+    flash: NotRequired[
+        Annotated[int | None, "The face that made the roll void, if it is: all its dice are thrown again."]
+    ]
 
 
 class OfferJson(TypedDict):
@@ -77,16 +87,18 @@ class OfferJson(TypedDict):
 
 
 class StateJson(TypedDict):
+    """A new state has every field. A stored request may lack those that are not required."""
+
     version: int
     rules: RulesJson | orjson.Fragment  # A fragment only from `quick_state`.
     phase: Phase
-    current: int
+    current: Annotated[int, "The seat to act."]
     players: list[PlayerJson]
     turn: TurnJson
     offer: OfferJson | None
-    closer: int | None
+    closer: Annotated[int | None, "The seat that began the final round; in last licks, the one to beat."]
     winner: int | None
-    first: int | None
+    first: NotRequired[Annotated[int | None, "Under the ending `equal_turns`, the seat that began the game."]]
 
 
 def dump_state(state: State) -> StateJson:
