@@ -4,13 +4,12 @@ import hashlib
 from collections.abc import Iterator
 
 from flask import Response
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from farkle_arena.serving.context import settings
 from farkle_arena.system.pacing import paced
 
 from . import rules_card, words
-from .compiling import CompiledLoader
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -23,7 +22,7 @@ _HEADERS = {
 _STRINGS_A_PIECE = 100
 
 _templates = Environment(
-    loader=CompiledLoader(__package__),
+    loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -36,7 +35,7 @@ _templates.globals["by_invitation"] = lambda: settings().registration == "admin"
 
 
 def compile_templates() -> None:
-    """Now, so that no request waits for the compiler, and forked processes share the result."""
+    """Takes about a second at startup, so that no request waits for the compiler."""
     for name in _templates.list_templates():
         _templates.get_template(name)
 
