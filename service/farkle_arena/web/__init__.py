@@ -3,7 +3,7 @@
 from flask import Blueprint, Flask
 
 from . import home, play, starters, yours
-from .bot.page import bot_page
+from .bot.page import bot_page, presence_part
 from .errors import error_response
 from .ladder.page import ladder_page
 from .match import games, replay
@@ -20,6 +20,7 @@ def install(app: Flask) -> None:
     pages.get("/matches/<match_id>")(games.games_page)
     pages.get("/matches/<match_id>/games/<int:number>", endpoint="replay")(replay.page)
     pages.get("/bots/<name:bot_id>", endpoint="bot")(bot_page)
+    pages.get("/presence/<bot_id>")(presence_part)
     pages.get("/starters/<name>")(starters.download)
     pages.get("/join", strict_slashes=False)(starters.join)
     pages.get("/join/<short_id>")(starters.join)

@@ -103,6 +103,12 @@ def bot_page(bot_id: str) -> str:
     )
 
 
+def presence_part(bot_id: str) -> str:
+    """The status line of a bot's page, which the page polls."""
+    bot = store().bots.get(bot_id)
+    return render("bot/presence", bot=bot_view(bot, store().presence.of([bot.id])[bot.id]))
+
+
 def _latest_ladder(bot: Bot) -> str:
     """The ladder that the bot entered last, or "" if it is on none."""
     entries = {rules: store().ladders.career(rules, bot)[0] for rules in store().ladders.entered(bot.id)}

@@ -2,13 +2,6 @@
 // Loaded before the body, so that what needs scripts is never drawn in its plain form first.
 document.documentElement.classList.add("js");
 
-// A signal that aborts a request after `ms`. Safari 15 has no AbortSignal.timeout.
-function timeoutSignal(ms) {
-  const controller = new AbortController();
-  setTimeout(() => controller.abort(), ms);
-  return controller.signal;
-}
-
 function showLocalTimes(root) {
   for (const time of root.querySelectorAll("time")) {
     time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

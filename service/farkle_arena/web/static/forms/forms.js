@@ -5,7 +5,7 @@ import { addToDraft, bodyOf, forgetDrafts, formNamed, noteTyping, readDraft, sta
 import { refreshParts, startParts } from "./parts.js";
 import { authorization, forgetToken, keepToken, keptToken, onTokenChangedElsewhere, tokenIn } from "./token.js";
 
-const GIVE_UP_MS = 40_000; // A ping may take 25 s.
+const TIMEOUT_MS = 40_000; // A ping may take 25 s.
 const AT_ONCE = 3; // A browser opens six connections to a host, and the live page needs some.
 const NO_ANSWER = { detail: "The arena did not answer. Nothing that you typed is lost: try again." };
 const NOT_A_TOKEN = { errors: { token: ["Paste a token here, or the whole of connect.py's token file"] } };
@@ -15,23 +15,19 @@ const busy = new Set(); // Forms' names, since a form itself may be replaced whi
 const filled = (address, json) => address.replace(/\{(\w+)\}/g, (_, key) => encodeURIComponent(json[key]));
 
 // The same request keeps its key until it has succeeded, over a reload too.
-function idempotencyKey(form, request) {
+function idempotencyKey(form, body) {
   const { attempt } = readDraft(form);
-  if (attempt?.request === request) return attempt.key;
+  if (attempt?.request === body) return attempt.key;
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  addToDraft(form, { attempt: { request, key } });
+  addToDraft(form, { attempt: { request: body, key } });
   return key;
 }
 
 // Gives `{ json }` or `{ problem }`.
 async function call(method, path, headers, body) {
-  try {
-    const reply = await fetch(path, { method, headers, body, signal: timeoutSignal(GIVE_UP_MS) });
-    const json = reply.status === 204 ? {} : await reply.json();
-    return reply.ok ? { json } : { problem: json.detail ? json : NO_ANSWER };
-  } catch {
-    return { problem: NO_ANSWER };
-  }
+  const { ok, status, json } = await request(path, { method, headers, body, timeoutMs: TIMEOUT_MS });
+  if (ok && (json || status === 204)) return { json: json ?? {} };
+  return { problem: json?.detail ? json : NO_ANSWER };
 }
 
 // Gives null if the visitor would rather not have a token.

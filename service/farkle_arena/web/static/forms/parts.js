@@ -1,77 +1,76 @@
 // <server-part src="…"> is a piece of a page that the server renders again for this visitor's token.
+//   class="whole"     it is the whole page, and stays hidden until it has been fetched
 //   follows="a b.c"   it is in a form, and is rendered from those fields instead
-//   data-every="MS"   on anything directly in it: the server asks to have it fetched again
+//   data-every="MS"   on an element directly inside it: poll at this interval
 // The document hears "part:updated" each time that a part has been fetched.
 import { wordProblemsIn } from "./errors.js";
 import { prepare, valueAt, valuesOf } from "./fields.js";
 import { authorization, keptToken } from "./token.js";
 
-const GIVE_UP_MS = 15_000;
 const TYPING_PAUSE_MS = 250;
 
-export function bringToLife(root) {
+function initialise(root) {
   for (const form of root.querySelectorAll("form[data-name]")) prepare(form);
   wordProblemsIn(root);
   for (const place of root.querySelectorAll("[data-token]")) place.textContent = keptToken();
 }
 
 class ServerPart extends HTMLElement {
-  #fetches = 0;
-  #latest;
-  #timer;
+  #poller = new Poller({ load: () => this.#load(), show: (reply) => this.#show(reply) });
+  #started = false;
 
+  // A patch that moves the part disconnects it and connects it again, so both callbacks wait for the patch to end.
   connectedCallback() {
-    // A patch that moves the part connects it again.
-    if (!this.#latest) this.#latest = Promise.resolve().then(() => this.#begin());
+    if (!this.#started) queueMicrotask(() => this.#start());
+    this.#started = true;
   }
 
-  #begin() {
-    if (this.hasAttribute("follows")) this.closest("form").addEventListener("input", () => this.#later(TYPING_PAUSE_MS));
-    // A whole page came as it is for a visitor with no token.
-    if (this.classList.contains("whole") && !keptToken()) this.classList.add("ready");
+  disconnectedCallback() {
+    queueMicrotask(() => this.isConnected || this.#poller.stop());
+  }
+
+  refresh() {
+    return this.#poller.refresh();
+  }
+
+  get #isWholePage() {
+    return this.classList.contains("whole");
+  }
+
+  #start() {
+    if (this.hasAttribute("follows")) {
+      this.closest("form").addEventListener("input", () => this.#poller.refreshIn(TYPING_PAUSE_MS));
+    }
+    // The page was first rendered for a visitor with no token, so such a visitor needs no second rendering.
+    if (this.#isWholePage && !keptToken()) this.classList.add("ready");
     else this.refresh();
   }
 
-  // Resolves once the part shows something no older than this call, or has failed to.
-  async refresh() {
-    let awaited = (this.#latest = this.#fetch(++this.#fetches));
-    for (await awaited; awaited !== this.#latest; await awaited) awaited = this.#latest;
-  }
-
-  #later(ms) {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.isConnected && (document.hidden ? this.#later(ms) : this.refresh()), ms);
-  }
-
-  #request() {
-    if (!this.hasAttribute("follows")) return { headers: authorization(keptToken()) };
+  #load() {
+    const src = this.getAttribute("src");
+    if (!this.hasAttribute("follows")) return request(src, { headers: authorization(keptToken()), cache: "no-store" });
     const values = valuesOf(this.closest("form"));
     const followed = this.getAttribute("follows").split(" ").map((path) => [path, valueAt(values, path)]);
-    return { method: "POST", body: JSON.stringify(Object.fromEntries(followed)) };
+    return request(src, { method: "POST", body: JSON.stringify(Object.fromEntries(followed)) });
   }
 
-  async #fetch(number) {
-    const request = { ...this.#request(), cache: "no-store", signal: timeoutSignal(GIVE_UP_MS) };
-    const reply = await fetch(this.getAttribute("src"), request).catch(() => null);
-    const html = reply?.ok ? await reply.text().catch(() => null) : null;
-    if (number !== this.#fetches) return;
-    const wanted = html && new DOMParser().parseFromString(html, "text/html").querySelector("server-part > div");
-    if (wanted) {
-      showLocalTimes(wanted);
-      patch(this.firstElementChild, wanted);
-      bringToLife(this);
-    } else if (reply?.status === 404) {
+  #show(reply) {
+    const fresh = reply.ok && parseHtml(reply.text).querySelector("server-part > div");
+    if (fresh) {
+      patch(this.firstElementChild, fresh);
+      initialise(this);
+    } else if (reply.status === 404) {
       this.firstElementChild.replaceChildren();
-      if (this.classList.contains("whole")) return location.reload();
+      if (this.#isWholePage) return location.reload();
     }
     this.dispatchEvent(new Event("part:updated", { bubbles: true }));
-    const failed = !wanted && reply?.status !== 404;
-    if (this.classList.contains("whole")) this.#settle(failed);
+    const failed = !fresh && reply.status !== 404;
+    if (this.#isWholePage) this.#reveal(failed);
     const every = this.querySelector(":scope > div > [data-every]")?.dataset.every;
-    if (every || failed) this.#later(Number(every ?? 5000));
+    return Number(every) || (failed && Poller.RETRY_MS);
   }
 
-  #settle(failed) {
+  #reveal(failed) {
     this.classList.toggle("failed", failed);
     if (this.classList.contains("ready")) return;
     this.classList.add("ready");
@@ -80,7 +79,7 @@ class ServerPart extends HTMLElement {
 }
 
 export function startParts() {
-  bringToLife(document);
+  initialise(document);
   customElements.define("server-part", ServerPart);
 }
 

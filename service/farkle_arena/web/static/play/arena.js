@@ -1,5 +1,5 @@
 // Calls to the arena. None of them stores anything, so any may be made again.
-const PATIENCE_MS = 20000;
+const TIMEOUT_MS = 20_000;
 
 /** A call that failed. `status` is 0 if the arena gave no answer of its own. */
 export class Failure extends Error {
@@ -10,28 +10,23 @@ export class Failure extends Error {
   }
 }
 
-async function post(path, body, read) {
-  let problem;
-  try {
-    const reply = await fetch(path, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(body),
-      signal: timeoutSignal(PATIENCE_MS),
-    });
-    if (reply.ok) return await read(reply);
-    problem = await reply.json();
-  } catch {
-    // No connection, or a proxy's own page.
-  }
-  throw new Failure(problem);
+async function post(path, body) {
+  const headers = { "Content-Type": "application/json" };
+  const reply = await request(path, { method: "POST", headers, body: JSON.stringify(body), timeoutMs: TIMEOUT_MS });
+  if (!reply.ok) throw new Failure(reply.json);
+  return reply;
 }
 
-export const ask = (route, body) => post(`/v1/${route}`, body, (reply) => reply.json());
+/** Calls a route of the API, and returns its JSON. */
+export async function ask(route, body) {
+  const { json } = await post(`/v1/${route}`, body);
+  if (!json) throw new Failure(); // A captive portal answers 200 with a page of its own.
+  return json;
+}
 
-/** A part of the page, as the server draws it. */
-export async function drawn(part, body) {
+/** A part of the page, as the server renders it. */
+export async function rendered(part, body) {
   const holder = document.createElement("template");
-  holder.innerHTML = await post(`/play/${part}`, body, (reply) => reply.text());
+  holder.innerHTML = (await post(`/play/${part}`, body)).text;
   return holder.content;
 }

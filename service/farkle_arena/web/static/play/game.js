@@ -2,7 +2,7 @@
 //
 // `positions` has each of the API's replies: its `state` (less the `rules`, which stand once), its `events`,
 // and how many legal actions it had. Against a `bot`, that is seat 1, and a game never rests on its turn.
-import { ask, drawn } from "./arena.js";
+import { ask, rendered } from "./arena.js";
 
 export const VERSION = 1;
 const TURNS_DRAWN = 12;
@@ -70,7 +70,7 @@ function since(game, index) {
 /** The table now, led up to by what followed the first `seen` positions. */
 export function scenes(game, seen = game.positions.length) {
   const from = turnStarts(game).at(-TURNS_DRAWN) ?? 0;
-  return drawn("scenes", { ...since(game, from), seen: eventsOf(game.positions.slice(from + 1, seen)).length });
+  return rendered("scenes", { ...since(game, from), seen: eventsOf(game.positions.slice(from + 1, seen)).length });
 }
 
 /** The first turn from which the arena takes the rest of the game at once: 0, unless it is very long. */
@@ -86,9 +86,9 @@ function firstTurnTaken(game) {
 const sinceTurn = (game, turn) => since(game, turn && turnStarts(game)[turn]);
 
 /** The same, from all the events that the arena takes, so that a flaw anywhere in them is found now. */
-export const checkedScenes = (game) => drawn("scenes", sinceTurn(game, firstTurnTaken(game)));
+export const checkedScenes = (game) => rendered("scenes", sinceTurn(game, firstTurnTaken(game)));
 
 export function review(game) {
   const skipped = firstTurnTaken(game);
-  return drawn("review", { ...sinceTurn(game, skipped), skipped, undos: game.undos, hints: game.hints });
+  return rendered("review", { ...sinceTurn(game, skipped), skipped, undos: game.undos, hints: game.hints });
 }
