@@ -2,14 +2,14 @@
 
 from flask import Blueprint
 
-from . import bot, desk, home, length, tournament_form
+from . import bot, home, length, toolbar, tournament_form
 
 
 def add_routes(pages: Blueprint) -> None:
     pages.get("/yours", endpoint="yours")(home.page)
     pages.get("/yours/bots/<bot_id>", endpoint="your_bot")(bot.page)
     pages.get("/yours/bots/<bot_id>/status")(bot.status_part)
-    pages.get("/yours/tournaments/<tournament_id>")(desk.desk_part)
+    pages.get("/yours/tournaments/<tournament_id>")(toolbar.toolbar_part)
     pages.get("/tournaments/new")(tournament_form.new_page)
     pages.post("/tournaments/new/rules")(tournament_form.rules_part)
     pages.post("/tournaments/new/length")(length.length_part)

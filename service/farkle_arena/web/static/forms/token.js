@@ -18,8 +18,8 @@ export function forgetToken() {
   localStorage.removeItem(KEY);
 }
 
-export function onTokenChangedElsewhere(heed) {
-  addEventListener("storage", ({ key }) => (key === KEY || key === null) && heed());
+export function onTokenChangedElsewhere(listener) {
+  addEventListener("storage", ({ key }) => (key === KEY || key === null) && listener());
 }
 
 export function authorization(token) {

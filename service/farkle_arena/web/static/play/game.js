@@ -5,7 +5,7 @@
 import { ask, rendered } from "./arena.js";
 
 export const VERSION = 1;
-const TURNS_DRAWN = 12;
+const TURNS_RENDERED = 12;
 const MOST_EVENTS = Number(document.getElementById("game").dataset.mostEvents);
 
 const stateAt = (game, index) => ({ ...game.positions.at(index).state, rules: game.rules });
@@ -40,7 +40,7 @@ export async function newGame({ rules, players, bot, first = 0 }) {
   return followedBy(game, await ask("games", { rules: withoutLastTurns(rules), players, first }));
 }
 
-/** The same table again, with the next player first. */
+/** The same players again, with the next player first. */
 export function rematch(game) {
   const { players, current } = stateAt(game, 0);
   const names = players.map((player) => player.name);
@@ -67,9 +67,9 @@ function since(game, index) {
   return { state: stateAt(game, index), events: eventsOf(game.positions.slice(index + 1)), bot: game.bot };
 }
 
-/** The table now, led up to by what followed the first `seen` positions. */
+/** The board now, led up to by what followed the first `seen` positions. */
 export function scenes(game, seen = game.positions.length) {
-  const from = turnStarts(game).at(-TURNS_DRAWN) ?? 0;
+  const from = turnStarts(game).at(-TURNS_RENDERED) ?? 0;
   return rendered("scenes", { ...since(game, from), seen: eventsOf(game.positions.slice(from + 1, seen)).length });
 }
 

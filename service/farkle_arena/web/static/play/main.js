@@ -3,18 +3,18 @@ import { Failure } from "./arena.js";
 import * as games from "./game.js";
 import * as saved from "./saved.js";
 import * as setup from "./setup.js";
-import * as table from "./table.js";
+import * as board from "./board.js";
 
-// A tap this soon after the table changed was meant for what was there before.
+// A tap this soon after the board changed was meant for what was there before.
 const DOUBLE_TAP_MS = 600;
 const byId = (id) => document.getElementById(id);
-const [board, trouble] = [byId("game"), byId("trouble")];
+const [gameElement, trouble] = [byId("game"), byId("trouble")];
 
 let game = null;
 let busy = false;
 let settled; // Resolves when a tap can no longer be the second half of the last one.
 let retry = null;
-let queued = null; // A new game that was asked for while the table was busy.
+let queued = null; // A new game that was asked for while the board was busy.
 
 /** Runs one task at a time, and ignores any other until it is done and a double tap is past. */
 async function run(task) {
@@ -42,7 +42,7 @@ function runOnGame(task) {
 
 function setBusy(now) {
   busy = now;
-  board.setAttribute("aria-busy", now);
+  gameElement.setAttribute("aria-busy", now);
   if (now) return;
   byId("undo").setAttribute("aria-disabled", !game || !games.canUndo(game));
   byId("hint")?.setAttribute("aria-disabled", !game || games.isOver(game));
@@ -66,10 +66,10 @@ function showTrouble(error, task) {
 
 /** Makes `next` the game, unless another tab moved on while the arena was answering. */
 async function moveTo(next, seen) {
-  const drawing = await games.scenes(next, seen);
+  const rendering = await games.scenes(next, seen);
   if (saved.changedElsewhere()) return resume();
   keep(next);
-  await present(drawing);
+  await present(rendering);
 }
 
 function keep(next) {
@@ -77,9 +77,9 @@ function keep(next) {
   byId("unsaved").hidden = saved.save(game);
 }
 
-async function present(drawing) {
+async function present(rendering) {
   byId("review").replaceChildren();
-  await table.show(drawing);
+  await board.show(rendering);
   settled = new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP_MS));
   if (games.isOver(game)) await showReview().catch((error) => showTrouble(error, showReview));
 }
@@ -95,26 +95,26 @@ async function resume() {
   if (!found && game) return keep(game); // The browser's storage was cleared.
   if (!found) return moveTo(await games.played(await games.newGame(setup.wanted()), { type: "roll" }), 1);
   const bot = setup.allowed(found.bot);
-  const drawing = await games.checkedScenes({ ...found, bot });
+  const rendering = await games.checkedScenes({ ...found, bot });
   game = { ...found, bot };
   adopt();
   byId("replaced").hidden = bot === found.bot;
   byId("replaced").textContent = bot === found.bot ? "" : `${found.bot} is off on this arena, so ${bot} has taken its seat.`;
   setup.follow(game);
-  await present(drawing);
+  await present(rendering);
 }
 
 /** Starts the game that the form asks for. It replaces whatever is saved, even a game that cannot be read. */
 async function start() {
   try {
     const next = await games.newGame(setup.wanted());
-    const drawing = await games.scenes(next);
+    const rendering = await games.scenes(next);
     setup.close();
     keep(next);
-    await present(drawing);
+    await present(rendering);
     byId("replaced").hidden = true;
     document.activeElement.blur();
-    table.focusTable();
+    board.focusBoard();
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     setup.showFailure(error);
@@ -123,23 +123,23 @@ async function start() {
 
 /** Plays the selection that is showing now, which on a retry may differ from the one that was first tapped. */
 async function play({ type, target }) {
-  const action = table.offered(type, target);
+  const action = board.offered(type, target);
   if (action) await moveTo(await games.played(game, action), game.positions.length);
 }
 
 async function hint() {
-  if (table.isAdvised()) return table.showAdvice();
+  if (board.isAdvised()) return board.showAdvice();
   const advice = await games.advice(game);
   if (saved.changedElsewhere()) return resume();
   if (advice.actions.length > 1) keep({ ...game, hints: game.hints + 1 });
-  table.showAdvice(advice);
+  board.showAdvice(advice);
 }
 
-/** Cuts any scenes short, and runs the task as soon as the table is free. */
+/** Cuts any scenes short, and runs the task as soon as the board is free. */
 function runNext(task) {
   if (!busy) return run(task);
   queued = task;
-  table.hurry();
+  board.hurry();
 }
 
 const isUnderWay = () => games.canUndo(game) && !games.isOver(game);
@@ -149,8 +149,8 @@ const BUTTONS = {
   hint: () => runOnGame(hint),
   again: () => runOnGame(async () => moveTo(await games.rematch(game), 1)),
   retry: () => retry(),
-  skip: table.hurry,
-  "turn-sun": table.turnSun,
+  skip: board.hurry,
+  "turn-sun": board.turnSun,
   "to-review": () => byId("review").focus(),
   "new-game": () => setup.open(Boolean(game) && (saved.changedElsewhere() || isUnderWay())),
 };
@@ -160,7 +160,7 @@ byId("main").addEventListener("click", ({ target }) => {
   if (!button || button.getAttribute("aria-disabled") === "true") return;
   const { action, face, opens, closes } = button.dataset;
   if (action) runOnGame(() => play(JSON.parse(action)));
-  else if (face) table.toggle(button);
+  else if (face) board.toggle(button);
   else if (opens) byId(opens).showModal();
   else if (closes !== undefined) button.closest("dialog").close();
   else BUTTONS[button.id]?.();
@@ -178,7 +178,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   if (event.repeat && event.key === "Enter") event.preventDefault(); // Held down, it would play on and on.
   if (event.repeat || !/^\w$/.test(event.key)) return;
-  board.querySelector(`[aria-keyshortcuts="${event.key.toUpperCase()}"]`)?.click();
+  gameElement.querySelector(`[aria-keyshortcuts="${event.key.toUpperCase()}"]`)?.click();
 });
 
 addEventListener("storage", () => saved.changedElsewhere() && !busy && run(resume));

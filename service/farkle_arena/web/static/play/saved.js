@@ -17,7 +17,7 @@ function stored() {
 export const changedElsewhere = () => stored() !== known;
 
 /**
- * The saved game, or null. Call `adopt` once that game is on the table. Until then this tab counts as behind,
+ * The saved game, or null. Call `adopt` once that game is on the board. Until then this tab counts as behind,
  * so a refresh that fails cannot let the tab's old game overwrite the saved one.
  */
 export function load() {

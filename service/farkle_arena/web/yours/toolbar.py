@@ -50,7 +50,7 @@ class OrganisersView(NamedTuple):
     note: str = ""
 
 
-def desk_part(tournament_id: str) -> Response:
+def toolbar_part(tournament_id: str) -> Response:
     tournament = find_tournament(tournament_id)
     reader = visitor()
     view = view_with_presence(store(), tournament)
@@ -60,7 +60,7 @@ def desk_part(tournament_id: str) -> Response:
     if waiting and (not entered or reader.is_admin):  # Only the admin may enter several.
         own = store().bots.page(None, settings().max_bots_per_owner, reader.owner_id)
     return private_page(
-        "desk",
+        "toolbar",
         reader,
         tournament=view,
         organiser=_organisers_view(reader, tournament) if reader.acts_for(tournament.owner_id) else None,

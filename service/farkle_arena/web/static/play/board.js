@@ -1,8 +1,8 @@
-// Shows what the server drew (templates/play/scenes.html), and keeps the selection of dice.
+// Shows what the server rendered (templates/play/scenes.html), and keeps the selection of dice.
 const [scene, note, actions, said] = ["scene", "note", "actions", "said"].map((id) => document.getElementById(id));
 const SENTENCES_KEPT = 8;
 
-let drawing; // All of it, with a template for each selection.
+let rendering; // All of it, with a template for each selection.
 let choice; // The one that is shown.
 let advice; // For this position, once it was asked for.
 let hurried = false;
@@ -11,8 +11,8 @@ let lastHeading = "";
 
 const dice = () => [...scene.querySelectorAll("button[data-face]")];
 const isPicked = (die) => die.getAttribute("aria-pressed") === "true";
-const choices = (picked) => [...drawing.querySelectorAll(".choice")].filter((one) => one.dataset.picked === picked);
-const copyOf = (id) => drawing.getElementById(id).content.cloneNode(true);
+const choices = (picked) => [...rendering.querySelectorAll(".choice")].filter((one) => one.dataset.picked === picked);
+const copyOf = (id) => rendering.getElementById(id).content.cloneNode(true);
 const keyOf = ({ type, keep, target }) => JSON.stringify([type, keep, target]);
 const playing = (holder, action) =>
   [...holder.querySelectorAll("[data-action]")].find((button) => keyOf(JSON.parse(button.dataset.action)) === keyOf(action));
@@ -26,9 +26,9 @@ export function offered(type, target) {
 }
 
 /** Plays the scenes out, and resolves when somebody is to act. */
-export async function show(drawnNow) {
-  [drawing, advice, hurried] = [drawnNow, undefined, false];
-  const scenes = [...drawing.querySelectorAll(".scene")];
+export async function show(latest) {
+  [rendering, advice, hurried] = [latest, undefined, false];
+  const scenes = [...rendering.querySelectorAll(".scene")];
   const last = scenes.pop();
   const hadFocus = scene.contains(document.activeElement) || actions.contains(document.activeElement);
   fill("game-name", "rules-card");
@@ -38,7 +38,7 @@ export async function show(drawnNow) {
     if (!("bot" in one.dataset)) actions.replaceChildren(copyOf("waiting"));
     else if (!actions.querySelector("#skip")) actions.replaceChildren(copyOf("watching"));
     setScene(one);
-    if (hadFocus) focusTable();
+    if (hadFocus) focusBoard();
     await new Promise((resolve) => {
       endPause = resolve;
       setTimeout(resolve, one.dataset.pause);
@@ -46,8 +46,8 @@ export async function show(drawnNow) {
   }
   setScene(last);
   fill("log");
-  choose(drawing.querySelector("[data-given]") ?? choices("")[0]);
-  if (hadFocus) focusTable();
+  choose(rendering.querySelector("[data-given]") ?? choices("")[0]);
+  if (hadFocus) focusBoard();
 }
 
 export function hurry() {
@@ -56,7 +56,7 @@ export function hurry() {
 }
 
 /** Moves the focus to what is next to do, unless it has gone elsewhere on the page. */
-export function focusTable() {
+export function focusBoard() {
   if (document.activeElement !== document.body) return;
   const next = actions.querySelector("button:not([aria-disabled])") ?? dice()[0] ?? actions.firstElementChild;
   next?.focus({ preventScroll: true });
@@ -64,14 +64,14 @@ export function focusTable() {
 
 function fill(...ids) {
   for (const id of ids) {
-    document.getElementById(id).replaceChildren(drawing.querySelector(`[data-fills="${id}"]`).content.cloneNode(true));
+    document.getElementById(id).replaceChildren(rendering.querySelector(`[data-fills="${id}"]`).content.cloneNode(true));
   }
 }
 
 function setScene(template) {
   scene.replaceChildren(template.content.cloneNode(true));
   const [heading, told] = ["h2", ".told"].map((part) => scene.querySelector(part).textContent.trim());
-  // The last turn's words stay on the table until the next throw, and are not read out twice.
+  // The last turn's words stay on the board until the next throw, and are not read out twice.
   const isNews = !scene.querySelector(".past") || hurried || !said.childElementCount;
   const sentence = document.createElement("p");
   sentence.textContent = [heading !== lastHeading && `${heading}:`, isNews && told].filter(Boolean).join(" ");
@@ -123,6 +123,6 @@ export function turnSun() {
 export function showAdvice(given = advice) {
   advice = given;
   const [best] = advice.actions;
-  choose([...drawing.querySelectorAll(".choice")].find((one) => playing(one.content, best)));
+  choose([...rendering.querySelectorAll(".choice")].find((one) => playing(one.content, best)));
   note.textContent = `Hint: ${playing(actions, best).dataset.words}.`;
 }
