@@ -1,4 +1,4 @@
-"""What public reads compute: how often, how many at once, and in what pieces. Nothing here is timed."""
+"""What public reads compute: how often, and how many at once. Nothing here is timed."""
 
 import subprocess
 import sys
@@ -11,11 +11,10 @@ import pytest
 
 from farkle_arena.store import mistakes as kept_mistakes
 from farkle_arena.store.errors import NotFound, Unavailable
-from farkle_arena.system import pacing
 from farkle_arena.views import games, mistakes, sharing, standings
 from farkle_arena.views.sharing import Computations, SharedResults
 from farkle_arena.web import home
-from tests.support.waiting import free_port, wait_for
+from tests.support.waiting import wait_for
 
 
 def counted(monkeypatch, module, name):
@@ -46,23 +45,6 @@ def test_a_crowd_shares_one_rendering_of_the_home_page(arena, monkeypatch):
     arena.user.admin.create(["bold", "cautious"])
     assert crowd(arena, ["/"]) == {200}
     assert rendered.call_count == 1
-
-
-def test_leaks_give_way_within_each_game_that_they_play_again(arena, monkeypatch):
-    path = arena.play(["random", "bold"], games_per_match=2, seed="leaks")
-    monkeypatch.setattr(pacing, "SLICE_SECONDS", 0)
-    played, waits = counted(monkeypatch, games, "Game"), counted(monkeypatch, pacing._turns, "wait")
-    arena.user.get(f"{path}/leaks?bot=random")
-    assert waits.call_count >= 2 * played.call_count > 0
-
-
-def test_starting_a_tournament_gives_way_for_each_match_that_it_writes(arena, monkeypatch):
-    url = f"http://127.0.0.1:{free_port()}/"
-    bots = [arena.user.admin.register(f"bot {one}", url)["id"] for one in range(20)]
-    monkeypatch.setattr(pacing, "SLICE_SECONDS", 0)
-    waits = counted(monkeypatch, pacing._turns, "wait")
-    arena.user.admin.create(bots)
-    assert waits.call_count >= 20 * 19 / 2
 
 
 @pytest.mark.parametrize("prefix", ["/v1", ""])
@@ -114,13 +96,6 @@ def test_pages_of_mistakes_reach_each_of_the_worst_once(arena, monkeypatch):
             costs[game["bots"][step["player"]]].append(step["cost"])
     worst = [cost for own in costs.values() for cost in sorted(own)[-5:]]
     assert [one["cost"] for one in paged] == sorted(worst, reverse=True)
-
-
-def test_a_game_reads_the_same_in_pieces_of_any_size(arena, monkeypatch):
-    path = arena.play(["bold", "cautious"], games_per_match=2) + "/games"
-    whole = arena.user.call("GET", path).body
-    monkeypatch.setattr(games, "_PIECE", 1)
-    assert arena.user.call("GET", path).body == whole
 
 
 def test_an_export_that_is_dropped_part_way_frees_its_place(arena):
@@ -214,30 +189,6 @@ def test_a_few_wait_for_room_and_the_rest_are_refused_at_once(monkeypatch):
     assert outcomes == ["busy"] * 3 + ["done"] * 2
 
 
-UNDER_GEVENT = """
-from gevent import monkey
-monkey.patch_all()
-import socket, gevent
-from farkle_arena.system import pacing
-
-pacing.SLICE_SECONDS = 0
-near, far = socket.socketpair()
-
-def work(name):
-    for _ in range(4):
-        pacing.give_way()
-        print(name, end="")
-        near.send(b".")
-
-def listen():
-    while True:
-        print(far.recv(99).decode(), end="")
-
-gevent.spawn(listen)
-gevent.joinall([gevent.spawn(work, name) for name in "abc"])
-"""
-
-
 FULL_COLLECTIONS = """
 import gc
 from farkle_arena.system import collector
@@ -260,7 +211,3 @@ def output_of(program):
 @pytest.mark.skipif(sys.version_info >= (3, 14), reason="Its collector may work in increments.")
 def test_a_full_collection_waits_until_it_is_due():
     assert output_of(FULL_COLLECTIONS).split() == ["True", "False"]
-
-
-def test_under_gevent_long_work_takes_turns_and_the_sockets_are_read_between_slices():
-    assert output_of(UNDER_GEVENT).rstrip(".") == ".".join("abc" * 4)

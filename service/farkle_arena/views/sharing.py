@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from farkle_arena.store.errors import Unavailable
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import give_way
+from farkle_arena.system.long_reads import long_read
 
 MOST_AT_ONCE = 8
 MOST_FOR_A_SUBJECT = 3  # So that one tournament's readers leave room for the others'.
@@ -51,7 +51,6 @@ class Computations:
                 self._waiting -= one
             self._running += one
         try:
-            give_way()
             yield
         finally:
             with self._changed:
@@ -92,7 +91,6 @@ class SharedResults:
         stale, by one reader, and the others have the old one meanwhile, unless it is long out of date.
         """
         key = (subject, what)
-        give_way()
         mine: Future[Value] = Future()
         with self._lock:
             if kept := self._kept.get(key):
@@ -105,7 +103,7 @@ class SharedResults:
         if coming is mine:
             try:
                 with self._computations.admitted(subject):
-                    began, value = self._clock(), compute()
+                    began, value = self._clock(), long_read(compute)
                 now = self._clock()
                 fresh = min(max(FRESH_SECONDS, _REST * (now - began)), _LONGEST_FRESH_SECONDS)
                 self._keep(key, _Kept(value, size(value) + _ENTRY_BYTES, now + fresh if live else inf))
@@ -114,9 +112,7 @@ class SharedResults:
                 mine.set_exception(error)
             finally:
                 del self._under_way[key]
-        value = coming.result()
-        give_way()  # Or all who waited would reply in one piece.
-        return value
+        return coming.result()
 
     def _keep(self, key: Hashable, kept: _Kept) -> None:
         with self._lock:

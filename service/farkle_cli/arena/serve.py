@@ -44,7 +44,11 @@ def command(host: str, port: int, processes: int) -> None:
     def make_app() -> object:
         from farkle_arena.app import create_app
 
-        return create_app(settings)
+        from .threads import use_threads_for_long_reads
+
+        app = create_app(settings)
+        use_threads_for_long_reads(app.config["STORE"], settings.redis_url)
+        return app
 
     try:
         Gunicorn(make_app, authority(host, port), processes).run()

@@ -1,0 +1,55 @@
+"""The operating system's threads in which a gevent server runs its long reads."""
+
+import sys
+from collections.abc import Callable
+from contextvars import copy_context
+from typing import Any
+
+from gevent.monkey import get_original
+from gevent.threadpool import ThreadPool
+
+from farkle_arena.store import Store
+from farkle_arena.store.database import connect
+from farkle_arena.system.long_reads import run_long_reads_with
+
+# Eight admitted reads and four exports leave four threads for advice, house bots' turns and other pages.
+THREADS = 16
+# After each system call, the serving thread waits this long for each computing thread to give up the
+# interpreter's lock. Python's default is 5 ms.
+SWITCH_INTERVAL_SECONDS = 0.0005
+
+
+class _PoolPerThread(get_original("threading", "local")):  # type: ignore[misc]
+    """Gives each thread its own Redis connections, because a gevent socket works only in the thread that
+    opened it. Python runs `__init__` again in each thread that uses a `threading.local`.
+    """
+
+    def __init__(self, url: str) -> None:
+        self._client = connect(url)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._client.connection_pool, name)
+
+
+def use_threads_for_long_reads(store: Store, redis_url: str) -> None:
+    """Threads start on first use, so this may be called before the server forks."""
+    threads = ThreadPool(THREADS)
+
+    def run(compute: Callable[[], Any]) -> Any:
+        # Flask keeps the app and the request in context variables.
+        result, error = threads.apply(copy_context().run, (_outcome, compute))
+        if error is not None:
+            raise error
+        return result
+
+    store.database.redis.connection_pool = _PoolPerThread(redis_url)
+    sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
+    run_long_reads_with(run)
+
+
+def _outcome(compute: Callable[[], Any]) -> tuple[Any, Exception | None]:
+    """gevent prints the traceback of whatever a thread raises, even of an ordinary refusal such as a 404."""
+    try:
+        return compute(), None
+    except Exception as error:
+        return None, error

@@ -1,0 +1,24 @@
+"""Long reads on the real server, where they run in other threads than the requests that ask for them."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.processes import Up
+
+
+def test_long_reads_reach_redis_and_the_request_and_their_refusals_reach_the_client(tmp_path):
+    arena = Up(tmp_path, processes=1)
+    try:
+        user = arena.ready().user
+        path = user.create(["bold", "cautious", "random"], games_per_match=10)
+        user.wait_for_end(path)
+        match = user.get(f"{path}/matches")["items"][0]["id"]
+        reads = [f"{prefix}/matches/{match}/games/{game}" for game in range(10) for prefix in ("/v1", "")]
+        reads += ["/", "/bots/bold", path.removeprefix("/v1"), f"/matches/{match}"]
+        reads += [f"{path}/{part}" for part in ("standings", "mistakes", "leaks?bot=bold", "games")]
+        refused = [f"/v1/matches/{match}/games/10"]
+        with ThreadPoolExecutor(16) as readers:
+            statuses = list(readers.map(lambda read: user.call("GET", read).status, 2 * (reads + refused)))
+        assert statuses == 2 * ([200] * len(reads) + [404])
+        assert "Traceback" not in arena.output
+    finally:
+        arena.kill()
