@@ -1,35 +1,34 @@
 """Luck and mistakes in a game that a client holds."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import Annotated, Any, NamedTuple, TypedDict
 
-from farkle_arena.engine import Dice, State, legal_moves, seats_in
+from farkle_arena.engine import State, legal_moves, seats_in
 from farkle_arena.lab.retracing import Traced, retrace
 from farkle_arena.solver.slices import finish
 from farkle_arena.system.pacing import give_way, paced
 from farkle_arena.wire import BadValue, MoveJson, dump_move
+from farkle_arena.wire.field_types import Faces
 
 
 class ReviewedStep(TypedDict):
-    event: int  # The index of its first.
+    event: Annotated[int, "The index of its first event."]
     player: int
-    action: MoveJson | None
-    dice: Dice
-    win_probabilities: list[float]  # After the step.
-    luck: float
-    cost: float
-    best: MoveJson | None  # Only where the move played cost something.
+    action: Annotated[MoveJson | None, "Null when `player` left, or lost the turn without a throw."]
+    dice: Annotated[Faces, "The action's throw."]
+    win_probabilities: Annotated[list[float], "After the step."]
+    luck: Annotated[float, "What the throw did to the player's win probability."]
+    cost: Annotated[float, "The win probability that the player gave away."]
+    best: Annotated[MoveJson | None, "The better move, if there was one."]
 
 
 class Review(TypedDict):
-    """Its lists of figures are by seat."""
-
-    exact: bool
-    start_win_probabilities: list[float]
-    luck: list[float]
-    errors: list[float]
-    decisions: list[int]
-    best_moves: list[int]
+    exact: Annotated[bool, "False when the probabilities are estimates."]
+    start_win_probabilities: Annotated[list[float], "By seat, as is every list of figures here."]
+    luck: Annotated[list[float], "What all the throws, the others' too, did to the win probability."]
+    errors: Annotated[list[float], "The win probability given away."]
+    decisions: Annotated[list[int], "The unforced ones."]
+    best_moves: Annotated[list[int], "The decisions that gave nothing away."]
     steps: list[ReviewedStep]
 
 

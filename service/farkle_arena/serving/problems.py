@@ -2,6 +2,7 @@
 
 import logging
 from http import HTTPStatus
+from typing import Annotated, TypedDict
 
 import orjson
 from flask import Response, current_app, request
@@ -105,9 +106,18 @@ def _allowed(error: MethodNotAllowed) -> str:
     return ", ".join(sorted(error.valid_methods or ()))
 
 
+class ProblemJson(TypedDict):
+    type: str
+    title: str
+    status: int
+    code: Annotated[str, "Stable. Later releases may add codes."]
+    detail: Annotated[str, "The cause, and what to change."]
+    errors: Annotated[dict[str, list[str]], "By field path."]
+
+
 def problem_response(error: Exception) -> Response:
     problem = as_problem(error)
-    body = {
+    body: ProblemJson = {
         "type": "about:blank",
         "title": TITLES.get(problem.status) or HTTPStatus(problem.status).phrase,
         "status": problem.status,
