@@ -6,7 +6,7 @@ from farkle_arena.engine import IllegalMove, ImpossibleThrow, Rules
 from farkle_arena.wire import BadValue, checked_score, read_dice
 from farkle_arena.wire.score import KeepJson
 from farkle_arena.wire.values import read_face
-from farkle_arena.wire.words import faces
+from farkle_arena.words import faces
 
 from .options import echo_json, json_option, rules_option
 

@@ -6,7 +6,7 @@ from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.tables import needs_solving, solve
 from farkle_arena.solver.thresholds import bank_at, to_scale
 from farkle_arena.wire import read_rules
-from farkle_arena.wire.words import rules_words
+from farkle_arena.words import rules_words
 from tests.benchmarks.games_saved import agreement, seeded_row
 from tests.benchmarks.tables import play_table
 

@@ -11,7 +11,7 @@ from farkle_arena.engine import PRESETS, score
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.solver.thresholds import to_scale
 from farkle_arena.views import sharing
-from farkle_arena.web.rules_card import scoring_rows
+from farkle_arena.words.rules_card import scoring_rows
 
 ON_BOARD = [{"name": "Ann", "score": 600}, {"name": "Bob", "score": 600}]
 

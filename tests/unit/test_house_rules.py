@@ -4,7 +4,7 @@ import pytest
 
 from farkle_arena.engine import leave, legal_moves, lose_turn, new_game, record, score
 from farkle_arena.wire import BadValue, dump_rules, dump_score, read_rules
-from farkle_arena.wire.words import rules_words
+from farkle_arena.words import rules_words
 from tests.support.positions import act, after, choices, dice, kinds, outs, position, refusal, scores
 
 EXACT = {"finish": "exact", "ending": "first_to_target"}

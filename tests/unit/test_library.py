@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import farkle_arena as farkle
-from farkle_arena import engine, wire
+from farkle_arena import engine
 from farkle_arena.library import duels, games
 from tests.support.bots import example, first_action
 from tests.support.specs import ROOT
@@ -121,11 +121,6 @@ def test_a_result_is_the_callers_own():
     assert pickle.loads(pickle.dumps(game)) == copy.deepcopy(game) == GAME
     game.state.rules.target = 1
     assert farkle.new_game(["Ann", "Bob"]).state.rules.target == 10_000
-
-
-def test_a_dumped_state_is_json_for_any_library():
-    state = engine.new_game(engine.DEFAULT_RULES, ["Ann", "Bob"])
-    assert json.loads(json.dumps(wire.dump_state(state))) == farkle.to_json(state)
 
 
 def test_a_function_cannot_spoil_a_later_request():

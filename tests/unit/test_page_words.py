@@ -3,9 +3,9 @@
 import pytest
 
 from farkle_arena.engine import SUN, Action, Offer, Player, State, advance
-from farkle_arena.web.narration import narrate
 from farkle_arena.web.words import marked
 from farkle_arena.wire import read_rules
+from farkle_arena.words.events import narrate
 
 PLAYERS = (Player("Ann", 1000, True), Player("Bob", 1000, True))
 

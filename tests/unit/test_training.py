@@ -45,7 +45,7 @@ def episode(env, seed, choose=None):
     ],
 )
 def test_gymnasiums_checker_passes(options):
-    check_env(gymnasium.make("farkle_arena.lab.training:Farkle-v0", **options).unwrapped)
+    check_env(gymnasium.make("farkle_arena.gym:Farkle-v0", **options).unwrapped)
 
 
 @pytest.mark.parametrize("rules", [*PRESETS, HOUSE_RULES], ids=str)
@@ -114,7 +114,7 @@ def test_what_is_no_actions_number_is_refused(action):
 
 
 def test_it_takes_what_training_libraries_pass():
-    env = gymnasium.make("farkle_arena.lab.training:Farkle-v0", render_mode=None)
+    env = gymnasium.make("farkle_arena.gym:Farkle-v0", render_mode=None)
     number = env.reset(seed=1)[1]["action_mask"].argmax()
     as_array = env.step(np.array([number]))[0]
     env.reset(seed=1)

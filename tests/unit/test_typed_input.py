@@ -14,10 +14,9 @@ from farkle_arena.wire import (
     read_rules_file,
     read_state,
     read_time,
-    read_typed_dice,
 )
 from farkle_arena.wire.values import read_int, read_word
-from farkle_arena.wire.words import rules_words
+from farkle_arena.words import rules_words
 from tests.support.positions import position
 
 
@@ -75,7 +74,6 @@ def test_dice_as_text(typed):
 def test_dice_may_be_text_wherever_they_are_read():
     assert read_action({"type": "bank", "keep": "5-1"}).keep == (1, 5)
     assert read_state({"players": [{"score": 0}] * 2, "turn": {"roll": "(5, 1, 3)"}}).roll == (5, 1, 3)
-    assert read_typed_dice("1-5-5", "dice") == (1, 5, 5)
 
 
 @pytest.mark.parametrize("typed", ["-1", "1, -5", "1 -5", "1--5", "1-", "1.5", "15 5", "157", "1555555", 155])

@@ -100,6 +100,6 @@ class Left(TypedDict):
 
 Event = (
     Rolled | Voided | Kept | HotDice | Farkled | Banked | Piggybacked | Crossed | Passed | Penalized
-    | FinalRound | Won | Eliminated | Joined | Left
+    | FinalRound | Eliminated | Joined | Left | Won
 )  # fmt: skip
 Log = list[Event] | None  # Where events go. None if nobody will read them, as in the arena's games.

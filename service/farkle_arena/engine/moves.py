@@ -5,20 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .dice import DICE_SETS, SUN, Dice
+from .dice import SUN, Dice
 from .errors import IllegalMove
 from .keeps import Keep
-from .rules import MAX_DICE, Rules
+from .rules import Rules
 from .scoring import score
-from .state import Action, Move, Offer, State, room_left, seats_in
+from .state import Action, Move, State, room_left, seats_in
 
 _PHASE_ACTIONS = {"start": ("roll", "piggyback"), "keep": ("bank", "roll"), "cross": ("cross", "pass")}
-_AFRESH = {
-    name: [
-        (Move("roll", (), None, 0, 0, dice, False, None, cubes.has_sun_die),) for dice in range(MAX_DICE + 1)
-    ]
-    for name, cubes in DICE_SETS.items()
-}
 
 
 def may_bank(rules: Rules, on_board: bool, turn_points: int) -> bool:
@@ -67,17 +61,6 @@ def _keep_moves(choice: _Choice, turn_points: int, on_board: bool, room: int | N
     return (*banks, *rolls)
 
 
-@lru_cache(maxsize=1024)
-def _offer_moves(afresh: tuple[Move], offer: Offer) -> tuple[Move, ...]:
-    return *afresh, Move("piggyback", (), None, 0, offer.points, offer.dice_left, False)
-
-
-@lru_cache(maxsize=256)
-def _cross_moves(others: tuple[int, ...], dice: int) -> tuple[Move, ...]:
-    crosses = [Move("cross", (), seat, 0, 0, dice, False) for seat in others]
-    return *crosses, Move("pass", (), None, 0, 0, dice, False)
-
-
 def legal_moves(state: State) -> tuple[Move, ...]:
     """Every legal action, in the order of the public contract. Stored games rely on this order."""
     rules, phase = state.rules, state.phase
@@ -87,14 +70,16 @@ def legal_moves(state: State) -> tuple[Move, ...]:
             return (Move("roll", (), None, 0, state.turn_points, count, False, state.flash, with_sun_die),)
         player = state.players[state.current]
         choice = _choice_of(rules, tuple(sorted(state.roll)), state.sun_die)
-        room = None if rules.finish == "reach" else room_left(rules, player)  # Most games skip the call.
-        return _keep_moves(choice, state.turn_points, player.on_board, room)
+        return _keep_moves(choice, state.turn_points, player.on_board, room_left(rules, player))
     if phase == "start":
-        afresh = _AFRESH[rules.dice_set][rules.dice]
-        return afresh if state.offer is None else _offer_moves(afresh, state.offer)
+        afresh = Move("roll", (), None, 0, 0, rules.dice, False, sun_die_left=rules.cubes.has_sun_die)
+        if (offer := state.offer) is None:
+            return (afresh,)
+        return afresh, Move("piggyback", (), None, 0, offer.points, offer.dice_left, False)
     if phase == "cross":
         others = [seat for seat in seats_in(state.players) if seat != state.current]
-        return _cross_moves(tuple(others), rules.dice)
+        crosses = [Move("cross", (), seat, 0, 0, rules.dice, False) for seat in others]
+        return *crosses, Move("pass", (), None, 0, 0, rules.dice, False)
     return ()
 
 

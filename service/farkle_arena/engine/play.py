@@ -5,8 +5,7 @@ from .errors import IllegalMove
 from .events import Event, Log
 from .moves import find_move, fitting
 from .scoring import score
-from .state import Action, Move, State, room_left, state_of
-from .turns import Players as Players
+from .state import Action, Move, State, room_left
 from .turns import bank, cross, farkle, give_no_cross, put_out, win
 
 
@@ -68,8 +67,18 @@ def after_move(
             log.append({"type": "voided", "player": seat, "flash": void})
     elif rules.safe_faces.isdisjoint(dice) and (ended := _ended_by(state, points, dice, log)):
         return ended
-    players, closer, first = state.players, state.closer, state.first
-    return state_of((rules, players, seat, "keep", points, dice, None, closer, None, first, sun_die, void))
+    return State(
+        rules,
+        state.players,
+        seat,
+        "keep",
+        turn_points=points,
+        roll=dice,
+        closer=state.closer,
+        first=state.first,
+        sun_die=sun_die,
+        flash=void,
+    )
 
 
 def after_lost_turn(state: State, log: Log = None) -> State:

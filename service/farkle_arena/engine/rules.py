@@ -92,14 +92,14 @@ class Rules:
 
     @cached_property
     def safe_faces(self) -> frozenset[int]:
-        """The faces that make any throw one to keep from, with no more said. Most throws show one."""
+        """The faces that guarantee a legal keep. Most throws show one, and cannot be a farkle."""
         if self.finish == "exact" or self.instant_win or self.toxic:
             return frozenset()
         return frozenset(face for face, points in zip(FACES, self.scoring.single, strict=True) if points)
 
     @cached_property
     def _key(self) -> str:
-        """Every option as text. Rules key a cache on every throw, and text is quick to hash and compare."""
+        """Every option as text. Each throw looks the rules up in a cache, and text is quick to hash."""
         return repr(self)
 
     def __hash__(self) -> int:

@@ -6,7 +6,6 @@ from itertools import combinations, permutations
 
 from .cosmic import score_cosmic
 from .dice import FACES, SUN, Dice
-from .dice import distinct_throws as distinct_throws
 from .errors import IllegalMove
 from .keeps import Combination, Keep, Score, Split, in_keep_order, in_split_order, points_of
 from .rules import MAX_DICE, Rules, Scoring

@@ -1,7 +1,6 @@
 """The immutable values that a game is made of."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from .dice import Dice
@@ -42,10 +41,6 @@ class State(NamedTuple):
     first: int | None = None  # Who began the game. Only the ending `equal_turns` needs it.
     sun_die: int | None = None  # The face on the sun die, if it is among `roll`.
     flash: int | None = None  # The face that made `roll` void, if it is.
-
-
-# From a tuple of every field. It is quicker than the class, and each move makes a state.
-state_of: Callable[[tuple[object, ...]], State] = partial(tuple.__new__, State)
 
 
 class Action(NamedTuple):

@@ -12,7 +12,6 @@ from .state import (
     next_seat,
     seat_after,
     seats_in,
-    state_of,
 )
 
 Players = tuple[Player, ...]
@@ -24,7 +23,7 @@ def farkle(state: State, lost: int, thrown: int, log: Log) -> State:
     if log is not None:
         log.append({"type": "farkled", "player": seat, "points": lost})
     player = state.players[seat]
-    player = Player(player.name, player.score, player.on_board, player.crosses, player.farkles + 1)
+    player = player._replace(farkles=player.farkles + 1)
     if rules.full_farkle_penalty and thrown == rules.dice:
         player = _penalize(rules, player, seat, "full_farkle", rules.full_farkle_penalty, log)
     if streak and player.farkles >= streak.length:
@@ -37,7 +36,7 @@ def bank(state: State, points: int, dice_left: int | None, log: Log) -> State:
     rules, seat, closer = state.rules, state.current, state.closer
     banker = state.players[seat]
     total = banker.score + points
-    players = _seated(state.players, seat, Player(banker.name, total, True, banker.crosses, 0))
+    players = _seated(state.players, seat, banker._replace(score=total, on_board=True, farkles=0))
     if log is not None:
         log.append({"type": "banked", "player": seat, "points": points, "score": total})
     if total >= rules.target and closer is None:
@@ -74,8 +73,8 @@ def put_out(state: State, seat: int, log: Log) -> State:
     if len(playing := seats_in(players)) == 1:
         return win(state, players, closer, playing[0], log)
     if seat == closer and state.rules.ending == "last_licks":
-        heir = leader(players, seat)
-        closer = _new_closer(heir, log) if players[heir].score >= state.rules.target else None
+        new_leader = leader(players, seat)
+        closer = _new_closer(new_leader, log) if players[new_leader].score >= state.rules.target else None
     receiver = next_seat(state) if state.phase == "cross" else state.current
     state = state._replace(players=players, closer=closer, offer=None if seat == receiver else state.offer)
     if seat == state.current or (state.phase == "cross" and is_last_turn(state, closer)):
@@ -121,5 +120,5 @@ def _end_turn(state: State, players: Players, offer: Offer | None, closer: int |
                 # As from phase `cross`, so that the offer is the next player's and stands.
                 return put_out(state._replace(players=players, phase="cross", offer=offer), seat, log)
             closer = _new_closer(seat, log)
-    rules, following, first = state.rules, seat_after(players, seat), state.first
-    return state_of((rules, players, following, "start", 0, (), offer, closer, None, first, None, None))
+    following = seat_after(players, seat)
+    return State(state.rules, players, following, "start", offer=offer, closer=closer, first=state.first)

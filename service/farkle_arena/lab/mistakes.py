@@ -6,7 +6,8 @@ from typing import Protocol, TypedDict, TypeVar
 from farkle_arena.engine import Move, State
 from farkle_arena.tournament.match import SMALLEST_MISTAKE
 from farkle_arena.wire import MoveJson, StateJson, dump_move, dump_state
-from farkle_arena.wire.words import counted, faces, listed, move_words
+from farkle_arena.words import move_words
+from farkle_arena.words import position_words as position_words
 
 MISTAKES_SHOWN = 3
 
@@ -63,23 +64,3 @@ def mistake_report(choice: Choice) -> MistakeReport:
         },
         "state": dump_state(choice.state),
     }
-
-
-def position_words(state: State) -> str:
-    """A position, from the mover's side."""
-    mover = state.players[state.current]
-    rivals = [player for seat, player in enumerate(state.players) if seat != state.current and not player.out]
-    scores = f"At {mover.score:,} against {listed([f'{rival.score:,}' for rival in rivals])}"
-    if state.closer is not None:
-        scores += " in last licks" if state.rules.ending == "last_licks" else " in the final round"
-    elif not mover.on_board and state.rules.opening:
-        scores += ", not yet on the board"
-    if state.phase == "cross":
-        whom = "a rival who has" if len(rivals) == 1 else "one of rivals who have"
-        return f"{scores}, may give a cross to {whom} {listed([str(rival.crosses) for rival in rivals])}."
-    if state.offer:
-        dice = counted(state.offer.dice_left, "die", "dice")
-        return f"{scores}, offered {state.offer.points:,} points and {dice}."
-    in_hand = f" with {state.turn_points:,} in the turn" if state.turn_points else ""
-    on_sun_die = f" (a {state.sun_die} on the sun die)" if state.sun_die else ""
-    return f"{scores}, threw {faces(sorted(state.roll))}{on_sun_die}{in_hand}."

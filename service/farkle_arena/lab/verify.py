@@ -7,7 +7,7 @@ from farkle_arena.tournament.dice import seed_hash
 from farkle_arena.tournament.game import FAULTS_TO_FORFEIT, Game
 from farkle_arena.tournament.match import Match, seat_of
 from farkle_arena.wire import BadValue
-from farkle_arena.wire.words import counted
+from farkle_arena.words import counted
 
 from .errors import CannotJudge, SeedHidden
 from .exports import ExportedGame, Unreadable, read_replay, records

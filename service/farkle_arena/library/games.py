@@ -12,9 +12,9 @@ from farkle_arena.wire import (
     BadValue,
     Json,
     checked_score,
+    dump_state,
     moves_fragment,
     parse_json,
-    quick_state,
     read_action,
     read_dice,
     read_state,
@@ -140,7 +140,7 @@ def to_json(game: GameLike) -> Json:
     >>> to_json(new_game(["Ann", "Bob"], rules={"target": 5000}))["rules"]["target"]
     5000
     """
-    state: Json = orjson.loads(orjson.dumps(quick_state(_state(game))))
+    state: Json = orjson.loads(orjson.dumps(dump_state(_state(game))))
     return state
 
 
@@ -173,4 +173,4 @@ def _state(game: GameLike) -> State:
 
 def _game(state: State, events: list[Event]) -> Game:
     moves = moves_fragment(legal_moves(state))
-    return result(Game, {"state": quick_state(state), "legal_actions": moves, "events": events})
+    return result(Game, {"state": dump_state(state), "legal_actions": moves, "events": events})

@@ -1,5 +1,6 @@
 """Actions as JSON."""
 
+from functools import lru_cache
 from typing import Annotated, Any, NotRequired, TypedDict, get_args
 
 import orjson
@@ -8,12 +9,9 @@ from farkle_arena.engine import Action, ActionType, DiceSet, Move
 
 from .field_types import DiceLeft, Faces, Flash
 from .state import MAX_SCORE
-from .values import BadValue, find_word, json_to_keep, read_dice, read_int, shown
+from .values import BadValue, dump_json, find_word, read_dice, read_int, shown
 
 ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
-_MOST_FRAGMENTS = 4096
-# By identity, since hashing the moves is slow. Each tuple is held, so that no other can get its id.
-_fragments: dict[int, tuple[tuple[Move, ...], orjson.Fragment]] = {}
 
 
 class MoveJson(TypedDict):
@@ -60,10 +58,7 @@ def dump_move(move: Move) -> MoveJson:
     }
 
 
+@lru_cache(maxsize=4096)
 def moves_fragment(moves: tuple[Move, ...]) -> orjson.Fragment:
-    """A list of legal actions, serialised once: the engine gives the same few tuples in every game."""
-    if (known := _fragments.get(id(moves))) is None:
-        if len(_fragments) >= _MOST_FRAGMENTS:
-            _fragments.clear()
-        known = _fragments[id(moves)] = moves, orjson.Fragment(json_to_keep(list(map(dump_move, moves))))
-    return known[1]
+    """A list of legal actions, serialised once, because the same few lists come up in every game."""
+    return orjson.Fragment(dump_json([dump_move(move) for move in moves]))

@@ -8,7 +8,7 @@ import orjson
 from farkle_arena.engine import Rules
 
 from .rules import read_rules
-from .values import BadValue, Json
+from .values import BadValue, Json, dump_json
 
 RulesLike = str | Json | Rules | None  # A preset's name, or changes to one.
 _OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
@@ -17,7 +17,7 @@ _OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 def plain(value: object, field: str) -> Any:
     """An argument as it would arrive in a request: tuples, ranges and arrays are lists, and keys are text."""
     try:
-        return orjson.loads(orjson.dumps(value, _container, _OPTIONS))
+        return orjson.loads(dump_json(value, _container, _OPTIONS))
     except orjson.JSONEncodeError as error:
         raise BadValue(field, f"must be made of numbers, text, lists and dicts ({error})") from None
 

@@ -7,7 +7,7 @@ from typing import Annotated, TypedDict
 from farkle_arena.engine import SUN, Dice, Keep, Rules, Score, score
 
 from .field_types import DiceLeft, Faces, Flash
-from .values import json_to_keep
+from .values import dump_json
 
 
 class CombinationJson(TypedDict):
@@ -79,7 +79,7 @@ def checked_score(rules: Rules, dice: Dice, sun_die: int | None = None) -> Score
 
 @lru_cache(maxsize=16_384)
 def _sorted_score_json(rules: Rules, dice: Dice, sun_die: int | None) -> bytes:
-    return json_to_keep(checked_score(rules, dice, sun_die))
+    return dump_json(checked_score(rules, dice, sun_die))
 
 
 def score_json(rules: Rules, dice: Dice, sun_die: int | None = None) -> bytes:

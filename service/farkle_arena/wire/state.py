@@ -90,7 +90,7 @@ class StateJson(TypedDict):
     """A new state has every field. A stored request may lack those that are not required."""
 
     version: int
-    rules: RulesJson | orjson.Fragment  # A fragment only from `quick_state`.
+    rules: RulesJson | orjson.Fragment  # `dump_state` gives a fragment.
     phase: Phase
     current: Annotated[int, "The seat to act."]
     players: list[PlayerJson]
@@ -102,38 +102,35 @@ class StateJson(TypedDict):
 
 
 def dump_state(state: State) -> StateJson:
-    """The state as values that any JSON library can write, and that the caller may change."""
-    dumped = quick_state(state)
-    dumped["rules"] = orjson.loads(orjson.dumps(dumped["rules"]))
-    return dumped
-
-
-def quick_state(state: State) -> StateJson:
-    """`dump_state` for orjson alone: its rules are a ready-made fragment."""
-    rules, players, current, phase, points, roll, offer, closer, winner, first, sun_die, flash = state
-    seats: list[PlayerJson] = []
-    for name, score, on_board, crosses, farkles, out in players:
-        seats.append(
-            {
-                "name": name,
-                "score": score,
-                "on_board": on_board,
-                "crosses": crosses,
-                "farkles": farkles,
-                "out": out,
-            }
-        )
+    """The state, ready for `dump_json`. Its rules are already serialised."""
+    offer = state.offer
     return {
         "version": STATE_VERSION,
-        "rules": rules_fragment(rules),
-        "phase": phase,
-        "current": current,
-        "players": seats,
-        "turn": {"points": points, "roll": roll, "sun_die": sun_die, "flash": flash},
+        "rules": rules_fragment(state.rules),
+        "phase": state.phase,
+        "current": state.current,
+        "players": [_dump_player(player) for player in state.players],
+        "turn": {
+            "points": state.turn_points,
+            "roll": state.roll,
+            "sun_die": state.sun_die,
+            "flash": state.flash,
+        },
         "offer": {"points": offer.points, "dice_left": offer.dice_left} if offer else None,
-        "closer": closer,
-        "winner": winner,
-        "first": first,
+        "closer": state.closer,
+        "winner": state.winner,
+        "first": state.first,
+    }
+
+
+def _dump_player(player: Player) -> PlayerJson:
+    return {
+        "name": player.name,
+        "score": player.score,
+        "on_board": player.on_board,
+        "crosses": player.crosses,
+        "farkles": player.farkles,
+        "out": player.out,
     }
 
 
@@ -158,18 +155,18 @@ def read_state(value: Any, field: str = "state") -> State:
     first = _seat(given, field, "first")
     implied = "keep" if roll else "start" if winner is None else "over"
     state = State(
-        rules,
-        players,
-        _seat(given, field, "current") or 0,
-        read_word(given.get("phase", implied), f"{field}.phase", PHASES),
-        read_int(turn.get("points", 0), f"{field}.turn.points", 0, MAX_SCORE),
-        roll,
-        _offer(given["offer"], f"{field}.offer") if "offer" in given else None,
-        closer,
-        winner,
-        (first or 0) if rules.ending == "equal_turns" else None,
-        sun_die,
-        _flash(rules, turn["flash"], roll, f"{field}.turn.flash") if "flash" in turn else None,
+        rules=rules,
+        players=players,
+        current=_seat(given, field, "current") or 0,
+        phase=read_word(given.get("phase", implied), f"{field}.phase", PHASES),
+        turn_points=read_int(turn.get("points", 0), f"{field}.turn.points", 0, MAX_SCORE),
+        roll=roll,
+        offer=_offer(given["offer"], f"{field}.offer") if "offer" in given else None,
+        closer=closer,
+        winner=winner,
+        first=(first or 0) if rules.ending == "equal_turns" else None,
+        sun_die=sun_die,
+        flash=_flash(rules, turn["flash"], roll, f"{field}.turn.flash") if "flash" in turn else None,
     )
     try:
         check_state(state)
@@ -202,12 +199,12 @@ def _player(value: Any, field: str, seat: int) -> Player:
     given = read_present(value, field, Player._fields)
     score = read_int(given.get("score"), f"{field}.score", -MAX_SCORE, MAX_SCORE)
     return Player(
-        read_name(given.get("name", f"Seat {seat}"), f"{field}.name", MAX_PLAYER_NAME),
-        score,
-        read_bool(given.get("on_board", score > 0), f"{field}.on_board"),
-        read_int(given.get("crosses", 0), f"{field}.crosses", 0, MAX_SCORE),
-        read_int(given.get("farkles", 0), f"{field}.farkles", 0, MAX_SCORE),
-        "out" in given and read_bool(given["out"], f"{field}.out"),
+        name=read_name(given.get("name", f"Seat {seat}"), f"{field}.name", MAX_PLAYER_NAME),
+        score=score,
+        on_board=read_bool(given.get("on_board", score > 0), f"{field}.on_board"),
+        crosses=read_int(given.get("crosses", 0), f"{field}.crosses", 0, MAX_SCORE),
+        farkles=read_int(given.get("farkles", 0), f"{field}.farkles", 0, MAX_SCORE),
+        out="out" in given and read_bool(given["out"], f"{field}.out"),
     )
 
 

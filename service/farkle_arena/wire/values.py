@@ -3,7 +3,7 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from typing import Any, TypeVar, cast
 
@@ -31,7 +31,6 @@ _YES_OR_NO = {"true": True, "yes": True, "on": True, "false": False, "no": False
 _RUN_OF_FACES = re.compile("10|sun|[0-9]", re.IGNORECASE)
 _ANY_FACE = STANDARD.faces | COSMIC.faces
 _ANY_FACE_IN_WORDS = f"{STANDARD.faces_in_words} (or, on cosmic dice, 10 or the sun)"
-_JUST_INT = frozenset({int})
 # Control characters, line breaks and direction overrides could forge a log line or a neighbour's row.
 _HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -49,9 +48,15 @@ def parse_json(body: bytes) -> Any:
     return orjson.loads(body.removeprefix(codecs.BOM_UTF8))
 
 
-def json_to_keep(value: object) -> bytes:
-    """JSON for a cache. What orjson returns holds on to several times its size, and at least 4 kB."""
-    return bytes(memoryview(orjson.dumps(value)))
+def dump_json(value: object, default: Callable[[Any], Any] | None = None, option: int | None = None) -> bytes:
+    """`orjson.dumps`, with a result that is safe to cache.
+
+    orjson's own result holds on to several times its length in memory, and at least 4 kB, so it is copied.
+    """
+    return bytes(memoryview(orjson.dumps(value, default, option)))
+
+
+json_to_keep = dump_json
 
 
 def shown(value: Any) -> str:
@@ -61,7 +66,7 @@ def shown(value: Any) -> str:
     if isinstance(value, str):
         return repr(value if len(value) <= 40 else value[:40] + "…")
     try:
-        return orjson.dumps(value).decode()
+        return dump_json(value).decode()
     except orjson.JSONEncodeError:
         return "a number that large" if isinstance(value, int) else f"a {type(value).__name__}"
 
@@ -192,8 +197,6 @@ def read_dice(
         raise BadValue(field, f"must be a list of dice such as [1, 5, 5], not {shown(value)}")
     if len(value) > MAX_DICE:
         raise BadValue(field, f"has {len(value)} dice, and no game has more than {MAX_DICE}", too_many)
-    if _JUST_INT.issuperset(map(type, value)) and (cubes.faces if cubes else _ANY_FACE).issuperset(value):
-        return tuple(value)
     return tuple(read_face(face, field, cubes) for face in value)
 
 
@@ -211,8 +214,3 @@ def _typed_faces(text: str) -> list[str]:
     if len(faces) == 1 and "".join(run := _RUN_OF_FACES.findall(faces[0])) == faces[0]:
         return run
     return faces
-
-
-def read_typed_dice(text: str, field: str) -> Dice:
-    """`read_dice`, for text."""
-    return read_dice(text, field)

@@ -10,7 +10,7 @@ from farkle_arena.engine import Rules, is_preset
 from farkle_arena.lab.faults import FaultReport
 from farkle_arena.lab.findings import FINDINGS_SHOWN, Finding, cost_words
 from farkle_arena.lab.mistakes import MistakeReport
-from farkle_arena.wire.words import counted, rules_words
+from farkle_arena.words import counted, rules_words
 from farkle_cli.terminal import harmless, say
 
 Example = TypeVar("Example", bound=MistakeReport)

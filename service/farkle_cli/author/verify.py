@@ -8,7 +8,7 @@ import click
 
 from farkle_arena.lab.errors import SeedHidden
 from farkle_arena.lab.verify import VerifyReport, verify
-from farkle_arena.wire.words import counted
+from farkle_arena.words import counted
 from farkle_cli.options import echo_json, json_option
 from farkle_cli.terminal import CannotRun, harmless, judging, progress_bar, say
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from farkle_arena.lab.faults import WHAT_HAPPENED
 from farkle_arena.protocol.terms import DEFAULT_VERSION
 from farkle_arena.serving.context import store
 from farkle_arena.store.bots import Bot
@@ -13,6 +12,7 @@ from farkle_arena.system.pacing import paced
 from farkle_arena.views.bots import FaultView, fault_view
 from farkle_arena.views.times import rfc3339
 from farkle_arena.views.versions import versions_played
+from farkle_arena.words.faults import WHAT_HAPPENED
 
 from ..match.links import back_query
 from .examples import first_replayable

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from farkle_arena.lab.faults import mend
 from farkle_arena.serving.context import store
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.faults import KeptFault
@@ -16,6 +15,7 @@ from farkle_arena.tournament.match import Match, seat_of
 from farkle_arena.views.games import stored_game
 from farkle_arena.views.ladder_entries import EntryView
 from farkle_arena.views.sharing import shared
+from farkle_arena.words.faults import mend
 
 from .examples import Example, first_replayable
 

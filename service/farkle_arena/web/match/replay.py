@@ -14,9 +14,9 @@ from farkle_arena.system.pacing import let_go, paced
 from farkle_arena.tournament.game import FAULTS_TO_FORFEIT
 from farkle_arena.tournament.match import Match
 from farkle_arena.views.games import coach_of, graded_replay, steps_of, stored_game
+from farkle_arena.words.events import Line, narrate
 
 from ..errors import Link, Missing
-from ..narration import Line, narrate
 from ..rendering import rendering
 from ..shared_pages import shared_page
 from .links import finding_match, own_back_query

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from farkle_arena.engine import SUN, Dice, IllegalMove, Move, Rules, State, find_move, legal_moves, score
+from farkle_arena.engine import Dice, Move, Rules, State, legal_moves
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.slices import finish
 from farkle_arena.system.pacing import give_way
 from farkle_arena.wire import MoveJson, dump_move
-from farkle_arena.wire.words import faces
+from farkle_arena.words.moves import refusal_words, selection_words
 
 from ..words import marked
 
@@ -50,13 +50,17 @@ def choices_in(state: State) -> Choices:
     legal = []
     for keep, move in {move.keep: move for move in sorted(moves, key=lambda move: -move.points)}.items():
         both = (move._replace(type="roll"), move._replace(type="bank"))
-        pair = [options.get(one.action) or Option(dump_move(one), 0, _refusal(state, one)) for one in both]
+        pair = [
+            options.get(one.action) or Option(dump_move(one), 0, refusal_words(state, one)) for one in both
+        ]
         places = tuple(place for place, die in enumerate(marked(state.roll, keep, state.sun_die)) if die[1])
         picked = tuple(sorted(state.roll[place] for place in places))
         legal.append(Choice(picked, places, pair, next(iter(Counter(keep) - Counter(picked)), None)))
     allowed = [choice.picked for choice in legal]
     refusals = {
-        picked: _flaw(state, picked, allowed) for picked in _selections(state) if picked not in allowed
+        picked: selection_words(state, picked, allowed)
+        for picked in _selections(state)
+        if picked not in allowed
     }
     given = legal[0] if len(legal) == 1 or state.rules.dice_set == "cosmic" else None
     return Choices(legal, refusals, given)
@@ -74,36 +78,3 @@ def _chance_not_void(rules: Rules, move: Move) -> float:
 def _selections(state: State) -> Iterator[Dice]:
     for size in range(1, len(state.roll) + 1):
         yield from dict.fromkeys(combinations(sorted(state.roll), size))
-
-
-def _refusal(state: State, move: Move) -> str:
-    """Why a keep that is legal cannot go with this type of action, in a few words."""
-    rules = state.rules
-    try:
-        find_move(state, move.action)
-    except IllegalMove as error:
-        return {
-            "below_opening": f"Needs {rules.opening:,} to open",
-            "below_min_bank": f"Needs {rules.min_bank:,} to bank",
-            "must_bank": "These must be banked",
-            "must_roll": "Clear the flash first" if move.flash else "All score: throw on",
-        }[error.code]
-    raise AssertionError(f"{move} is legal.")
-
-
-def _flaw(state: State, picked: Dice, allowed: list[Dice]) -> str:
-    rules = state.rules
-    if rules.dice_set == "cosmic":
-        pair = " The sun makes a pair a flash." if SUN in state.roll else ""
-        return f"Keep every die that scores, and no other.{pair}"
-    scoring = [keep.dice for keep in score(rules, state.roll).keeps]
-    if picked in scoring:
-        return f"That would pass {rules.target:,}, which must be hit exactly."
-    if rules.keep == "best":
-        return "These rules allow only the keep with the most points."
-    parts = sorted((one for one in scoring if Counter(one) <= Counter(picked)), key=len)
-    idle = Counter(picked) - Counter(parts[-1] if parts else ())
-    dice, one = faces(sorted(idle.elements())), idle.total() == 1
-    if any(Counter(picked) < Counter(larger) for larger in allowed):
-        return f"{f'The {dice} scores' if one else f'{dice} score'} only with more dice. Tap those too."
-    return f"The {dice} does not score. Put it back." if one else f"{dice} do not score together."

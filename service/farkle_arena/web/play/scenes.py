@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 from farkle_arena.engine import Dice, State, Step, leader
 from farkle_arena.lab.retracing import Traced
 from farkle_arena.system.pacing import paced
-
-from ..narration import Line, narrate
+from farkle_arena.words.events import Line, narrate
 
 _TURNS_SHOWN = 12
 _MOST_STEPS_PLAYED_OUT = 40

@@ -18,10 +18,10 @@ from farkle_arena.system.pacing import give_way
 from farkle_arena.tournament.formats import FORMATS, Field
 from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS, usual_games
 from farkle_arena.web.rendering import render
-from farkle_arena.wire import BadValue, Json
-from farkle_arena.wire.rules import RANGES, read_preset
+from farkle_arena.wire import BadValue, Json, read_preset
+from farkle_arena.wire.option_kinds import MAX_POINTS
 from farkle_arena.wire.values import read_int, read_word
-from farkle_arena.wire.words import in_words
+from farkle_arena.words import in_words
 
 from .visitor import followed_fields
 
@@ -81,7 +81,7 @@ def estimate(typed: Json) -> Length | str:
         number("rounds", 0, 0, 1000),
         seats=seats,
     )
-    target = number("rules.target", rules.target, *RANGES["target"])
+    target = number("rules.target", rules.target, 1, MAX_POINTS)
     timeout_ms = number("timeout_ms", DEFAULT_TIMEOUT_MS, MIN_TIMEOUT_MS, MAX_TIMEOUT_MS)
     decisions = max(decisions_a_game(rules.base) * target / rules.target, 2)
     return _length(lineup, decisions, size - sum(name in listed for name in HOUSE_BOTS), timeout_ms)

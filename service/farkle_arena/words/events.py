@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from farkle_arena.engine import Dice, Event, State, score
 from farkle_arena.engine.events import Crossed, Farkled, Penalized
-from farkle_arena.wire.words import counted, faces
+from farkle_arena.wire.text import counted, faces
 
-from .words import number
+from .prose import number
 
 
 class Line(NamedTuple):
@@ -41,14 +41,14 @@ def _offer(points: int, dice_left: int) -> str:
 
 
 class _Narrator:
-    """Follows as much of the game as its words need."""
+    """Tracks the scores, crosses and dice between events, where an event alone is not enough to word it."""
 
     def __init__(self, before: State) -> None:
         self._rules = before.rules
         self._scores = [player.score for player in before.players]
         self._crosses = [player.crosses for player in before.players]
         self._playing = sum(not player.out for player in before.players)
-        self._thrown: Dice = ()  # By the event before, if that was a throw.
+        self._thrown: Dice = ()  # The dice of the previous event, if that event was a throw.
 
     def tell(self, event: Event) -> tuple[str | int, ...]:
         words = self._words(event)
@@ -101,7 +101,7 @@ class _Narrator:
         return self._farkle_cause() + lost
 
     def _farkle_cause(self) -> str:
-        """It needs saying where the dice on the table seem to score."""
+        """Give the cause where the dice on the table look as if they score."""
         rules, dice = self._rules, self._thrown
         if not dice:
             return "The turn ends."
