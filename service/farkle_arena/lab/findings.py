@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable
-from typing import Generic, NamedTuple, TypedDict, TypeVar
+from typing import Annotated, Generic, NamedTuple, TypedDict, TypeVar
 
 from farkle_arena.wire.words import counted
 
@@ -77,25 +77,30 @@ _WORDINGS: dict[Flaw, _Wording] = {
 
 class _Figures(TypedDict, Generic[Shown]):
     kind: LeakKind
-    count: int
-    cost_per_game: float | None  # In win probability. None for lone positions, which are no games.
-    share: float  # Of all that the bot gave away.
-    words: str  # The habit, and what to change.
+    count: Annotated[int, "Decisions, and for `fault` forfeits too."]
+    # It is None only for lone positions, which are no games. The API has none of those.
+    cost_per_game: Annotated[float | None, "The win probability given away."]
+    share: Annotated[float, "Of all that the bot gave away."]
+    words: Annotated[str, "The habit, and what to change."]
     example: Shown
 
 
 class Leak(_Figures[Shown]):
     """The costly decisions of one kind, at one stage, with one number of dice."""
 
-    stage: Stage
-    dice_left: int
+    stage: Annotated[
+        Stage, "By the leading score: under a quarter of the target, under three quarters, or more."
+    ]
+    dice_left: Annotated[
+        int, "What the better move leaves to throw; for a throw or an offer too many, what was thrown."
+    ]
 
 
 class Finding(_Figures[Shown]):
     """One flaw, at every stage and with any dice. Its example is from where it costs most."""
 
-    habit: str  # The two halves of `words`.
-    change: str
+    habit: Annotated[str, "The first half of `words`."]
+    change: Annotated[str, "The second."]
 
 
 _Group = dict[Spot, Total[Example]]

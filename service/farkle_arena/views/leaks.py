@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple, TypedDict
+from typing import Annotated, NamedTuple, TypedDict
 
 from farkle_arena.engine import legal_moves
 from farkle_arena.lab.findings import Finding, Leak, cost_per_game, findings, leak_items
@@ -10,10 +10,10 @@ from farkle_arena.lab.leaks import KIND_OF_FLAW, WHOLE_GAME, Leaks, Total
 from farkle_arena.store import Store
 from farkle_arena.store.leaks import Where
 from farkle_arena.store.records import Tournament
-from farkle_arena.wire import dump_move, quick_state
+from farkle_arena.wire import MoveJson, dump_move, quick_state
 
 from .games import stored_step
-from .mistakes import MistakeView
+from .mistakes import CostlyDecision
 from .sharing import cache_key, shared
 from .versions import version_in_match
 
@@ -27,17 +27,28 @@ class _Example(NamedTuple):
     is_fault: bool  # A forfeit is shown at the last step before it, which may be a rival's move.
 
 
+class LeakExampleView(CostlyDecision):
+    played: Annotated[
+        MoveJson | None,
+        "Null for a turn lost to a fault or the throw limit, and for a forfeit, which is shown at the last "
+        "step before it.",
+    ]
+
+
 class LeaksView(TypedDict):
     bot_id: str
-    games: int  # That were counted. Those played before leaks were kept are not.
-    cost_per_game: float | None
-    exact: bool
-    findings: list[Finding[MistakeView]]
-    items: list[Leak[MistakeView]]
+    games: Annotated[int, "Those counted. Games that a release without leaks played are not."]
+    cost_per_game: Annotated[float | None, "All the win probability given away. Null if no game is counted."]
+    exact: Annotated[bool, "False when the costs are estimates."]
+    findings: Annotated[
+        list[Finding[LeakExampleView]],
+        "The same for people: one for each flaw, dearest first. Faults lead once a game has been forfeited.",
+    ]
+    items: Annotated[list[Leak[LeakExampleView]], "Dearest first. Every costly decision is in exactly one."]
 
 
 def leaks_view(store: Store, tournament: Tournament, entrant: int, with_items: bool = True) -> LeaksView:
-    """The latest reading, shared by all who ask. Each example costs a replay, so pages skip `items`."""
+    """The result is cached for all readers. Each example costs a replay, so pages skip `items`."""
     return shared(
         tournament.id,
         ("leaks", entrant, with_items, cache_key(tournament)),
@@ -67,7 +78,7 @@ def leaks_in(
         exact &= part_exact
 
     @cache
-    def show(example: _Example) -> MistakeView:
+    def show(example: _Example) -> LeakExampleView:
         (tournament, entrant), where = played[example.tournament], example.where
         step = stored_step(store, tournament, where.match, where.game, where.step)
         return {

@@ -1,7 +1,7 @@
 """Entrants' costliest decisions, each with the better move."""
 
 from collections.abc import Iterable
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 from farkle_arena.solver.grading import grading
 from farkle_arena.solver.slices import finish
@@ -18,17 +18,22 @@ from .versions import version_in_match
 _DECISION_BYTES = 1000
 
 
-class MistakeView(TypedDict):
+class CostlyDecision(TypedDict):
+    """The fields that a mistake and a leak's example share."""
+
     bot_id: str
-    version: str | None
+    version: Annotated[str | None, "Null if the bot's version changed during that match."]
     match_id: str
     game: int
-    step: int
-    cost: float
+    step: Annotated[int, "Its index in the replay."]
+    cost: Annotated[float, "The win probability given away."]
     exact: bool
-    played: MoveJson | None  # None only in a leak's example, for a turn that was lost.
     best: MoveJson
     state: StateJson
+
+
+class MistakeView(CostlyDecision):
+    played: MoveJson
 
 
 def worst_mistakes(store: Store, tournament: Tournament, entrants: Iterable[int], count: int) -> list[Ranked]:
