@@ -1,14 +1,26 @@
 """Advice as the API and the library give it."""
 
 from collections.abc import Callable
+from typing import Annotated, TypedDict
 
 from farkle_arena.engine import COSMIC, MAX_DICE, SUN, Rules, State, seats_in
 from farkle_arena.solver.coach import Coach, Objective, coach_for
 from farkle_arena.solver.holding import Held, ImpossibleHand, holding
 from farkle_arena.solver.slices import finish
-from farkle_arena.wire import BadValue, Json, dump_move
+from farkle_arena.wire import BadValue, MoveJson, dump_move
 from farkle_arena.wire.state import MAX_SCORE
 from farkle_arena.wire.values import read_bool, read_int, read_present
+
+
+class ValuedActionJson(MoveJson):
+    value: float
+    farkle_probability: Annotated[float, "Of the one throw that this action makes; 0 if it makes none."]
+
+
+class AdviceJson(TypedDict):
+    objective: Objective
+    exact: Annotated[bool, "False when the values are estimates."]
+    actions: Annotated[list[ValuedActionJson], "Best first. A certain win is first, and a certain loss last."]
 
 
 def read_hand(value: object, path: str) -> Held:
@@ -30,7 +42,7 @@ def advice_json(
     hand: Held | None,
     best_coach: Callable[[Rules, int], Coach],
     pause: Callable[[None], object] | None = None,
-) -> Json:
+) -> AdviceJson:
     """`best_coach` takes the rules and the seats still in. It may be costly, and points do not need it."""
     try:
         state, moves = holding(state, hand) if hand else (state, None)
@@ -40,7 +52,7 @@ def advice_json(
     coach = coach_for(rules) if objective == "expected_points" else best_coach(rules, seats)
     advice = finish(coach.advising(state, objective, moves), pause)
     risks = finish(coach.farkle_probabilities(state, [move for move, _ in advice.actions]), pause)
-    actions = [
+    actions: list[ValuedActionJson] = [
         {**dump_move(move), "value": value, "farkle_probability": risk}
         for (move, value), risk in zip(advice.actions, risks, strict=True)
     ]

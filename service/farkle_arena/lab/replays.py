@@ -1,15 +1,17 @@
 """A replay: a finished game with every throw, action and fault. Users keep these, so they carry a version."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Annotated, NamedTuple, NotRequired, TypedDict, TypeVar
 
 import orjson
+from annotated_types import Len
 
-from farkle_arena.engine import Dice, Event, Step, leave, legal_moves, lose_turn, play
+from farkle_arena.engine import Event, Step, leave, legal_moves, lose_turn, play
 from farkle_arena.tournament.dice import seed_hash
 from farkle_arena.tournament.game import FAULT_KINDS, Ending, FaultKind, Game, leaver
-from farkle_arena.tournament.seating import seating
-from farkle_arena.wire import MoveJson, dump_move, rules_fragment
+from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS, seating
+from farkle_arena.wire import MoveJson, RulesJson, dump_move, rules_fragment
+from farkle_arena.wire.field_types import Faces
 
 if TYPE_CHECKING:  # It loads the compiler, which reading a replay does not need.
     from farkle_arena.solver.grading import Grade, GradedStep
@@ -28,58 +30,64 @@ class MatchHeading(NamedTuple):
     seed_revealed: bool
 
 
+Item = TypeVar("Item")
+PerSeat = Annotated[Sequence[Item], Len(MIN_SEATS, MAX_SEATS)]  # Of a game, or for each side of a match.
+_TableChances = Annotated[PerSeat[float], "Each seat's, in a game of three or more."]
+
+
 class StepFacts(TypedDict):
     """What a step's dice and choice settle, and so anyone can check."""
 
     player: int  # A seat.
-    action: MoveJson | None  # None where the turn was lost, or the player left the table.
-    forced: bool
-    dice: Dice
+    action: Annotated[
+        MoveJson | None,
+        "Null when the turn was lost, to a fault or the throw limit, or when `player` left a table.",
+    ]
+    forced: Annotated[bool, "The bot was not asked."]
+    dice: Annotated[Faces, "The action's throw."]
     fault: FaultKind | None
     events: Sequence[Event]
-    scores: list[int]  # After the step.
+    scores: Annotated[PerSeat[int], "After the step."]
 
 
 class ReplayStep(StepFacts):
     """A step with the solver's marks."""
 
-    win_probability: float  # Seat 0's, after the step.
-    win_probabilities: NotRequired[list[float]]  # By seat, if there are more than two.
-    luck: float
-    cost: float
-    best: MoveJson | None  # Only where the move played cost something.
+    win_probability: Annotated[float, "Seat 0's, after the step."]
+    win_probabilities: NotRequired[_TableChances]
+    luck: Annotated[float, "What the throw did to the player's win probability."]
+    cost: Annotated[float, "The win probability that the player gave away."]
+    best: Annotated[MoveJson | None, "The better move, if there was one."]
 
 
 class ResultFacts(TypedDict):
     """What a game's dice and choices settle, and so anyone can check."""
 
     ending: Ending
-    winner: int | None  # A seat.
-    forfeited: tuple[int, ...]
-    scores: list[int]
-    faults: list[int]
+    winner: Annotated[int | None, "A seat. Null for a draw, and when all forfeit."]
+    forfeited: Annotated[tuple[int, ...], "Seats."]
+    scores: PerSeat[int]
+    faults: PerSeat[int]
 
 
 class Replay(ResultFacts):
-    """A replay, for orjson to serialise. Its bots, names and lists of figures are by seat."""
-
-    version: int
+    version: Annotated[int, "2 for a game of three or more, or one under rules that version 1 cannot hold."]
     tournament_id: str | None
     match_id: str | None
     match_number: int
     game: int
-    game_id: str
+    game_id: Annotated[str, "As the bots were told it."]
     seed_hash: str
     seed: str | None
-    bots: tuple[str, ...]
-    names: tuple[str, ...]
+    bots: Annotated[PerSeat[str], "By seat, as is every list of figures here. Seat 0 throws first."]
+    names: PerSeat[str]
     winner_id: str | None
-    exact: bool
-    start_win_probability: float
-    start_win_probabilities: NotRequired[list[float]]  # Only with more than two seats.
-    luck: list[float]
-    errors: list[float]
-    rules: orjson.Fragment
+    exact: Annotated[bool, "False when the probabilities are estimates."]
+    start_win_probability: Annotated[float, "Seat 0's."]
+    start_win_probabilities: NotRequired[_TableChances]
+    luck: PerSeat[float]
+    errors: PerSeat[float]
+    rules: RulesJson | orjson.Fragment
     steps: list[ReplayStep]
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from typing import Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
 
-from farkle_arena.ladder import GAMES_TO_RANK, Meeting, Row, baseline, compare, row
+from farkle_arena.ladder import GAMES_TO_RANK, MAX_VERSIONS, Meeting, Row, baseline, compare, row
 from farkle_arena.store import Store
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.ladder_records import GameResult, KeptVersion
@@ -12,63 +12,68 @@ from farkle_arena.store.records import match_id_of
 from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.ratings import Interval
 
-from .ladders import RowView, row_view, standings_of
-from .times import rfc3339
+from .figures import ConfidenceInterval, ErrorRate, Skill
+from .ladders import LadderRating, LadderRowView, row_view, standings_of
+from .times import Timestamp, rfc3339
 
 
-class OpponentView(TypedDict):
+class LadderOpponentView(TypedDict):
     bot_id: str
-    name: str | None  # None once it has been deleted.
-    version: str
+    name: Annotated[str | None, "Null once it has been deleted."]
+    version: Annotated[str, "The opponent's."]
     games: int
     wins: int
     draws: int
     losses: int
-    forfeits: int
-    skill: float | None
+    forfeits: Annotated[int, "Of the losses."]
+    skill: Skill
 
 
-class GameView(TypedDict):
+class LadderGameView(TypedDict):
     match_id: str
     game: int
     opponent_id: str
-    opponent: str | None
+    opponent: Annotated[str | None, "Its name. Null once it has been deleted."]
     result: GameResult
 
 
-class VersionView(TypedDict):
+class LadderVersionView(TypedDict):
     version: str
+    games: int
+    rating: LadderRating
+    rating_interval: ConfidenceInterval
+    error_rate: ErrorRate
     present: bool
     status: Literal["provisional", "ranked"]
-    since: str | None
-    played_at: str | None
-    games: int
-    games_to_rank: int
+    since: Annotated[Timestamp | None, "When it first came to the ladder."]
+    played_at: Annotated[Timestamp | None, "When its latest match was counted."]
+    games_to_rank: Annotated[int, "Those against house bots that it still needs."]
     forfeits: int
-    rating: float | None
-    rating_interval: Interval | None
-    error_rate: float | None
-    silent_changes: int
-    opponents: list[OpponentView]
-    latest_matches: list[str]
-    latest_games: list[GameView]
+    silent_changes: Annotated[
+        int, "How often its play changed under the same label, and its rating began again."
+    ]
+    opponents: Annotated[list[LadderOpponentView], "Most games first."]
+    latest_matches: Annotated[list[str], "The ids of those that are kept, newest first."]
+    latest_games: Annotated[list[LadderGameView], "Newest first."]
 
 
-class ComparisonView(TypedDict):
-    than: str
-    verdict: Literal["better", "worse", "equal", "undecided"]
-    difference: float
-    interval: Interval
+class LadderComparisonView(TypedDict):
+    than: Annotated[str, "The baseline: the last earlier version that was ranked and seldom forfeited."]
+    verdict: Annotated[Literal["better", "worse", "equal", "undecided"], "It holds however often it is read."]
+    difference: Annotated[float, "In Elo."]
+    interval: Annotated[Interval, "As [low, high]."]
 
 
-class EntryView(RowView):
+class LadderEntryView(LadderRowView):
     rules: str
-    entered_at: str | None
-    comparison: ComparisonView | None
-    versions: list[VersionView]  # The present one last.
+    entered_at: Annotated[Timestamp | None, "Null for a house bot."]
+    comparison: Annotated[
+        LadderComparisonView | None, "Null until the present version has a rating and a baseline."
+    ]
+    versions: Annotated[list[LadderVersionView], f"Up to {MAX_VERSIONS}, the present one last."]
 
 
-def entry_view(store: Store, rules: str, bot_id: str) -> EntryView:
+def entry_view(store: Store, rules: str, bot_id: str) -> LadderEntryView:
     """Raises NotFound for a bot that is not on the ladder. `bot_id` may be a name."""
     bot = store.bots.get(bot_id)
     entry, versions = store.ladders.career(rules, bot)
@@ -92,7 +97,7 @@ def _rank(store: Store, rules: str, own: Row) -> int | None:
     return 1 + sum(one["bot_id"] != own.bot_id for one in ahead)
 
 
-def _comparison(versions: Sequence[KeptVersion]) -> ComparisonView | None:
+def _comparison(versions: Sequence[KeptVersion]) -> LadderComparisonView | None:
     *earlier, latest = (kept.version for kept in versions)
     before = baseline(earlier)
     if before is None or (found := compare(latest, before)) is None:
@@ -106,7 +111,7 @@ def _comparison(versions: Sequence[KeptVersion]) -> ComparisonView | None:
     }
 
 
-def _version_view(bot_id: str, kept: KeptVersion, present: bool, met: Mapping[str, Bot]) -> VersionView:
+def _version_view(bot_id: str, kept: KeptVersion, present: bool, met: Mapping[str, Bot]) -> LadderVersionView:
     version, figures = kept.version, row_view(row(bot_id, kept.version), "", False)
     matches = [match_id_of(tournament_id, 0) for tournament_id in reversed(kept.matches)]
     rated = version.rating.games if version.rating else 0
@@ -142,7 +147,7 @@ def _version_view(bot_id: str, kept: KeptVersion, present: bool, met: Mapping[st
     }
 
 
-def _opponent_view(meeting: Meeting, met: Mapping[str, Bot]) -> OpponentView:
+def _opponent_view(meeting: Meeting, met: Mapping[str, Bot]) -> LadderOpponentView:
     totals = meeting.totals
     return {
         "bot_id": meeting.opponent,
@@ -155,3 +160,6 @@ def _opponent_view(meeting: Meeting, met: Mapping[str, Bot]) -> OpponentView:
         "forfeits": totals.forfeits,
         "skill": totals.skill and round(totals.skill, 6),
     }
+
+
+EntryView = LadderEntryView

@@ -1,46 +1,61 @@
 """Ladders and their standings."""
 
-from collections.abc import Callable, Collection
-from typing import NamedTuple, TypedDict
+from collections.abc import Collection, Sequence
+from typing import Annotated, NamedTuple, TypedDict
 
-from farkle_arena.ladder import Row, Status, in_order, row
+import orjson
+
+from farkle_arena.ladder import GAMES_TO_RANK, Row, Status, in_order, row
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
 from farkle_arena.system.pacing import paced
-from farkle_arena.tournament.ratings import Interval
-from farkle_arena.wire.values import json_to_keep
 
+from .figures import ConfidenceInterval, ErrorRate
 from .sharing import shared
-from .spreadsheets import Cell, as_csv, high, low, never_a_formula
+from .spreadsheets import NO_COLUMN, as_csv
 
 _ROW_BYTES = 1200
 
 
+LadderRating = Annotated[
+    float | None, "Bradley-Terry from luck-adjusted results, on the Elo scale. `solver` is 2000."
+]
+
+
 class LadderView(TypedDict):
-    rules: str
-    entries: int  # House bots apart.
-    games: int
+    rules: Annotated[str, "Its preset."]
+    entries: Annotated[int, "House bots apart."]
+    games: Annotated[int, "All that it has counted."]
 
 
-class RowView(TypedDict):
-    rank: int | None
+class LadderRowView(TypedDict):
+    rank: Annotated[int | None, "Null until its present version is ranked. A paused bot keeps its rank."]
     bot_id: str
     name: str
-    house: bool
+    house: Annotated[bool, NO_COLUMN]
     version: str
-    status: Status
+    status: Annotated[
+        Status, f"Ranked after {GAMES_TO_RANK} games against house bots; paused while it is away."
+    ]
     games: int
-    rating: float | None
-    rating_interval: Interval | None
-    error_rate: float | None
+    rating: LadderRating
+    rating_interval: ConfidenceInterval
+    error_rate: ErrorRate
 
 
-class Standings(NamedTuple):
-    """One reading of a ladder, best first."""
+class LadderStandingsView(LadderView):
+    standings: Annotated[
+        Sequence[LadderRowView | orjson.Fragment],
+        "The bots that have a rank, then the others, each by rating.",
+    ]
+    next_cursor: Annotated[str | None, "Send it as `cursor` for the next page."]
+
+
+class CachedLadder(NamedTuple):
+    """A ladder's standings at one moment, best first."""
 
     ladder: LadderView
-    rows: list[RowView]
-    json: list[bytes]  # Of each row.
+    rows: list[LadderRowView]
     roster: bytes | None
 
 
@@ -49,11 +64,11 @@ def ladder_summaries(store: Store, settings: Settings) -> list[LadderView]:
     return [{"rules": rules, "entries": one.entries, "games": one.games} for rules, one in summaries.items()]
 
 
-def standings_of(store: Store, rules: str) -> Standings:
-    """The latest reading, shared for a second unless a row's name, version or status changes."""
+def standings_of(store: Store, rules: str) -> CachedLadder:
+    """The result is cached for a second, unless a row's name, version or status changes."""
     summary = store.ladders.summary(rules)
 
-    def read() -> Standings:
+    def read() -> CachedLadder:
         entries, house = store.ladders.entries(rules), store.ladders.house(rules)
         names = {entry.bot_id: entry.name for entry in entries}
         house_rows = [row(bot_id, kept.version) for bot_id, kept in house.items()]
@@ -66,7 +81,7 @@ def standings_of(store: Store, rules: str) -> Standings:
             for one in paced(ordered)
         ]
         ladder: LadderView = {"rules": rules, "entries": len(entries), "games": summary.games}
-        return Standings(ladder, rows, list(map(json_to_keep, paced(rows))), summary.roster)
+        return CachedLadder(ladder, rows, summary.roster)
 
     return shared(
         subject_of(rules),
@@ -83,7 +98,7 @@ def standings_csv(store: Store, rules: str) -> bytes:
     return shared(
         subject_of(rules),
         ("csv", standings.roster),
-        lambda: as_csv(CSV_COLUMNS, standings.rows),
+        lambda: as_csv(LadderRowView, standings.rows),
         len,
         live=True,
     )
@@ -94,7 +109,7 @@ def subject_of(rules: str) -> str:
     return f"ladder {rules}"
 
 
-def row_view(one: Row, name: str, house: bool, away: Collection[str] = ()) -> RowView:
+def row_view(one: Row, name: str, house: bool, away: Collection[str] = ()) -> LadderRowView:
     """Being among the `away` changes a row's status and nothing else."""
     return {
         "rank": one.rank,
@@ -108,17 +123,3 @@ def row_view(one: Row, name: str, house: bool, away: Collection[str] = ()) -> Ro
         "rating_interval": one.rating_interval,
         "error_rate": one.error_rate and round(one.error_rate, 8),
     }
-
-
-CSV_COLUMNS: dict[str, Callable[[RowView], Cell]] = {
-    "rank": lambda one: one["rank"],
-    "bot_id": lambda one: one["bot_id"],
-    "name": lambda one: never_a_formula(one["name"]),
-    "version": lambda one: never_a_formula(one["version"]),
-    "status": lambda one: one["status"],
-    "games": lambda one: one["games"],
-    "rating": lambda one: one["rating"],
-    "rating_low": lambda one: low(one["rating_interval"]),
-    "rating_high": lambda one: high(one["rating_interval"]),
-    "error_rate": lambda one: one["error_rate"],
-}

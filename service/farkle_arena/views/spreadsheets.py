@@ -2,34 +2,45 @@
 
 import csv
 import io
-from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
-
-from farkle_arena.system.pacing import paced
-from farkle_arena.tournament.ratings import Interval
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # Some spreadsheets take the full-width forms too.
 
-Cell = str | float | None
-Row = TypeVar("Row")
+
+class Columns(NamedTuple):
+    """Annotates a field that is not one column: the columns' names, and how its value is split into them."""
+
+    names: tuple[str, ...]
+    split: Callable[[Any], Iterable[object]] = tuple
 
 
-def low(interval: Interval | None) -> float | None:
-    return interval[0] if interval else None
+NO_COLUMN = Columns((), lambda _: ())
 
 
-def high(interval: Interval | None) -> float | None:
-    return interval[1] if interval else None
-
-
-def never_a_formula(name: str) -> str:
-    return f"'{name}" if name.startswith(_FORMULA_STARTS) else name
-
-
-def as_csv(columns: Mapping[str, Callable[[Row], Cell]], rows: Sequence[Row]) -> bytes:
-    """UTF-8 with a BOM, without which Excel garbles accents."""
+def as_csv(row_type: type, rows: Iterable[Mapping[str, object]]) -> bytes:
+    """The columns follow the fields of `row_type`. Excel garbles accents unless the UTF-8 has a BOM."""
+    hints = get_type_hints(row_type, include_extras=True)
+    fields = {field: _columns_of(field, hint) for field, hint in hints.items()}
     text = io.StringIO()
-    csv.writer(text).writerow(columns)  # Unquoted: a BOM before a quote breaks common parsers.
+    # The header is not quoted, because a BOM before a quote breaks common parsers.
+    csv.writer(text).writerow(name for columns in fields.values() for name in columns.names)
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([cell(row) for cell in columns.values()] for row in paced(rows))
+    for row in rows:
+        cells = (cell for field, columns in fields.items() for cell in columns.split(row[field]))
+        writer.writerow(map(_never_a_formula, cells))
     return text.getvalue().encode("utf-8-sig")
+
+
+def _columns_of(field: str, hint: Any) -> Columns:
+    for annotation in get_args(hint):
+        if isinstance(annotation, Columns):
+            return annotation
+    if field.endswith("_interval"):
+        figure = field.removesuffix("_interval")
+        return Columns((f"{figure}_low", f"{figure}_high"), lambda ends: ends or (None, None))
+    return Columns((field,), lambda value: [value])
+
+
+def _never_a_formula(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

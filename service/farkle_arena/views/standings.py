@@ -1,7 +1,9 @@
 """Standings, as JSON and as CSV."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypedDict
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple, TypedDict
+
+import orjson
 
 from farkle_arena.store import Store
 from farkle_arena.store.records import Status, Tournament
@@ -11,8 +13,9 @@ from farkle_arena.tournament.ratings import Interval
 from farkle_arena.tournament.standings import Figure, RankBy, Row, standings
 from farkle_arena.wire.values import json_to_keep
 
+from .figures import ConfidenceInterval, ErrorRate, Skill
 from .sharing import cache_key, shared
-from .spreadsheets import Cell, as_csv, high, low, never_a_formula
+from .spreadsheets import Columns, as_csv
 from .versions import versions_played
 
 _ROW_BYTES = 2800  # In memory, in all three forms.
@@ -23,7 +26,7 @@ class LatencyView(TypedDict):
     p99: float | None
 
 
-class RowView(TypedDict):
+class StandingView(TypedDict):
     rank: int
     bot_id: str
     name: str
@@ -33,49 +36,71 @@ class RowView(TypedDict):
     draws: int
     forfeits: int
     faults: int
-    byes: int
-    points: float
+    byes: Annotated[int, "In a Swiss."]
+    points: Annotated[float, "Wins, with a draw as 1 / players_per_game and a bye as a drawn match."]
     win_rate: float | None
-    win_rate_interval: Interval | None
-    skill: float | None
-    skill_interval: Interval | None
-    error_rate: float | None
-    rating: float | None
-    rating_interval: Interval | None
-    latency_ms: LatencyView
-    tiebreak: str | None
-    tiebreak_value: float | None
-    skill_rating: float | None
-    skill_rating_interval: Interval | None
-    rank_range: tuple[int, int]
-    best_move_rate: float | None
-    plays_like_solver: bool | None
-    lost_in_round: int | None
-    version: str | None
-    versions: list[str] | None
+    win_rate_interval: ConfidenceInterval
+    skill: Skill
+    skill_interval: ConfidenceInterval
+    error_rate: ErrorRate
+    rating: Annotated[
+        float | None, "Bradley-Terry (at tables, Luce) on the Elo scale; the field's mean is 1500."
+    ]
+    rating_interval: ConfidenceInterval
+    latency_ms: Annotated[LatencyView, Columns(("latency_p50_ms", "latency_p99_ms"), dict.values)]
+    tiebreak: Annotated[
+        str | None, "head_to_head, opponents_wins, wins or skill_rating, if one of them decided the rank."
+    ]
+    tiebreak_value: Annotated[
+        float | None, "The bot's figure in that tie-break, where it last split the tie."
+    ]
+    skill_rating: Annotated[float | None, "As `rating`, from luck-adjusted results."]
+    skill_rating_interval: ConfidenceInterval
+    rank_range: Annotated[
+        tuple[int, int],
+        "The ranks that the evidence allows at 95%, as [best, worst].",
+        Columns(("rank_best", "rank_worst")),
+    ]
+    best_move_rate: Annotated[float | None, "The share of unforced decisions in which it gave nothing away."]
+    plays_like_solver: Annotated[
+        bool | None, "99% best moves in 500 decisions or more. False for a house bot."
+    ]
+    lost_in_round: Annotated[int | None, "In a knockout. Null for a bot that is unbeaten."]
+    version: Annotated[str | None, "The first of `versions`."]
+    versions: Annotated[
+        list[str] | None,
+        "Those that played: more than one if the bot changed meanwhile.",
+        Columns(("later_versions",), lambda versions: [", ".join((versions or [])[1:])]),
+    ]
 
 
 class StandingsView(TypedDict):
     status: Status
     rank_by: RankBy
-    ranked_by: Figure
-    standings: list[RowView]
-    disqualified: list[str]
-    withdrawn: list[str]
+    ranked_by: Annotated[Figure, "The field that ranks a row, before any tie-break."]
+    standings: list[StandingView]
+    disqualified: Annotated[
+        list[str],
+        "These bots have no row, and their matches are struck out. In a Swiss, each such match becomes a "
+        "bye for the opponent.",
+    ]
+    withdrawn: Annotated[
+        list[str], "Those among `disqualified` whose owners took them off the ladder that lent them."
+    ]
 
 
-class Standings(NamedTuple):
-    """One reading of a tournament's standings, in each form that is served."""
+class CachedStandings(NamedTuple):
+    """A tournament's standings at one moment, in each form that is served."""
 
-    rows: list[RowView]
-    json: bytes
+    rows: list[StandingView]
+    json: orjson.Fragment  # Of a StandingsView.
     csv: bytes
 
 
-def standings_of(store: Store, tournament: Tournament) -> Standings:
-    """The latest reading. While a tournament runs, everyone who watches shares one a second at most."""
+def standings_of(store: Store, tournament: Tournament) -> CachedStandings:
+    """The result is cached for all readers. While a tournament runs, it is computed once a second at most."""
 
-    def read() -> Standings:
+    def read() -> CachedStandings:
         matches = store.results.matches(tournament)
         rows = row_views(tournament, matches)
         let_go(matches)
@@ -87,18 +112,18 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
             "disqualified": [tournament.entrants[entrant].id for entrant in tournament.disqualified],
             "withdrawn": [tournament.entrants[entrant].id for entrant in tournament.withdrawn],
         }
-        return Standings(rows, json_to_keep(view), as_csv(CSV_COLUMNS, rows))
+        return CachedStandings(rows, orjson.Fragment(json_to_keep(view)), as_csv(StandingView, rows))
 
     return shared(
         tournament.id,
         ("standings", cache_key(tournament)),
         read,
-        size=lambda reading: _ROW_BYTES * len(reading.rows),
+        size=lambda cached: _ROW_BYTES * len(cached.rows),
         live=tournament.status == "running",
     )
 
 
-def row_views(tournament: Tournament, matches: Sequence[Match]) -> list[RowView]:
+def row_views(tournament: Tournament, matches: Sequence[Match]) -> list[StandingView]:
     """The standings that these matches give, best first."""
     rows = standings(tournament.lineup, matches, tournament.rank_by, give_way)
     versions = versions_played(tournament, paced(matches))
@@ -113,7 +138,7 @@ def _rounded_ends(interval: Interval | None, digits: int) -> Interval | None:
     return interval and (round(interval[0], digits), round(interval[1], digits))
 
 
-def _row_view(tournament: Tournament, row: Row, versions: list[str]) -> RowView:
+def _row_view(tournament: Tournament, row: Row, versions: list[str]) -> StandingView:
     bot = tournament.entrants[row.entrant]
     return {
         "rank": row.rank,
@@ -141,47 +166,11 @@ def _row_view(tournament: Tournament, row: Row, versions: list[str]) -> RowView:
         "skill_rating_interval": _rounded_ends(row.skill_rating_interval, 1),
         "rank_range": row.rank_range,
         "best_move_rate": _rounded(row.best_move_rate, 6),
-        "plays_like_solver": False if bot.house else row.plays_like_solver,  # Theirs is no news.
+        "plays_like_solver": False if bot.house else row.plays_like_solver,
         "lost_in_round": row.lost_in_round,
         "version": versions[0] if versions else None,
         "versions": versions or None,
     }
 
 
-CSV_COLUMNS: dict[str, Callable[[RowView], Cell]] = {
-    "rank": lambda row: row["rank"],
-    "bot_id": lambda row: row["bot_id"],
-    "name": lambda row: never_a_formula(row["name"]),
-    "games": lambda row: row["games"],
-    "wins": lambda row: row["wins"],
-    "losses": lambda row: row["losses"],
-    "draws": lambda row: row["draws"],
-    "forfeits": lambda row: row["forfeits"],
-    "faults": lambda row: row["faults"],
-    "byes": lambda row: row["byes"],
-    "points": lambda row: row["points"],
-    "win_rate": lambda row: row["win_rate"],
-    "win_rate_low": lambda row: low(row["win_rate_interval"]),
-    "win_rate_high": lambda row: high(row["win_rate_interval"]),
-    "skill": lambda row: row["skill"],
-    "skill_low": lambda row: low(row["skill_interval"]),
-    "skill_high": lambda row: high(row["skill_interval"]),
-    "error_rate": lambda row: row["error_rate"],
-    "rating": lambda row: row["rating"],
-    "rating_low": lambda row: low(row["rating_interval"]),
-    "rating_high": lambda row: high(row["rating_interval"]),
-    "latency_p50_ms": lambda row: row["latency_ms"]["p50"],
-    "latency_p99_ms": lambda row: row["latency_ms"]["p99"],
-    "tiebreak": lambda row: row["tiebreak"],
-    "tiebreak_value": lambda row: row["tiebreak_value"],
-    "skill_rating": lambda row: row["skill_rating"],
-    "skill_rating_low": lambda row: low(row["skill_rating_interval"]),
-    "skill_rating_high": lambda row: high(row["skill_rating_interval"]),
-    "rank_best": lambda row: row["rank_range"][0],
-    "rank_worst": lambda row: row["rank_range"][1],
-    "best_move_rate": lambda row: row["best_move_rate"],
-    "plays_like_solver": lambda row: row["plays_like_solver"],
-    "lost_in_round": lambda row: row["lost_in_round"],
-    "version": lambda row: never_a_formula(row["version"] or ""),
-    "later_versions": lambda row: never_a_formula(", ".join((row["versions"] or [])[1:])),
-}
+RowView = StandingView

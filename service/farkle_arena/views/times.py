@@ -1,9 +1,17 @@
 """Stored times are seconds since the epoch; shown ones are RFC 3339."""
 
 from datetime import UTC, datetime
+from typing import NewType, overload
+
+Timestamp = NewType("Timestamp", str)
 
 
-def rfc3339(seconds: float | None) -> str | None:
+@overload
+def rfc3339(seconds: float) -> Timestamp: ...
+@overload
+def rfc3339(seconds: float | None) -> Timestamp | None: ...
+def rfc3339(seconds: float | None) -> Timestamp | None:
     if seconds is None:
         return None
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return Timestamp(moment.isoformat(timespec="milliseconds").replace("+00:00", "Z"))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import ceil, floor
 from typing import NamedTuple
 
-from farkle_arena.views.standings import RowView
+from farkle_arena.views.standings import StandingView
 
 
 class Axis(NamedTuple):
@@ -12,7 +12,7 @@ class Axis(NamedTuple):
     high: float
 
     @classmethod
-    def around(cls, rows: Iterable[RowView], seats: Iterable[int] = ()) -> "Axis":
+    def around(cls, rows: Iterable[StandingView], seats: Iterable[int] = ()) -> "Axis":
         """Whole tenths around every interval, and an even share at each size of table. Both bars share it."""
         intervals = [one for row in rows for one in (row["win_rate_interval"], row["skill_interval"]) if one]
         ends = [end for interval in intervals for end in interval]

@@ -11,8 +11,8 @@ from farkle_arena.engine import PRESETS
 from farkle_arena.ladder.records import GAMES_TO_RANK, HOUSE_ORDER
 from farkle_arena.serving.context import settings, store
 from farkle_arena.store.bots import Bot
-from farkle_arena.views.ladder_entries import EntryView, entry_view
-from farkle_arena.views.ladders import LadderView, RowView, ladder_summaries, standings_of, subject_of
+from farkle_arena.views.ladder_entries import LadderEntryView, entry_view
+from farkle_arena.views.ladders import LadderRowView, LadderView, ladder_summaries, standings_of, subject_of
 
 from ..commands import commands
 from ..errors import if_missing
@@ -30,7 +30,7 @@ class Board(NamedTuple):
 
     ladder: LadderView
     ladders: list[LadderView]
-    rows: list[RowView]
+    rows: list[LadderRowView]
     roster: bytes | None
 
     @property
@@ -44,7 +44,7 @@ class Board(NamedTuple):
 class Career(NamedTuple):
     """A bot on one ladder. `ladders` are all that it is on, and `ranked` is how many have a rank there."""
 
-    entry: EntryView
+    entry: LadderEntryView
     ladders: list[str]
     ranked: int
     scale: Scale

@@ -5,8 +5,8 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from farkle_arena.ladder.records import ANCHOR_RATING
-from farkle_arena.views.ladder_entries import VersionView
-from farkle_arena.views.ladders import RowView
+from farkle_arena.views.ladder_entries import LadderVersionView
+from farkle_arena.views.ladders import LadderRowView
 
 from ..bars import Axis
 
@@ -20,7 +20,7 @@ class Scale(NamedTuple):
     solver: float = ANCHOR_RATING
 
     @classmethod
-    def around(cls, rated: Iterable[RowView | VersionView]) -> "Scale":
+    def around(cls, rated: Iterable[LadderRowView | LadderVersionView]) -> "Scale":
         """Round numbers around `solver` and these. A wide interval may be cut short."""
         ends = [ANCHOR_RATING - 20, ANCHOR_RATING + 1]
         for one in rated:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from farkle_arena.store.records import Tournament
 from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.match import Match
-from farkle_arena.views.standings import RowView
+from farkle_arena.views.standings import StandingView
 
 _SHADE_FROM = (0.02, 0.1, 0.2)  # How far from even a share must be for each deeper shade.
 
@@ -25,11 +25,11 @@ class Cell(NamedTuple):
 
 
 class CrossTable(NamedTuple):
-    columns: Sequence[RowView]
-    lines: list[tuple[RowView, list[Cell | None]]]
+    columns: Sequence[StandingView]
+    lines: list[tuple[StandingView, list[Cell | None]]]
 
 
-def cross_table(tournament: Tournament, matches: Sequence[Match], rows: Sequence[RowView]) -> CrossTable:
+def cross_table(tournament: Tournament, matches: Sequence[Match], rows: Sequence[StandingView]) -> CrossTable:
     """In the order of the standings. A gauntlet has one column, since everyone meets the same bot."""
     ids = [bot.id for bot in tournament.entrants]
     cells = _cells(tournament, matches)
