@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import orjson
 from flask import Response
 
 from farkle_arena.actions import ladders
@@ -76,7 +75,7 @@ def get_ladder(asked: LadderRequest, rules: str) -> Response:
     if asked.format == "csv":
         return csv_reply(standings_csv(store(), rules), f"ladder-{rules}")
     standings = standings_of(store(), rules)
-    page = offset_page(asked, standings.json[asked.offset : asked.offset + asked.limit + 1], orjson.Fragment)
+    page = offset_page(asked, standings.rows[asked.offset :], dict)
     return reply({**standings.ladder, "standings": page["items"], "next_cursor": page["next_cursor"]})
 
 

@@ -1,6 +1,6 @@
 """A replay: a finished game with every throw, action and fault. Users keep these, so they carry a version."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, NamedTuple, NotRequired, TypedDict, TypeVar
 
 import orjson
@@ -31,7 +31,7 @@ class MatchHeading(NamedTuple):
 
 
 Item = TypeVar("Item")
-PerSeat = Annotated[Sequence[Item], Len(MIN_SEATS, MAX_SEATS)]  # Of a game, or for each side of a match.
+PerSeat = Annotated[list[Item], Len(MIN_SEATS, MAX_SEATS)]  # Of a game, or for each side of a match.
 _TableChances = Annotated[PerSeat[float], "Each seat's, in a game of three or more."]
 
 
@@ -91,22 +91,9 @@ class Replay(ResultFacts):
     steps: list[ReplayStep]
 
 
-def replay_of(
-    heading: MatchHeading,
-    number: int,
-    game: Game,
-    grade: "Grade",
-    exact: bool,
-    pause: Callable[[], None] = lambda: None,
-) -> Replay:
-    """The replay of a match's game `number`. `exact` is that of the coach that graded it.
-
-    `pause` is called after each step, of which a game may have thousands, so that a server can give way.
-    """
-    steps = []
-    for step, marks in zip(game.steps, grade.steps, strict=True):
-        steps.append(_marked(step, marks))
-        pause()
+def replay_of(heading: MatchHeading, number: int, game: Game, grade: "Grade", exact: bool) -> Replay:
+    """The replay of a match's game `number`. `exact` is that of the coach that graded it."""
+    steps = [_marked(step, marks) for step, marks in zip(game.steps, grade.steps, strict=True)]
     ids, names = zip(*(heading.bots[side] for side in seating(number, game.seats)), strict=True)
     result = result_facts(game)
     replay: Replay = {
@@ -118,8 +105,8 @@ def replay_of(
         "game_id": game.dice.game_id(),
         "seed_hash": seed_hash(heading.seed),
         "seed": heading.seed if heading.seed_revealed else None,
-        "bots": ids,
-        "names": names,
+        "bots": list(ids),
+        "names": list(names),
         **result,  # type: ignore[typeddict-item]  # mypy wants optional keys in it too.
         "winner_id": None if result["winner"] is None else ids[result["winner"]],
         "exact": exact,
@@ -133,7 +120,6 @@ def replay_of(
         replay["start_win_probabilities"] = _rounded(grade.starts)
         for marked, chances in zip(steps, grade.chances, strict=True):
             marked["win_probabilities"] = _rounded(chances)
-            pause()
     return replay
 
 

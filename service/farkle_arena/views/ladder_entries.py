@@ -9,7 +9,6 @@ from farkle_arena.store import Store
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.ladder_records import GameResult, KeptVersion
 from farkle_arena.store.records import match_id_of
-from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.ratings import Interval
 
 from .figures import ConfidenceInterval, ErrorRate, Skill
@@ -84,7 +83,7 @@ def entry_view(store: Store, rules: str, bot_id: str) -> LadderEntryView:
         "rules": rules,
         "entered_at": rfc3339(entry.entered_at) if entry else None,
         "comparison": _comparison(versions),
-        "versions": [_version_view(bot.id, kept, kept is versions[-1], met) for kept in paced(versions)],
+        "versions": [_version_view(bot.id, kept, kept is versions[-1], met) for kept in versions],
     }
 
 

@@ -4,7 +4,6 @@ from farkle_arena.store import Store
 from farkle_arena.store.ladder_records import KeptVersion
 from farkle_arena.store.mistakes import MISTAKES_KEPT
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import paced
 
 from . import mistakes
 from .leaks import LeaksView, leaks_bytes, leaks_in
@@ -12,7 +11,7 @@ from .mistakes import MistakeView, mistake_view
 from .sharing import shared
 
 _MISTAKE_BYTES = 4000
-_FEW = 11  # Enough for a bot's page, which is read again after each match, and for the API's first.
+_FEW = 11  # Enough for a bot's page, which is read again after each match, and for the API's first page.
 _SUBJECT = "ladder mistakes"  # Not a ladder's own, so that its standings never wait behind these.
 
 
@@ -39,7 +38,7 @@ def worst_mistakes(store: Store, rules: str, bot_id: str, count: int) -> list[Mi
             for mistake in mistakes.worst_mistakes(store, tournament, [entrant], most)
         ]
         worst = sorted(found, key=lambda one: -one[0].cost)[:most]
-        return [mistake_view(store, tournament, mistake) for mistake, tournament in paced(worst)]
+        return [mistake_view(store, tournament, mistake) for mistake, tournament in worst]
 
     what = ("mistakes", bot_id, most, kept.matches, kept.played_at)
     return shared(_SUBJECT, what, read, lambda views: _MISTAKE_BYTES * len(views))[:count]

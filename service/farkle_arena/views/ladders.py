@@ -8,7 +8,6 @@ import orjson
 from farkle_arena.ladder import GAMES_TO_RANK, Row, Status, in_order, row
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.system.pacing import paced
 
 from .figures import ConfidenceInterval, ErrorRate
 from .sharing import shared
@@ -77,8 +76,7 @@ def standings_of(store: Store, rules: str) -> CachedLadder:
             store.ladders.away(entries),
         )
         rows = [
-            row_view(one, names.get(one.bot_id, one.bot_id), one.bot_id in house, away)
-            for one in paced(ordered)
+            row_view(one, names.get(one.bot_id, one.bot_id), one.bot_id in house, away) for one in ordered
         ]
         ladder: LadderView = {"rules": rules, "entries": len(entries), "games": summary.games}
         return CachedLadder(ladder, rows, summary.roster)

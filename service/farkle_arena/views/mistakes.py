@@ -3,15 +3,13 @@
 from collections.abc import Iterable
 from typing import Annotated, TypedDict
 
-from farkle_arena.solver.grading import grading
-from farkle_arena.solver.slices import finish
+from farkle_arena.solver.grading import grade
 from farkle_arena.store import Store
 from farkle_arena.store.mistakes import Decision, Ranked
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import give_way, let_go, paced
 from farkle_arena.wire import MoveJson, StateJson, dump_move, dump_state
 
-from .games import coach_of, steps_of, stored_game
+from .games import coach_of, stored_game
 from .sharing import shared
 from .versions import version_in_match
 
@@ -39,7 +37,7 @@ class MistakeView(CostlyDecision):
 def worst_mistakes(store: Store, tournament: Tournament, entrants: Iterable[int], count: int) -> list[Ranked]:
     """Up to `count` of these entrants' kept mistakes, costliest first."""
     worst: list[Ranked] = []
-    for entrant in paced(entrants):
+    for entrant in entrants:
         least = worst[-1].cost if len(worst) == count else 0.0
         worst = sorted(worst + store.mistakes.costing(tournament, entrant, least), reverse=True)[:count]
     return worst
@@ -68,10 +66,9 @@ def mistake_view(store: Store, tournament: Tournament, mistake: Ranked) -> Mista
 
 def _found_again(store: Store, tournament: Tournament, mistake: Ranked) -> Decision:
     """The decision of a mistake that was stored without one. Only its own turn is graded."""
-    steps = steps_of(stored_game(store, tournament, mistake.match, mistake.game))
+    steps = stored_game(store, tournament, mistake.match, mistake.game).steps
     first = next(index for index in range(mistake.step, -1, -1) if steps[index].state.phase == "start")
     coach, step = coach_of(store, tournament), steps[mistake.step]
-    best = finish(grading(coach, steps[first : mistake.step + 1]), give_way).steps[-1].best
-    let_go(steps)
+    best = grade(coach, steps[first : mistake.step + 1]).steps[-1].best
     assert step.move is not None
     return Decision(step.state, step.move, best or step.move, coach.exact)

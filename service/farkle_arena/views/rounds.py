@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 from farkle_arena.store import Store
 from farkle_arena.store.records import Status, Tournament
-from farkle_arena.system.pacing import in_pieces
 
 from .sharing import shared
 
 _MOST_SEARCHED = 100  # Of an owner's tournaments, those created next after the earlier round.
-_READ_AT_ONCE = 4
 _ID_BYTES = 100
 
 
@@ -42,7 +40,7 @@ def _followers(store: Store, tournament: Tournament) -> list[bytes]:
         return []
 
     def search() -> list[bytes]:
-        pieces = map(store.results.tournaments, in_pieces(candidates, _READ_AT_ONCE))
-        return [one.id.encode() for piece in pieces for one in piece if one.follows == tournament.id]
+        found = store.results.tournaments(candidates)
+        return [one.id.encode() for one in found if one.follows == tournament.id]
 
     return shared(tournament.id, ("followers", *candidates), search, lambda _: _ID_BYTES * len(candidates))

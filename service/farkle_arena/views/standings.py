@@ -7,7 +7,6 @@ import orjson
 
 from farkle_arena.store import Store
 from farkle_arena.store.records import Status, Tournament
-from farkle_arena.system.pacing import give_way, let_go, paced
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.ratings import Interval
 from farkle_arena.tournament.standings import Figure, RankBy, Row, standings
@@ -101,9 +100,7 @@ def standings_of(store: Store, tournament: Tournament) -> CachedStandings:
     """The result is cached for all readers. While a tournament runs, it is computed once a second at most."""
 
     def read() -> CachedStandings:
-        matches = store.results.matches(tournament)
-        rows = row_views(tournament, matches)
-        let_go(matches)
+        rows = row_views(tournament, store.results.matches(tournament))
         view: StandingsView = {
             "status": tournament.status,
             "rank_by": tournament.rank_by,
@@ -125,9 +122,9 @@ def standings_of(store: Store, tournament: Tournament) -> CachedStandings:
 
 def row_views(tournament: Tournament, matches: Sequence[Match]) -> list[StandingView]:
     """The standings that these matches give, best first."""
-    rows = standings(tournament.lineup, matches, tournament.rank_by, give_way)
-    versions = versions_played(tournament, paced(matches))
-    return [_row_view(tournament, row, versions[row.entrant]) for row in paced(rows)]
+    rows = standings(tournament.lineup, matches, tournament.rank_by)
+    versions = versions_played(tournament, matches)
+    return [_row_view(tournament, row, versions[row.entrant]) for row in rows]
 
 
 def _rounded(value: float | None, digits: int) -> float | None:
