@@ -1,0 +1,9 @@
+"""The figures that both a tournament's standings and a ladder show."""
+
+from typing import Annotated
+
+from farkle_arena.tournament.ratings import Interval
+
+Skill = Annotated[float | None, "The win rate with the luck taken out."]
+ErrorRate = Annotated[float | None, "Win probability given away for each unforced decision."]
+ConfidenceInterval = Annotated[Interval | None, "95%, as [low, high]."]
