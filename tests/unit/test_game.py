@@ -103,7 +103,7 @@ def test_at_the_turn_limit_the_higher_score_wins():
 
 def test_a_turn_is_lost_after_200_throws():
     class Ones(GameDice):
-        def throw(self, number, dice):
+        def throw(self, number, dice, *_):
             return (1,) * dice
 
     game = played(lambda game: game.moves[-1 if game.decision < 250 else 0], dice=Ones("", 0, 0))

@@ -27,7 +27,7 @@ def must_bank(rules: Rules, on_board: bool) -> bool:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class _Choice:
-    """What a throw lets a player choose from. Throws with the same keeps share one, and its moves."""
+    """The keeps of a throw. Throws with the same keeps share one, so that their moves are cached once."""
 
     rules: Rules
     keeps: tuple[Keep, ...]

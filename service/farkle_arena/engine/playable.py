@@ -74,13 +74,12 @@ def _check_exact_finish(rules: Rules) -> None:
     if max(rules.opening, rules.min_bank) <= step and any(
         count == rules.dice and not keep.must_roll for count, keep in smallest
     ):
-        return  # A step a turn.
-    creeping = set(
-        range(1, rules.dice + 1)
-    )  # The counts of dice from which a turn can go on, a step a throw.
+        return  # A player can bank one step in each turn.
+    # The counts of dice from which a turn can go on for ever, gaining one step with each throw.
+    can_step = set(range(1, rules.dice + 1))
     for _ in range(rules.dice):
-        creeping = {count for count, keep in smallest if keep.dice_left in creeping}
-    if rules.dice not in creeping:
+        can_step = {count for count, keep in smallest if keep.dice_left in can_step}
+    if rules.dice not in can_step:
         raise UnplayableRules(
             f"an exact finish could become impossible: scores move in steps of {step}, and a player cannot "
             f"always gain just {step}; let a single die score that, or make every combination a multiple "

@@ -15,7 +15,7 @@ class Player(NamedTuple):
     score: int = 0
     on_board: bool = False
     crosses: int = 0
-    farkles: int = 0  # The current run of them.
+    farkles: int = 0  # How many of the player's latest turns were farkles in a row.
     out: bool = False  # Has left or been eliminated: the seat is skipped, and its score cannot win.
 
 

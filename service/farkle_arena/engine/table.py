@@ -1,4 +1,4 @@
-"""What happens at a real table and not in a throw: a turn that is only reported, and who comes and goes."""
+"""Keeping score at a real table: recording a whole turn, and players who join or leave."""
 
 from .errors import IllegalMove
 from .events import Event, Log

@@ -117,7 +117,7 @@ def _end_turn(state: State, players: Players, offer: Offer | None, closer: int |
             if players[seat].score <= players[closer].score:
                 if log is not None:
                     log.append({"type": "eliminated", "player": seat, "reason": "last_licks"})
-                # As from phase `cross`, so that the offer is the next player's and stands.
+                # In phase `cross` the offer belongs to the next player, so `put_out` keeps it.
                 return put_out(state._replace(players=players, phase="cross", offer=offer), seat, log)
             closer = _new_closer(seat, log)
     following = seat_after(players, seat)

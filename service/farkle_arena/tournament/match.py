@@ -34,7 +34,7 @@ class Tally:
     pairs: Moments = field(default_factory=Moments)  # Luck-adjusted results, by rotation of the seats.
     unpaired: float = 0.0  # Their sum in an unfinished rotation; after a whole one, the last game's.
     latency: Histogram = field(default_factory=dict)
-    seats: int = 2  # Its match's.
+    seats: int = 2  # The number of seats in its match.
     best_moves: int | None = 0  # Of the decisions. None if some were made before these were counted.
     versions: tuple[str, ...] = ()  # Those of a remote bot that answered, in order.
 
@@ -81,7 +81,7 @@ class Match:
 
     @property
     def decider(self) -> Decider:
-        """What parts a knockout's two sides so far. Luck does not carry one that forfeited every game."""
+        """What separates a knockout's sides so far. A side that forfeited every game cannot win by skill."""
         first, second = self.tallies
         both_played = max(first.forfeits, second.forfeits) < self.games
         if self.by_skill and both_played and abs(first.pairs.mean - second.pairs.mean) > LEVEL_SKILL:
@@ -108,14 +108,14 @@ class Match:
     def add(
         self,
         game: Game,
-        luck: float | Sequence[float],
+        lucks: Sequence[float],
         errors: Sequence[float],
         decisions: Sequence[int],
         best_moves: Sequence[int] | None = None,
     ) -> None:
-        """Count the next game. Its figures are by seat; of two seats, seat 0's `luck` is enough."""
+        """Count the next game. Its figures are by seat."""
         assert game.outcome is not None
-        seats, lucks = len(self.sides), luck if isinstance(luck, Sequence) else (luck, -luck)
+        seats = len(self.sides)
         earlier = self.games % seats  # Games of this rotation.
         for seat, side in enumerate(seating(self.games, seats)):
             tally, points = self.tallies[side], game.outcome.points(seat)
