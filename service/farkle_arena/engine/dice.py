@@ -1,7 +1,7 @@
 """The dice sets: which faces there are, and how often each throw falls."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
@@ -42,12 +42,12 @@ class DiceSet:
     def has_sun_die(self) -> bool:
         return bool(self.sun_sides)
 
-    def showing(self, draws: Iterable[int], with_sun_die: bool = False) -> Dice:
+    def showing(self, draws: Sequence[int], with_sun_die: bool = False) -> Dice:
         """The faces that these draws turn up. The sun die, if it is thrown, takes the first."""
-        return tuple(
-            (self.sun_sides if with_sun_die and not index else self.sides)[draw - 1]
-            for index, draw in enumerate(draws)
-        )
+        faces = [self.sides[draw - 1] for draw in draws]
+        if with_sun_die and faces:
+            faces[0] = self.sun_sides[draws[0] - 1]
+        return tuple(faces)
 
     def throws(self, count: int, with_sun_die: bool = False) -> tuple[Throw, ...]:
         """Every distinct throw of `count` dice, one of which may be the sun die."""
