@@ -47,7 +47,7 @@ def play_match(rules, bot, rival, games, seed):
     for number in range(games):
         seat = number % 2
         game = play_game(rules, (rival, bot) if seat else (bot, rival), GameDice(seed, 0, number))
-        points, luck = game.outcome.points(seat), grade(coach, game.steps).luck
+        points, luck = game.outcome.points(seat), grade(coach, game.steps).lucks[0]
         results.append((points, points + luck if seat else points - luck))
     return Results(*np.reshape(results, (-1, 2, 2)).mean(axis=1).T)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from farkle_arena.engine import PRESETS, Scoring
 from farkle_arena.solver.coach import coach_for, warm_up
-from farkle_arena.solver.cost import costing, game_cost, too_costly
+from farkle_arena.solver.cost import game_cost, too_costly
 from farkle_arena.solver.grading import grading
 from farkle_arena.solver.throws import throws_for
 from farkle_arena.tournament.dice import GameDice
@@ -68,8 +68,8 @@ def slices(work):
 
 
 def measure(rules, number):
-    coach, judging = coach_for(rules), slices(costing(rules))
-    readying = judging + slices(coach.preparing())
+    coach = coach_for(rules)
+    readying = slices(coach.preparing())
     game, moves, began = Game(rules, GameDice("cost", 0, number)), [0.0], process_time()
     patience = SECONDS_REFUSED if too_costly(rules) else SECONDS_ACCEPTED
     while not game.outcome and (asked := process_time()) - began < patience:
@@ -78,17 +78,13 @@ def measure(rules, number):
         game.choose(move)
     graded = slices(grading(coach, game.steps))
     seconds = process_time() - began
-    last = game.steps[-1].state
-    rich = last if rules.finish == "exact" else last._replace(turn_points=10**15)
-    advised = [slices(coach.advising(rich, goal)) for goal in ("win_probability", "expected_points")]
     return {
         "seconds a game": seconds,
         "measured / counted": seconds * 1e6 / game_cost(coach.outlook, throws_for(rules, False)).work,
-        "ms to judge the rules": 1e3 * sum(judging),
+        "ms of readying": 1e3 * sum(readying),
         "ms, longest slice of readying": 1e3 * max(readying),
         "ms, longest house move": 1e3 * max(moves),
         "ms, longest slice of grading": 1e3 * max(graded),
-        "ms, longest slice of advice": 1e3 * max(map(max, advised)),
     }
 
 

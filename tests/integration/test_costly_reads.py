@@ -41,7 +41,7 @@ def test_a_crowd_shares_one_reading_of_the_standings_and_one_of_the_page(arena, 
 
 def test_a_crowd_shares_one_rendering_of_the_home_page(arena, monkeypatch):
     monkeypatch.setattr(sharing, "FRESH_SECONDS", 10)
-    rendered = counted(monkeypatch, home, "rendering")
+    rendered = counted(monkeypatch, home, "render")
     arena.user.admin.create(["bold", "cautious"])
     assert crowd(arena, ["/"]) == {200}
     assert rendered.call_count == 1

@@ -13,8 +13,7 @@ from farkle_arena.engine import (
 from farkle_arena.engine.moves import game_over
 from farkle_arena.lab.referee import fresh_throw, seeded_throw
 from farkle_arena.solver.house import house_strategy
-from farkle_arena.solver.slices import finish
-from farkle_arena.system.pacing import give_way
+from farkle_arena.system.long_reads import long_read
 from farkle_arena.tournament.game import MAX_THROWS
 
 ADVISERS = ("max-score", "solver")  # The house bots whose play gives the solver's advice away.
@@ -28,22 +27,21 @@ def autoplay(
     As in a tournament, a turn that is still going after MAX_THROWS throws is lost.
     A `seed` fixes its dice and its random picks.
     """
+    return long_read(lambda: _play_turn(state, bot, mistakes, seed))
+
+
+def _play_turn(state: State, bot: str, mistakes: float, seed: str | None) -> tuple[State, list[Event]]:
     # Imported here so that importing the actions loads no compiler.
-    from farkle_arena.solver.coach import coach_at_hand, coach_for
+    from farkle_arena.solver.coach import available_coach, coach_for
 
     if state.phase == "over":
         raise game_over(state)
-    if bot == "solver":
-        coach = finish(coach_at_hand(state.rules, len(seats_in(state.players))), give_way)
-    else:
-        coach = coach_for(state.rules)
-    if bot in ADVISERS:
-        finish(coach.preparing(), give_way)
+    seats = len(seats_in(state.players))
+    coach = available_coach(state.rules, seats) if bot == "solver" else coach_for(state.rules)
     usual, careless = house_strategy(bot, coach), house_strategy("random", coach)
     events: list[Event] = []
     throws, chance = 0, random.SystemRandom() if seed is None else random.Random(seed)
     while throws < MAX_THROWS:
-        give_way()
         moves, strategy = legal_moves(state), careless if chance.random() < mistakes else usual
         move = strategy(state, moves, chance.randrange) if len(moves) > 1 else moves[0]
         dice = (

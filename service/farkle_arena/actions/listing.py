@@ -7,7 +7,6 @@ from typing import NamedTuple
 from farkle_arena.store import Store
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.errors import Conflict
-from farkle_arena.system.pacing import paced
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
@@ -57,7 +56,7 @@ def unlistable(store: Store, actor: Actor, bots: Sequence[Bot]) -> list[Bot]:
 
 
 def _on_no_ladder(store: Store, bots: Sequence[Bot]) -> list[Bot]:
-    return [bot for bot in paced(bots) if not store.ladders.entered(bot.id)]
+    return [bot for bot in bots if not store.ladders.entered(bot.id)]
 
 
 def _strangers(store: Store, actor: Actor, bots: Sequence[Bot]) -> list[Bot]:
@@ -66,7 +65,7 @@ def _strangers(store: Store, actor: Actor, bots: Sequence[Bot]) -> list[Bot]:
     if not strangers:
         return []
     since = time.time() - RELISTING_SECONDS
-    for tournament in paced(store.results.page(None, TOURNAMENTS_RECALLED, owner_id=actor.require_token())):
+    for tournament in store.results.page(None, TOURNAMENTS_RECALLED, owner_id=actor.require_token()):
         if (tournament.ended_at or 0) > since:
             for entrant in tournament.entrants:
                 if (

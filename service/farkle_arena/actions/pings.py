@@ -8,7 +8,6 @@ from farkle_arena.store.bots import Bot
 from farkle_arena.store.errors import Unavailable
 from farkle_arena.store.presence import PING_SECONDS, PingResult
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import paced
 
 from .actors import Actor
 from .errors import Forbidden
@@ -43,7 +42,7 @@ def ping_entrants(store: Store, tournament: Tournament, bots: list[Bot]) -> None
 
 
 def _has_entered_one_of(store: Store, bot: Bot, creator_id: str) -> bool:
-    scheduled = map(store.results.find, paced(store.presence.scheduled_tournaments()))
+    scheduled = map(store.results.find, store.presence.scheduled_tournaments())
     return any(
         one and one.owner_id == creator_id and any(entrant.id == bot.id for entrant in one.entrants)
         for one in chain(scheduled, store.results.page(None, _TOURNAMENTS_RECALLED, bot.id))

@@ -5,8 +5,6 @@ from typing import Annotated, Any, NamedTuple, TypedDict
 
 from farkle_arena.engine import State, legal_moves, seats_in
 from farkle_arena.lab.retracing import Traced, retrace
-from farkle_arena.solver.slices import finish
-from farkle_arena.system.pacing import give_way, paced
 from farkle_arena.wire import BadValue, MoveJson, dump_move
 from farkle_arena.wire.field_types import Faces
 
@@ -40,19 +38,17 @@ class Reviewed(NamedTuple):
 def review_game(state: State, events: Sequence[Any]) -> Reviewed:
     """Grade what followed `state`, one move at least, whether or not the game has ended."""
     # Imported here so that importing the actions loads no compiler.
-    from farkle_arena.solver.coach import coach_at_hand
-    from farkle_arena.solver.grading import grading
+    from farkle_arena.solver.coach import available_coach
+    from farkle_arena.solver.grading import grade
 
     if state.phase != "start":
         raise BadValue("state", f"must be in phase start, as a new game is, not {state.phase}")
-    game = list(paced(retrace(state, events)))
-    coach = finish(coach_at_hand(state.rules, len(seats_in(state.players))), give_way)
-    grade = finish(grading(coach, [traced.step for traced in game]), give_way)
+    game = list(retrace(state, events))
+    coach = available_coach(state.rules, len(seats_in(state.players)))
+    graded = grade(coach, [traced.step for traced in game])
     steps: list[ReviewedStep] = []
     best_moves = [0] * len(state.players)
-    for (step, made, first), marks, chances in paced(
-        zip(game, grade.steps, grade.each_chances(), strict=True)
-    ):
+    for (step, made, first), marks, chances in zip(game, graded.steps, graded.chances, strict=True):
         player, cost = made[0]["player"], round(marks.cost, 6)
         best_moves[player] += bool(step.move and not cost and len(legal_moves(step.state)) > 1)
         steps.append(
@@ -69,10 +65,10 @@ def review_game(state: State, events: Sequence[Any]) -> Reviewed:
         )
     review: Review = {
         "exact": coach.is_solved(state),
-        "start_win_probabilities": _rounded(grade.starts),
-        "luck": _rounded(grade.lucks),
-        "errors": _rounded(grade.errors),
-        "decisions": list(grade.decisions),
+        "start_win_probabilities": _rounded(graded.starts),
+        "luck": _rounded(graded.lucks),
+        "errors": _rounded(graded.errors),
+        "decisions": list(graded.decisions),
         "best_moves": best_moves,
         "steps": steps,
     }

@@ -4,16 +4,16 @@ import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from farkle_arena.engine import Rules
 from farkle_arena.settings import Settings
-from farkle_arena.solver.slices import finish
 from farkle_arena.store import Store, keys
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.lifecycle import Idempotency
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import give_way
+from farkle_arena.system.long_reads import long_read
 from farkle_arena.tournament.formats import Format
 from farkle_arena.tournament.seating import usual_games
 from farkle_arena.tournament.standings import RankBy
@@ -87,7 +87,7 @@ def create(
         follows=wanted.follows,
     )
     _refuse_if_too_costly(wanted.rules)
-    tournament = store.lifecycle.create(tournament, once)
+    tournament = long_read(partial(store.lifecycle.create, tournament, once))  # It may pair a first round.
     ping_entrants(store, tournament, tournament.entrants)
     return tournament
 
@@ -150,7 +150,7 @@ def as_creator(store: Store, actor: Actor, tournament_id: str) -> Tournament:
 
 def start(store: Store, actor: Actor, tournament_id: str) -> Tournament:
     as_creator(store, actor, tournament_id)
-    return store.lifecycle.start(tournament_id)
+    return long_read(lambda: store.lifecycle.start(tournament_id))
 
 
 def cancel(store: Store, actor: Actor, tournament_id: str) -> Tournament:
@@ -164,7 +164,7 @@ def delete(store: Store, actor: Actor, tournament_id: str) -> None:
 
 
 def _refuse_if_too_costly(rules: Rules) -> None:
-    from farkle_arena.solver.cost import costing  # It loads numba, which the scheduler does without.
+    from farkle_arena.solver.cost import too_costly  # It loads numba, which the scheduler does without.
 
-    if reason := finish(costing(rules), give_way):
+    if reason := long_read(lambda: too_costly(rules)):
         raise BadValue("rules", reason, "rules_too_costly")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from farkle_arena.engine import PRESETS, Move, Rules, State, legal_moves, new_game, room_left
 
@@ -55,21 +55,19 @@ class Coach:
         yield from self._outlook.making()
         yield from self._for_points.making()
 
-    def advise(self, state: State, objective: Objective | None = None) -> Advice:
-        """The value of every legal move. The default objective is to win if there is a table."""
-        return finish(self.advising(state, objective))
-
-    def advising(
+    def advise(
         self, state: State, objective: Objective | None = None, moves: Sequence[Move] | None = None
-    ) -> Sliced[Advice]:
-        """`advise`, in slices. `moves` are valued in place of the legal ones: see `holding`."""
+    ) -> Advice:
+        """The value of every legal move, or of `moves` if they are given (see `holding`).
+
+        The default objective is to win if there is a table.
+        """
         objective = objective or ("win_probability" if self.table else "expected_points")
         moves = legal_moves(state) if moves is None else moves
         if objective == "win_probability":
-            yield from self._outlook.making()
             values, exact = self._chances(state, moves), self.is_solved(state)
         else:
-            values, exact = yield from self._valuing_points(state, moves)
+            values, exact = self._expected_points(state, moves)
         actions = list(zip(moves, values, strict=True))
         if state.phase == "cross":
             actions.sort(key=lambda action: _cross_priority(state, action[0]), reverse=True)
@@ -79,9 +77,17 @@ class Coach:
             actions.sort(key=lambda action: -action[1])
         return Advice(objective, exact, actions)
 
-    def farkle_probabilities(self, state: State, moves: Sequence[Move]) -> Sliced[list[float]]:
+    def advising(self, *arguments: Any) -> Sliced[Advice]:  # TRANSITION
+        yield
+        return self.advise(*arguments)
+
+    def farkle_probabilities(self, state: State, moves: Sequence[Move]) -> Sliced[list[float]]:  # TRANSITION
+        yield
+        return self.farkle_chances(state, moves)
+
+    def farkle_chances(self, state: State, moves: Sequence[Move]) -> list[float]:
         """For each move, the chance that its throw is a farkle: 0 if it throws nothing."""
-        throws = yield from self._for_points.making()
+        throws = self._for_points.result
         room = room_left(self.rules, state.players[state.current])
         return [throws.farkle_probability(move, room) for move in moves]
 
@@ -137,19 +143,13 @@ class Coach:
         start = State(self.rules, state.players, state.current, closer=state.closer, first=state.first)
         return _solved_turn(self.outlook, start, origin, origin + ((most - origin) // block + 1) * block)
 
-    def _valuing_points(self, state: State, moves: Sequence[Move]) -> Sliced[tuple[list[float], bool]]:
+    def _expected_points(self, state: State, moves: Sequence[Move]) -> tuple[list[float], bool]:
         """What the turn will bank after each move, and whether that is exact."""
         if state.phase == "cross":
-            return [0.0] * len(moves), True  # It has banked, and nothing is to come.
-        throws = yield from self._for_points.making()
-        player, values, exact = state.players[state.current], [], True
-        for move in moves:
-            expected = expected_after(throws, player, move)
-            values.append(expected.points)
-            exact &= expected.exact
-            if move.throws:  # It may have solved a block of the table.
-                yield
-        return values, exact
+            return [0.0] * len(moves), True  # The turn has already banked.
+        throws, player = self._for_points.result, state.players[state.current]
+        expected = [expected_after(throws, player, move) for move in moves]
+        return [one.points for one in expected], all(one.exact for one in expected)
 
 
 def _making_outlook(rules: Rules, table: Table | None, solver: Solver | None) -> Sliced[Outlook]:
@@ -173,28 +173,33 @@ def _solved_turn(outlook: Outlook, start: State, origin: int, most_points: int) 
 def coach_for(rules: Rules, table: Table | None = None) -> Coach:
     """Uses `table`, or else a preset's if the rules are that preset's, or else an estimate.
 
-    It never builds the offers that make `five-dice` exact. The next three do, each in its own way.
+    It never builds the offers that make `five-dice` exact. The next three functions do.
     """
     return _coach_without_table(rules) if table is None else _coach_with_table(rules, table)
 
 
 def awaiting_coach(rules: Rules, seats: int = 2) -> Coach:
-    """The best coach that needs no solve, for a worker: its preparing waits, in slices, for any offers."""
+    """The best coach for a worker. Its `preparing` waits, in slices, until a helper has built any offers."""
     return _exact_coach() if _has_offers(rules, seats) else coach_for(rules)
 
 
 def built_coach(rules: Rules, progress: Callable[[float], None] | None = None, seats: int = 2) -> Coach:
-    """The same for a command: it builds any offers now, and gives `progress` the share done."""
+    """The best coach for a command. It builds any offers now, and gives `progress` the share done."""
     if _has_offers(rules, seats):
         _source.fetch(progress)
     return awaiting_coach(rules, seats)
 
 
-def coach_at_hand(rules: Rules, seats: int = 2) -> Sliced[Coach]:
-    """The same for a request: the estimate, until another process has built the offers."""
-    if _has_offers(rules, seats) and (yield from _source.at_hand()):
+def available_coach(rules: Rules, seats: int = 2) -> Coach:
+    """The best coach for a request, which cannot wait: the estimate, until a helper has built the offers."""
+    if _has_offers(rules, seats) and finish(_source.checking()):
         return _exact_coach()
     return coach_for(rules)
+
+
+def coach_at_hand(rules: Rules, seats: int = 2) -> Sliced[Coach]:  # TRANSITION
+    yield
+    return available_coach(rules, seats)
 
 
 def _has_offers(rules: Rules, seats: int) -> bool:

@@ -1,9 +1,9 @@
 """Which rules cost too much to play in a tournament, judged by counted work and never by a clock.
 
-The count is for one game of `solver` against `max-score`, the dearest players, and its grading.
+The count is for one game of `solver` against `max-score`, the players that compute most, and its grading.
 """
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from math import ceil, inf
 from typing import NamedTuple
 
@@ -14,10 +14,9 @@ from farkle_arena.engine import Rules
 from . import coach, points
 from .hands import FREE
 from .outlook import Outlook
-from .slices import Shared, Sliced
 from .solving import RAREST_BANK
 from .tables import preset_like
-from .throws import Throws, first_bank, shared_throws
+from .throws import Throws, first_bank, throws_for
 
 # The referee's limits.
 MOST_TURNS = 1000  # Of both players together.
@@ -45,38 +44,25 @@ class GameCost(NamedTuple):
     work: float
 
 
+@lru_cache(maxsize=64)
 def too_costly(rules: Rules) -> str | None:
     """Why a tournament cannot be played under these rules, and what to change; None if it can."""
-    return _judged(rules).result
-
-
-def costing(rules: Rules) -> Sliced[str | None]:
-    """`too_costly`, in slices."""
-    return _judged(rules).making()
-
-
-@lru_cache(maxsize=64)
-def _judged(rules: Rules) -> Shared[str | None]:
-    return Shared(partial(_judging, rules))
-
-
-def _judging(rules: Rules) -> Sliced[str | None]:
     if preset_like(rules):
         return None
-    longest = longest_turn((yield from shared_throws(rules, True).making()))
+    longest = longest_turn(throws_for(rules, True))
     if longest > LONGEST_TURN:
         return (
             f"So few throws are a farkle that a turn can last {longest:.0f} throws on average, and the limit "
             f"is {LONGEST_TURN}. Let fewer faces score as singles."
         )
-    outlook = yield from coach.coach_for(rules).making_outlook()
+    outlook = coach.coach_for(rules).outlook
     if _opening_chance(outlook) < RAREST_BANK:
         key = "opening" if rules.opening > rules.min_bank else "min_bank"
         return (
             f"Fewer than one turn in {1 / RAREST_BANK:,.0f} reaches the {first_bank(rules, False):,} points "
             f"that a first bank needs, so games would run to the turn limit. Lower {key}."
         )
-    game = game_cost(outlook, (yield from shared_throws(rules, False).making()))
+    game = game_cost(outlook, throws_for(rules, False))
     if game.work <= MOST_WORK:
         return None
     mend = "Lower the target or the penalties" if rules.has_penalties else "Lower the target"

@@ -1,11 +1,12 @@
 """The solution of `five-dice`. Its `wins` ship in the package, and its offers are derived into the cache.
 
 A command builds them itself. A server or a worker has a helper process do it, so that it neither stalls nor
-grows. The compiler is imported late, since all helpers but one only wait for that one.
+grows. Numba is imported late, because only one helper builds the offers and the others wait for it.
 """
 
 import hashlib
 import io
+import operator
 import subprocess
 import sys
 import time
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
 
 PRESET = "five-dice"
 WINS_VERSION = 1
-_OFFERS_VERSION = 1  # Raise it with any change to how they are derived or filed.
-_RETRY_SECONDS = 600.0  # Between helpers, where one has failed.
+_OFFERS_VERSION = 1  # Raise it with any change to how the offers are derived or stored.
+_RETRY_SECONDS = 600.0  # How long after a failed helper the next one may start.
 _PAUSE_SECONDS = 0.001  # A slice of waiting, so that a loop with nothing else to do does not spin.
 _HELPER = (sys.executable, "-P", "-c", f"from {__name__} import build; build()")
 
@@ -77,8 +78,17 @@ def _deriving() -> Generator[float, None, memoryview]:
     return deriving_offers(throws_for(PRESETS[PRESET].rules, True), shipped_wins())
 
 
+_schedule_start: Callable[[Callable[[], None]], object] = operator.call
+
+
+def start_helpers_with(schedule: Callable[[Callable[[], None]], object]) -> None:
+    """For a server in which only one thread can start a process. `schedule` calls its argument there."""
+    global _schedule_start
+    _schedule_start = schedule
+
+
 class Source:
-    """A process's way to the offers. However it comes by them, they are the same to the bit."""
+    """Gets the offers for a process. They are identical whether they come from the cache or are derived."""
 
     def __init__(self) -> None:
         self._offers: memoryview | None = None
@@ -87,11 +97,11 @@ class Source:
         self._look = Shared(self._looking)
 
     def fetch(self, progress: Callable[[float], None] | None = None) -> None:
-        """Have the offers, building them here and now if need be."""
+        """Load the offers, and build them in this process if the cache lacks them."""
         self._offers = self._offers or build(progress) or finish(_deriving(), progress)
 
-    def at_hand(self) -> Sliced[bool]:
-        """Whether the offers are there. If not, their build is begun, and not waited for."""
+    def checking(self) -> Sliced[bool]:
+        """Whether the offers are in the cache. If not, it starts a helper to build them."""
         if not (self._offers or self._is_building()):
             yield from self._look.making()
         return self._offers is not None
@@ -100,11 +110,11 @@ class Source:
         """The solution, however long it takes. Where the cache cannot be had, it is kept in memory."""
         from .solution import Solution
 
-        yield from self.at_hand()
+        yield from self.checking()
         while self._is_building():
             time.sleep(_PAUSE_SECONDS)
             yield
-        yield from self.at_hand()
+        yield from self.checking()
         self._offers = self._offers or (yield from reporting(None, _deriving()))
         return Solution(throws, shipped_wins(), self._offers)
 
@@ -115,6 +125,10 @@ class Source:
         found = yield from _file().opening()
         self._offers, self._look = self._offers or found, Shared(self._looking)
         if self._offers is None and time.monotonic() > self._next_helper_at:
-            self._next_helper_at, quiet = time.monotonic() + _RETRY_SECONDS, subprocess.DEVNULL
-            with suppress(OSError):
-                self._helper = subprocess.Popen(_HELPER, stdin=quiet, stdout=quiet, stderr=quiet)
+            self._next_helper_at = time.monotonic() + _RETRY_SECONDS
+            _schedule_start(self._start_helper)
+
+    def _start_helper(self) -> None:
+        quiet = subprocess.DEVNULL
+        with suppress(OSError):
+            self._helper = subprocess.Popen(_HELPER, stdin=quiet, stdout=quiet, stderr=quiet)

@@ -6,7 +6,6 @@ mover gains the others lose, in shares that are fixed before the turn's first th
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -30,43 +29,23 @@ class GradedStep(NamedTuple):
     best: Move | None  # None where the move was forced.
 
 
-class _Totals(NamedTuple):
-    start: float  # Seat 0's chance before the first step.
-    luck: float  # Seat 0's.
+class Grade(NamedTuple):
+    """A seat's adjusted result is its result minus its entry in `lucks`."""
+
+    starts: BySeat  # Each seat's chance before the first step.
+    lucks: BySeat
     errors: BySeat  # The win probability that each seat gave away, faults included.
     decisions: tuple[int, ...]  # Unforced ones.
     steps: list[GradedStep]
-
-
-# A position's value: the mover's chance, and each seat's stake in it (see `Turn.stakes`).
-_Value = tuple[float, BySeat]
-
-
-class Grade(_Totals):
-    """A seat's adjusted result is its result minus its entry in `lucks`.
-
-    The figures for every seat are attributes beside the tuple, which callers unpack.
-    """
-
-    lucks: BySeat
-    _values: list[_Value]  # Of the first position, and then of the one after each step.
+    chances: list[BySeat]  # Each seat's chance after each step.
 
     @property
-    def starts(self) -> BySeat:
-        """Each seat's chance before the first step."""
-        return _chances(*self._values[0])
-
-    @cached_property
-    def chances(self) -> list[BySeat]:
-        """Each seat's chance after each step."""
-        return list(self.each_chances())
-
-    def each_chances(self) -> Iterator[BySeat]:
-        """`chances`, one by one, for a caller that gives way."""
-        return (_chances(*value) for value in self._values[1:])
+    def start(self) -> float:  # TRANSITION
+        return self.starts[0]
 
 
 def _chances(chance: float, stakes: BySeat) -> BySeat:
+    """Each seat's chance, from the mover's chance and each seat's stake in it (see `Turn.stakes`)."""
     return tuple([chance if stake > 0 else abs(stake) * (1 - chance) for stake in stakes])
 
 
@@ -83,7 +62,7 @@ def grading(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Sliced[Grade
     # The position that a game was cut short in needs a value too.
     unplayed = [] if last.phase == "over" else [Step(last, None, (), last)]
     graded: list[GradedStep] = []
-    positions: list[_Value] = []
+    positions: list[BySeat] = []  # The chances before the first step, and then after each step.
     luck, cost, best = 0.0, 0.0, None
     lucks, errors, decisions = [0.0] * seats, [0.0] * seats, [0] * seats
     for batch in _batches_of_turns(chain(steps, unplayed)):
@@ -92,7 +71,6 @@ def grading(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Sliced[Grade
         solved, moves_valued = _solved(outlook, batch), _MOVES_A_SLICE
         for turn, its_steps in zip(solved, batch, strict=True):
             stakes = turn.stakes()
-            first_stake = stakes[0]
             for step in its_steps:
                 if moves_valued >= _MOVES_A_SLICE:
                     yield
@@ -106,11 +84,10 @@ def grading(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Sliced[Grade
                 else:
                     values, lost = list(map(turn.value, moves)), turn.farkle
                 most = max(values)
-                chance = 0.0 if most < 0 else 1.0 if most > 1 else most
+                chances = _chances(0.0 if most < 0 else 1.0 if most > 1 else most, stakes)
                 if positions:  # This position is where the step before led.
-                    first = abs(first_stake) * (1 - chance) if seat else chance
-                    graded.append(GradedStep(first, luck, cost, best))
-                positions.append((chance, stakes))
+                    graded.append(GradedStep(chances[0], luck, cost, best))
+                positions.append(chances)
                 if len(graded) == len(steps):
                     break
                 luck, cost, best = 0.0, 0.0, None
@@ -129,10 +106,8 @@ def grading(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Sliced[Grade
                     best = move if move and not cost else moves[values.index(most)]
     if last.phase == "over":
         graded.append(GradedStep(float(last.winner == 0), luck, cost, best))
-        positions.append((1.0, tuple([float(seat == last.winner) for seat in range(seats)])))
-    whole = Grade(_chances(*positions[0])[0], lucks[0], tuple(errors), tuple(decisions), graded)
-    whole.lucks, whole._values = tuple(lucks), positions
-    return whole
+        positions.append(tuple([float(seat == last.winner) for seat in range(seats)]))
+    return Grade(positions[0], tuple(lucks), tuple(errors), tuple(decisions), graded, positions[1:])
 
 
 def _batches_of_turns(steps: Iterable[Step]) -> Iterator[list[list[Step]]]:

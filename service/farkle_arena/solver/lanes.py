@@ -5,9 +5,11 @@ with vector instructions when given arrays of shape (cells, LANES). Left to itse
 vectorise such short loops. Arrays must be contiguous float64, and indices are not checked.
 """
 
+import hashlib
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -22,7 +24,21 @@ Floats = NDArray[np.float64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def _digest_of_sources() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]
+
+
+_SOURCES = _digest_of_sources()
+
+
 def compiled(function: Function) -> Function:
+    """Compiles a kernel, and caches it for as long as no file of this package changes.
+
+    Numba notices edits only to the kernel's own file, although it compiles in functions and constants from
+    other files. It names a cache file after the kernel's qualified name, so the digest goes into that name.
+    """
+    function.__qualname__ += f"_{_SOURCES}"
     try:
         return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
     except RuntimeError:  # No folder is writable, so each start compiles again.

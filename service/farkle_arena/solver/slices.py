@@ -1,4 +1,4 @@
-"""Long work as a generator that yields between slices, so that its caller can do other things meanwhile."""
+"""Long work as a generator that yields between slices, so that a worker can serve its bots meanwhile."""
 
 from collections.abc import Callable, Generator
 from threading import Lock
@@ -11,17 +11,17 @@ Sliced = Generator[None, None, Result]
 
 
 def finish(
-    work: Generator[Report, None, Result], between: Callable[[Report], object] | None = None
+    work: Generator[Report, None, Result], progress: Callable[[Report], object] | None = None
 ) -> Result:
-    """The result of sliced work. `between` is called after each slice, with what that yielded."""
+    """The result of sliced work. `progress` is called after each slice, with what the slice yielded."""
     while True:
         try:
             report = next(work)
         except StopIteration as end:
             result: Result = end.value
             return result
-        if between:
-            between(report)
+        if progress:
+            progress(report)
 
 
 def reporting(report: Report, work: Generator[object, None, Result]) -> Generator[Report, None, Result]:

@@ -2,7 +2,6 @@
 
 import struct
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +18,6 @@ _MAGIC = b"farkle-table"
 _PREFIX = struct.Struct(f"<{len(_MAGIC)}sH")
 _STORED = np.dtype("<f4")
 _BYTES_A_SLICE = 32_768
-_NUMBERS_A_SLICE = 65_536
 
 
 def nameless(rules: Rules) -> Rules:
@@ -75,26 +73,19 @@ class Table:
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Table":
         """Raises ValueError for anything but a whole table of this format's version."""
-        return finish(cls.unpacking(stored))
-
-    @classmethod
-    def unpacking(cls, stored: bytes) -> Sliced["Table"]:
-        """`from_bytes`, in slices."""
         if len(stored) < _PREFIX.size or not stored.startswith(_MAGIC):
             raise ValueError("This is not a table written by farkle solve.")
         version = _PREFIX.unpack_from(stored)[1]
         if version != FORMAT_VERSION:
             raise ValueError(f"The table has format {version}, not {FORMAT_VERSION}. Solve its rules again.")
-        unpacked = yield from _inflating(stored[_PREFIX.size :])
-        text, _, planes = unpacked.partition(b"\n")
+        try:
+            text, _, planes = zlib.decompress(stored[_PREFIX.size :]).partition(b"\n")
+        except zlib.error:
+            raise ValueError("The table is damaged. Solve its rules again.") from None
         header = orjson.loads(text)
         rules, size = stored_rules(header["rules"]), header["size"]
         by_number = np.frombuffer(planes, np.uint8).reshape(_STORED.itemsize, -1).T
-        numbers = np.empty(len(by_number))
-        for start in range(0, len(numbers), _NUMBERS_A_SLICE):
-            yield
-            piece = slice(start, start + _NUMBERS_A_SLICE)
-            numbers[piece] = by_number[piece].copy().view(_STORED).ravel()
+        numbers = by_number.copy().view(_STORED).ravel().astype(np.float64)
         wins, chase = np.split(numbers, [layers(rules) * size * size])
         return cls(
             rules,
@@ -104,13 +95,7 @@ class Table:
             header["exact"],
         )
 
-
-def _inflating(packed: bytes) -> Sliced[bytes]:
-    inflater, pieces = zlib.decompressobj(), []
-    with suppress(zlib.error):  # The stream then never reaches its end.
-        for start in range(0, len(packed), _BYTES_A_SLICE):
-            pieces.append(inflater.decompress(packed[start : start + _BYTES_A_SLICE]))
-            yield
-    if not inflater.eof:
-        raise ValueError("The table is damaged. Solve its rules again.")
-    return b"".join(pieces)
+    @classmethod
+    def unpacking(cls, stored: bytes) -> Sliced["Table"]:  # TRANSITION
+        yield
+        return cls.from_bytes(stored)

@@ -1,6 +1,6 @@
 """Who plays whom. Entrants are numbered from 0 in seed order; rounds are numbered from 1."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from math import inf
 from typing import Literal, NamedTuple, get_args
@@ -68,13 +68,13 @@ def most_rounds(size: int) -> int:
 
 
 def next_pairings(
-    field: Field, played: Sequence[Match], pause: Callable[[], None] = lambda: None, rank_by: RankBy = "wins"
-) -> list[Pairing]:
+    field: Field, played: Sequence[Match], _pause: object = None, rank_by: RankBy = "wins"
+) -> list[Pairing]:  # TRANSITION
     """The matches to play once those so far have ended; none when the tournament is over."""
     if field.format == "round_robin":
-        return round_robin(field, played, pause)
+        return round_robin(field, played)
     if field.format == "swiss":
-        return swiss(field, played, pause, rank_by)
+        return swiss(field, played, rank_by)
     return gauntlet(field, played) if field.format == "gauntlet" else knockout(field, played)
 
 
@@ -91,13 +91,11 @@ def _circle(size: int) -> list[list[Pair]]:
     return rounds
 
 
-def round_robin(
-    field: Field, played: Sequence[Match], pause: Callable[[], None] = lambda: None
-) -> list[Pairing]:
+def round_robin(field: Field, played: Sequence[Match]) -> list[Pairing]:
     """The pairings of every round at once, so a slow bot delays only its own matches."""
     if played:
         return []
-    rounds = _circle(field.size) if field.seats == 2 else table_rounds(field.size, field.seats, pause)
+    rounds = _circle(field.size) if field.seats == 2 else table_rounds(field.size, field.seats)
     return [Pairing(number, sides) for number, tables in enumerate(rounds, 1) for sides in tables]
 
 
@@ -139,24 +137,21 @@ def _last_round(played: Sequence[Match]) -> int:
     return max((match.round for match in played), default=0)
 
 
-def swiss(
-    field: Field, played: Sequence[Match], pause: Callable[[], None] = lambda: None, rank_by: RankBy = "wins"
-) -> list[Pairing]:
+def swiss(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Pairing]:
     """Neighbours in the standings meet, never twice. The bye goes to the lowest bot that has had none."""
     done = _last_round(played)
     if done >= field.swiss_rounds:
         return []
     merit, tiebreak = dict(enumerate(points(field, played))), opponents_points(field, played)
     if rank_by == "skill":
-        rated = strength.by_skill(list(filter(field.counts, played)), pause)
+        rated = strength.by_skill(list(filter(field.counts, played)))
         merit = rated.as_shown() if rated else {}
-    pause()
     order = sorted(field.playing, key=lambda entrant: (-merit.get(entrant, -inf), -tiebreak[entrant]))
     met = {frozenset(match.sides) for match in played}
     # Past half a round robin, pairing can paint itself into a corner. After a disqualification there may be
     # no full rounds to keep open.
     look_ahead = 2 * field.swiss_rounds > field.size + 1 and done + 1 < field.swiss_rounds
-    pairs = pair_round(order, byes(field, played), met, look_ahead and not field.disqualified, pause)
+    pairs = pair_round(order, byes(field, played), met, look_ahead and not field.disqualified)
     return [Pairing(done + 1, pair) for pair in pairs]
 
 

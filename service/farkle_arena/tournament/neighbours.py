@@ -5,11 +5,10 @@ it leaves splits wholly into such matchings, any bot without a bye can have the 
 """
 
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import combinations
 
 Pair = tuple[int, int]
-Pause = Callable[[], None]
 
 BYE = -1
 _LOOK_AHEAD_FROM = 10  # Opponents left to each bot. With more, a round leaves too much choice to go wrong.
@@ -18,7 +17,7 @@ _SPLITS_TRIED = 8
 
 
 def pair_round(
-    order: Sequence[int], byes: Sequence[int], met: Set[frozenset[int]], look_ahead: bool, pause: Pause
+    order: Sequence[int], byes: Sequence[int], met: Set[frozenset[int]], look_ahead: bool
 ) -> list[Pair]:
     """The pairs, best first. `order` is the standings, and `byes` counts each entrant's so far."""
     index = {entrant: position for position, entrant in enumerate(order)}
@@ -28,14 +27,13 @@ def pair_round(
     look_ahead = look_ahead and 2 * len(future) <= (_LOOK_AHEAD_FROM + 1) * (len(order) + len(order) % 2)
 
     def will_do(pairs: list[Pair]) -> bool:
-        return not look_ahead or _splits_into_rounds(future.difference(pairs), len(pairs), pause)
+        return not look_ahead or _splits_into_rounds(future.difference(pairs), len(pairs))
 
     closest = _from_the_top([entrant for entrant in order if entrant not in due[:1]], set(unmet))
     if closest is not None and will_do([*closest, *((entrant, BYE) for entrant in due[:1])]):
         return closest
     chance, tried = random.Random(0), []
     for attempt in range(_ROUNDS_TRIED):
-        pause()
         blur = attempt * len(order) ** 2 // 50  # Each attempt cares less how far apart two bots stand.
         costs = {pair: (index[pair[1]] - index[pair[0]]) ** 2 + chance.randint(0, blur) for pair in unmet}
         dearest = max(costs.values(), default=0) * len(order) + 1  # Nothing is worth passing a bye on.
@@ -61,13 +59,12 @@ def _from_the_top(order: Iterable[int], unmet: Set[Pair]) -> list[Pair] | None:
     return pairs
 
 
-def _splits_into_rounds(pairs: Set[Pair], per_round: int, pause: Pause) -> bool:
+def _splits_into_rounds(pairs: Set[Pair], per_round: int) -> bool:
     """Whether full rounds, drawn at random, were found to use up all these pairs."""
     chance = random.Random(0)
     for _ in range(_SPLITS_TRIED):
         left = sorted(pairs)
         while left:
-            pause()
             drawn = set(_cheapest_matching({pair: chance.randrange(1000) for pair in left}))
             if len(drawn) < per_round:
                 break

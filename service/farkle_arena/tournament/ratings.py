@@ -1,6 +1,6 @@
 """Intervals for win rates, and ratings by Luce's model, which at two seats is Bradley-Terry."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import log, sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -27,22 +27,18 @@ def wilson_interval(points: float, games: int) -> Interval:
     )
 
 
-def ratings(
-    points: Sequence[Sequence[float]], pause: Callable[[], None] = lambda: None
-) -> list[tuple[float, Interval]]:
+def ratings(points: Sequence[Sequence[float]]) -> list[tuple[float, Interval]]:
     """`table_ratings` for games of two, where `points[i][j]` is what i won from j."""
     won = np.array(points, dtype=float)
     first, second = np.triu_indices(len(won), 1)
     shares = np.stack([won[first, second], won[second, first]], axis=1)
-    return table_ratings(len(won), np.stack([first, second], axis=1), shares, pause)
+    return table_ratings(len(won), np.stack([first, second], axis=1), shares)
 
 
-def table_ratings(
-    size: int, tables: ArrayLike, points: ArrayLike, pause: Callable[[], None] = lambda: None
-) -> list[tuple[float, Interval]]:
+def table_ratings(size: int, tables: ArrayLike, points: ArrayLike) -> list[tuple[float, Interval]]:
     """Ratings of `size` bots on the Elo scale, with 95% intervals. Bot `tables[m][s]` won `points[m][s]`."""
     bots, won = np.asarray(tables, dtype=int).T.copy(), np.asarray(points, dtype=float).T.copy()
-    fit = Fit(size, bots, won.sum(axis=0), np.bincount(bots.ravel(), won.ravel(), size), pause)
+    fit = Fit(size, bots, won.sum(axis=0), np.bincount(bots.ravel(), won.ravel(), size))
     return list(fit.rated(range(size)).with_intervals().values())
 
 
@@ -105,18 +101,15 @@ class Fit:
     """The strengths that best explain each bot's `totals`, when `bots[s][m]` had side s of `games[m]` games.
 
     P(i wins at a table) = 10^(r_i / 400) / the sum of that over the table, with a normal prior on each r.
-    Newton's method finds the posterior's peak, and `pause` is called before each step. Arrays have a row for
+    Newton's method finds the posterior's peak. Arrays have a row for
     each side, since numpy adds long rows much faster than short ones.
     """
 
-    def __init__(
-        self, size: int, bots: Array, games: Array, totals: Array, pause: Callable[[], None]
-    ) -> None:
-        self.bots, self.games, self._size, self._pause = bots, games, size, pause
+    def __init__(self, size: int, bots: Array, games: Array, totals: Array) -> None:
+        self.bots, self.games, self._size = bots, games, size
         self._meetings = (bots[:, None] * size + bots).ravel()
         self._strength = np.zeros(size)
         for _ in range(200):
-            pause()
             odds = np.exp(self._strength)[bots]
             self.chance = odds / odds.sum(axis=0)
             expected = games * self.chance
@@ -136,12 +129,10 @@ class Fit:
 
     def rated(self, entrants: Sequence[int], noise: tuple[Array, Array] | None = None) -> Rated:
         """`noise` is the covariance of the totals, seen and unseen, if it is not that of plain wins."""
-        self._pause()
         response = np.linalg.inv(self._curvature)
         response -= response.mean(axis=0)  # Ratings are relative to their mean.
         covariance, unseen, noisier = response, np.zeros_like(response), None
         if noise is not None:
-            self._pause()
             covariance = response @ (noise[0] + _PRIOR * np.eye(self._size)) @ response.T
             unseen = response @ noise[1] @ response.T
             noisier = np.maximum(np.diag(covariance) / np.diag(response).clip(1e-12), 1)

@@ -19,7 +19,6 @@ RANK_BY: tuple[RankBy, ...] = get_args(RankBy)
 Figure = Literal["points", "win_rate", "skill", "skill_rating", "lost_in_round"]  # A field of a row.
 FIGURES: tuple[Figure, ...] = get_args(Figure)
 
-_MATCHES_A_PAUSE = 256
 # A bot plays as the solver does if it finds the best move this often, in at least so many decisions.
 # `max-score` finds about 96%.
 SOLVER_LIKE_RATE, SOLVER_LIKE_DECISIONS = 0.99, 500
@@ -93,30 +92,26 @@ def ranked_by(field: Field, rank_by: RankBy) -> Figure:
 
 
 def standings(
-    field: Field, played: Sequence[Match], rank_by: RankBy = "wins", pause: Callable[[], None] = lambda: None
-) -> list[Row]:
-    """The rows, best first. `pause` is called about every millisecond, so that a server can do other work."""
+    field: Field, played: Sequence[Match], rank_by: RankBy = "wins", _pause: object = None
+) -> list[Row]:  # TRANSITION
+    """The rows, best first."""
     results = [Results(field.size) for _ in range(field.size)]
     counted = list(filter(field.counts, played))
-    for index, match in enumerate(counted):
-        if index % _MATCHES_A_PAUSE == 0:
-            pause()
+    for match in counted:
         for entrant, tally in zip(match.sides, match.tallies, strict=True):
             results[entrant].add(match, entrant, tally)
     byes, rows = formats.byes(field, played), {}
     lost_in = _lost_in(field, played) if field.format == "knockout" else {}
     for entrant in field.playing:
-        pause()
         rows[entrant] = _row(entrant, results[entrant], byes[entrant], field)
         rows[entrant].lost_in_round = lost_in.get(entrant)
-    if by_wins := strength.by_wins(counted, pause):
+    if by_wins := strength.by_wins(counted):
         for entrant, rated in by_wins.with_intervals().items():
             rows[entrant].rating, rows[entrant].rating_interval = rated
-    if by_skill := strength.by_skill(counted, pause):
+    if by_skill := strength.by_skill(counted):
         shown = by_skill.as_shown()
         for entrant, (_, interval) in by_skill.with_intervals().items():
             rows[entrant].skill_rating, rows[entrant].skill_rating_interval = shown[entrant], interval
-    pause()
     ranked = _ranked(rows, ranked_by(field, rank_by), _tiebreak(field, played, rank_by, results, rows))
     _set_ranges(ranked, by_skill if rank_by == "skill" else by_wins)
     return ranked

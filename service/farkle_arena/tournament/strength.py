@@ -1,6 +1,6 @@
 """How strong the matches so far show each entrant to be: by wins, and with the luck taken out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
@@ -12,25 +12,23 @@ from .skill import UNSEEN, t_quantile
 _FEWEST_TO_JUDGE_BY_FIT = 5  # Matches. A fit follows fewer too closely for its misses to show their noise.
 
 
-def by_wins(matches: Sequence[Match], pause: Callable[[], None] = lambda: None) -> Rated | None:
+def by_wins(matches: Sequence[Match]) -> Rated | None:
     """The ratings of those who have played a game."""
     matches = [match for match in matches if match.games]
     if not matches:
         return None
     entrants, bots = _numbered(matches)
-    pause()
     won = _by_side([tally.points for match in matches for tally in match.tallies], len(matches))
-    fit = Fit(len(entrants), bots, won.sum(axis=0), np.bincount(bots.ravel(), won.ravel()), pause)
+    fit = Fit(len(entrants), bots, won.sum(axis=0), np.bincount(bots.ravel(), won.ravel()))
     return fit.rated(entrants)
 
 
-def by_skill(matches: Sequence[Match], pause: Callable[[], None] = lambda: None) -> Rated | None:
+def by_skill(matches: Sequence[Match]) -> Rated | None:
     """The ratings, from luck-adjusted results, of those who have played a rotation of the seats."""
     matches = [match for match in matches if match.tallies[0].pairs.pairs]
     if not matches:
         return None
     entrants, bots = _numbered(matches)
-    pause()
     moments = np.fromiter(
         chain.from_iterable([tally.pairs for match in matches for tally in match.tallies]), float
     )
@@ -39,7 +37,7 @@ def by_skill(matches: Sequence[Match], pause: Callable[[], None] = lambda: None)
     games = won.sum(axis=0).clip(0).round(9)  # Less those that all forfeited, as by wins.
     # As for `skill`, only a bot's total is held to what is possible: clipping matches would bias it.
     totals = np.bincount(bots.ravel(), won.ravel()).clip(0, _each_bots(bots, games))
-    fit = Fit(len(entrants), bots, games, totals, pause)
+    fit = Fit(len(entrants), bots, games, totals)
     return fit.rated(entrants, _noise(fit, won, rotations[0], squares))
 
 

@@ -5,7 +5,7 @@ often in it. Two entrants then meet once for each time that their distance occur
 and an even schedule is a few tables that between them show every distance equally often.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations
 from math import ceil, comb, remainder
@@ -37,14 +37,12 @@ def _round_count(size: int, seats: int) -> int:
 
 
 @lru_cache(maxsize=8)
-def table_rounds(
-    size: int, seats: int, pause: Callable[[], None] = lambda: None
-) -> tuple[tuple[Table, ...], ...]:
-    """The tables of each round. No table comes twice. `pause` is called at each step of a search."""
+def table_rounds(size: int, seats: int) -> tuple[tuple[Table, ...], ...]:
+    """The tables of each round. No table comes twice."""
     if comb(size, seats) <= MOST_PLAYED_IN_FULL:
         firsts = sorted({min(_from_each_seat(table, size)) for table in combinations(range(size), seats)})
     else:
-        firsts = _Search(size, seats).run(pause)
+        firsts = _Search(size, seats).run()
     return tuple(tuple(dict.fromkeys(_turned(first, by, size) for by in range(size))) for first in firsts)
 
 
@@ -67,7 +65,7 @@ class _Search:
         self._meetings = np.zeros(size, dtype=int)  # By distance, both ways round.
         self._tables: list[Table] = []
 
-    def run(self, pause: Callable[[], None]) -> list[Table]:
+    def run(self) -> list[Table]:
         while len(self._tables) < _round_count(self._size, self._seats):
             drawn = tuple(self._chance.permutation(self._size)[: self._seats].tolist())
             if table := self._if_new(drawn):
@@ -78,7 +76,6 @@ class _Search:
         for _ in range(_SEARCH_STEPS):
             if least[0] <= 1:
                 break
-            pause()
             self._change_one()
             if (unevenness := self._unevenness()) < least:
                 best, least = list(self._tables), unevenness

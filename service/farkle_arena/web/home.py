@@ -1,6 +1,6 @@
 """The home page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from flask import Response
@@ -10,18 +10,17 @@ from farkle_arena.serving.context import store
 from farkle_arena.serving.problems import Problem, as_problem
 from farkle_arena.store.errors import Refusal
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import in_pieces, paced
 from farkle_arena.views.bots import bot_view
 from farkle_arena.views.tournaments import tournament_view
 
 from .commands import Commands, commands
 from .ladder.page import Board, leading_board
 from .paging import cursor, split
-from .rendering import render, rendering
+from .rendering import render
 from .shared_pages import shared_page
 
 TOURNAMENTS_A_PAGE, BOTS_A_PAGE = 10, 60
-_MOST_RUNNING, _READ_AT_ONCE = 50, 4
+_MOST_RUNNING = 50
 
 
 def page() -> Response:
@@ -38,13 +37,13 @@ def page() -> Response:
         return _without_storage(problem)
 
 
-def _render(before: float | None, after: float | None, board: Board | None, how: Commands) -> Iterator[str]:
+def _render(before: float | None, after: float | None, board: Board | None, how: Commands) -> str:
     dated, older = split(store().results.page(before, TOURNAMENTS_A_PAGE + 1), TOURNAMENTS_A_PAGE)
     bots, later = split(store().bots.page(after, BOTS_A_PAGE + 1), BOTS_A_PAGE)
     tournaments = dated if before is not None else _unended_first(dated)
-    return rendering(
+    return render(
         "home",
-        tournaments=[tournament_view(tournament) for tournament in paced(tournaments)],
+        tournaments=[tournament_view(tournament) for tournament in tournaments],
         bots=[bot_view(bot) for bot in bots],
         before=before,
         older=older,
@@ -59,8 +58,7 @@ def _unended_first(newest: Sequence[Tournament]) -> list[Tournament]:
     """Those that are running and then those that wait, however old, and then the rest of the newest."""
     results, listed = store().results, {one.id: one for one in newest}
     ids = [*results.unended("running", _MOST_RUNNING), *results.unended("scheduled", TOURNAMENTS_A_PAGE)]
-    for piece in in_pieces([one for one in ids if one.decode() not in listed], _READ_AT_ONCE):
-        listed |= {one.id: one for one in results.tournaments(piece)}
+    listed |= {one.id: one for one in results.tournaments([one for one in ids if one.decode() not in listed])}
     return sorted(listed.values(), key=lambda one: (one.ended, one.status == "scheduled", -one.created_at))
 
 

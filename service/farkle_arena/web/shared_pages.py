@@ -1,8 +1,7 @@
-"""Lets a roomful of watchers share one rendering of a page."""
+"""Renders a page once for all who are watching it."""
 
 import gzip
 import hashlib
-import io
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from farkle_arena.views.sharing import shared
 
 
 class _Rendered(NamedTuple):
-    """A finished page. Compressed, a cross-table is a small part of itself, which a room's wifi needs."""
+    """A finished page. It is kept compressed too, because a cross-table is large for a classroom's wifi."""
 
     plain: bytes
     compressed: bytes
@@ -40,11 +39,7 @@ def shared_page(
     return response
 
 
-def _finished(pieces: Iterable[str]) -> _Rendered:
-    plain, compressed = io.BytesIO(), io.BytesIO()
-    with gzip.GzipFile(fileobj=compressed, mode="wb", compresslevel=5, mtime=0) as packer:
-        for piece in map(str.encode, pieces):
-            plain.write(piece)
-            packer.write(piece)
-    packed = compressed.getvalue()
-    return _Rendered(plain.getvalue(), packed, hashlib.sha256(packed).hexdigest()[:20])
+def _finished(markup: Iterable[str]) -> _Rendered:
+    plain = (markup if isinstance(markup, str) else "".join(markup)).encode()  # TRANSITION
+    compressed = gzip.compress(plain, compresslevel=5, mtime=0)
+    return _Rendered(plain, compressed, hashlib.sha256(compressed).hexdigest()[:20])

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from contextvars import copy_context
 from typing import Any
 
+import gevent
 from gevent.monkey import get_original
 from gevent.threadpool import ThreadPool
 
+from farkle_arena.solver.exact import start_helpers_with
 from farkle_arena.store import Store
 from farkle_arena.store.database import connect
 from farkle_arena.system.long_reads import run_long_reads_with
@@ -45,6 +47,8 @@ def use_threads_for_long_reads(store: Store, redis_url: str) -> None:
     store.database.redis.connection_pool = _PoolPerThread(redis_url)
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     run_long_reads_with(run)
+    # gevent can start a child process only in the main thread.
+    start_helpers_with(lambda start: threads.hub.loop.run_callback_threadsafe(gevent.spawn, start))
 
 
 def _outcome(compute: Callable[[], Any]) -> tuple[Any, Exception | None]:

@@ -121,10 +121,10 @@ def fresh_process(folder, built, monkeypatch):
 
 
 def test_a_request_has_the_estimate_until_the_helper_is_done(fresh_process):
-    assert [finish(coach.coach_at_hand(FIVE_DICE)).exact for _ in range(2)] == [False, False]
+    assert [coach.available_coach(FIVE_DICE).exact for _ in range(2)] == [False, False]
     fresh_process.touch()
     coach._source._helper.wait()
-    assert finish(coach.coach_at_hand(FIVE_DICE)).exact
+    assert coach.available_coach(FIVE_DICE).exact
 
 
 def test_a_worker_waits_for_the_helper_in_slices(fresh_process):
@@ -148,7 +148,7 @@ def test_where_nothing_can_be_written_a_worker_keeps_the_offers_in_memory(fresh_
 
 def test_other_rules_and_larger_tables_build_nothing(fresh_process, folder):
     for rules, seats in (PRESETS["zilch"].rules, 2), (FIVE_DICE, 3):
-        best = coach.built_coach(rules, seats=seats), finish(coach.coach_at_hand(rules, seats))
+        best = coach.built_coach(rules, seats=seats), coach.available_coach(rules, seats)
         assert best == (coach.coach_for(rules),) * 2
     assert (coach._source._helper, folder.exists()) == (None, False)
 

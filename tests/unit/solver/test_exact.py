@@ -96,7 +96,7 @@ def test_a_result_is_the_starting_chance_plus_luck_and_the_errors_of_both():
         game = play_game(
             FIVE_DICE, (coach.best, faulting(CAUTIOUS, 0.01, number)), GameDice("sum", 0, number)
         )
-        start, luck, (own, rivals), _, _ = grade(coach, game.steps)
+        (start, _), (luck, _), (own, rivals), *_ = grade(coach, game.steps)
         assert own < 1e-6
         assert game.outcome.points(0) == pytest.approx(start + luck - own + rivals, abs=1e-4)
 
@@ -108,7 +108,7 @@ def test_the_luck_of_a_throw_averages_zero():
     throws = [step for step in steps if step.dice]
     for state, move, *_ in (throws[0], piggybacks[0], piggybacks[-1], *throws[-2:]):
         lucks = [
-            grade(coach, [Step(state, move, dice, after_move(state, move, dice))]).luck * ways
+            grade(coach, [Step(state, move, dice, after_move(state, move, dice))]).lucks[0] * ways
             for dice, _, ways in FIVE_DICE.cubes.throws(move.throws)
         ]
         assert sum(lucks) / SIDES**move.throws == pytest.approx(0, abs=1e-9)

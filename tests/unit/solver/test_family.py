@@ -10,7 +10,6 @@ from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import FORFEIT, grade
 from farkle_arena.solver.house import HOUSE_BOTS, house_strategy
 from farkle_arena.solver.points import expected_points
-from farkle_arena.solver.slices import finish
 from farkle_arena.solver.tables import solve
 from farkle_arena.wire import read_rules, read_state
 
@@ -92,7 +91,7 @@ def test_the_chance_of_a_farkle_is_the_engines(name):
             for chance, _, _, events in outcomes(state, move)
             if any(event["type"] == "farkled" for event in events)
         ]
-        assert finish(coach.farkle_probabilities(state, [move])) == [pytest.approx(sum(farkles))]
+        assert coach.farkle_chances(state, [move]) == [pytest.approx(sum(farkles))]
 
 
 @pytest.mark.parametrize("name", RULES)
@@ -128,7 +127,7 @@ def test_with_an_exact_table_a_result_is_the_start_plus_luck_and_errors(rules):
     coach = coach_for(rules) if coach_for(rules).exact else coach_for(rules, solve(rules))
     for seed in range(5):
         graded = grade(coach, played(coach, ["cautious", "max-score"], seed))
-        explained = graded.start + graded.luck - graded.errors[0] + graded.errors[1]
+        explained = graded.starts[0] + graded.lucks[0] - graded.errors[0] + graded.errors[1]
         assert graded.steps[-1].win_probability == pytest.approx(explained, abs=1e-5)
 
 

@@ -25,7 +25,7 @@ def test_a_result_is_the_starting_chance_plus_luck_and_the_errors_of_both(preset
     rules = PRESETS[preset].rules
     for number in range(4):
         game = play_game(rules, (faulting(CAUTIOUS, 0.01, number), CAUTIOUS), GameDice("sum", 0, number))
-        start, luck, (own, rivals), _, steps = grade(coach_for(rules), game.steps)
+        (start, _), (luck, _), (own, rivals), _, steps, _ = grade(coach_for(rules), game.steps)
         assert steps[-1].win_probability == pytest.approx(start + luck - own + rivals, abs=1e-5)
         if game.outcome.ending == "won":
             assert steps[-1].win_probability == game.outcome.points(0)
@@ -48,7 +48,7 @@ def test_the_luck_of_a_throw_averages_zero(rules):
     throws = [step for step in game.steps if 0 < len(step.dice) < 5]
     for state, move, *_ in (*throws[:2], *throws[-2:]):
         lucks = [
-            (grade(coach_for(rules), [Step(state, move, dice, play(state, move, dice)[0])]).luck, orders)
+            (grade(coach_for(rules), [Step(state, move, dice, play(state, move, dice)[0])]).lucks[0], orders)
             for dice, _, orders in rules.cubes.throws(move.throws)
         ]
         assert sum(luck * orders for luck, orders in lucks) / 6**move.throws == pytest.approx(0, abs=1e-9)
@@ -100,5 +100,5 @@ def test_a_game_cut_short_keeps_the_luck_of_its_throws():
     assert grade(coach, []) == (pytest.approx(0.529149), 0, (0, 0), (0, 0), [])
     game.forfeit((0, 1))
     graded = grade(coach, game.steps)
-    assert graded.luck == pytest.approx(graded.steps[-1].win_probability - graded.start, abs=1e-6)
-    assert graded.luck != 0
+    assert graded.lucks[0] == pytest.approx(graded.steps[-1].win_probability - graded.starts[0], abs=1e-6)
+    assert graded.lucks[0] != 0

@@ -9,7 +9,7 @@ from farkle_arena.solver import outlook, throws
 from farkle_arena.solver.coach import Coach, coach_for
 from farkle_arena.solver.grading import grade, grading
 from farkle_arena.solver.slices import Shared, finish
-from farkle_arena.solver.tables import Table, shipped_table
+from farkle_arena.solver.tables import shipped_table
 from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.game import Game
 from farkle_arena.wire import read_rules
@@ -80,10 +80,9 @@ def test_a_prepared_coach_needs_no_cache_to_keep_its_throws(monkeypatch):
     assert coach.best(start, legal_moves(start)).type == "roll"
 
 
-def test_a_table_is_packed_and_unpacked_in_slices():
+def test_a_table_is_packed_in_slices():
     table = shipped_table("farkle")
     assert len(list(table.packing())) > 3
-    assert len(list(Table.unpacking(table.to_bytes()))) > 3
 
 
 def test_refereeing_and_the_simple_house_bots_do_not_load_numba():

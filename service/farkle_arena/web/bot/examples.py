@@ -6,7 +6,6 @@ from typing import NamedTuple, cast
 from farkle_arena.serving.context import store
 from farkle_arena.store.errors import NotFound
 from farkle_arena.store.faults import KeptFault
-from farkle_arena.system.pacing import paced
 from farkle_arena.views.games import step_of_decision
 
 
@@ -25,7 +24,7 @@ class Example(NamedTuple):
 
 def first_replayable(faults: Iterable[KeptFault]) -> tuple[KeptFault, Example] | None:
     """The first fault that has a replay. A fault is kept at once, but its game only when that has ended."""
-    for fault in paced(faults):
+    for fault in faults:
         try:
             tournament, match = store().results.match(fault.match_id)
             decision = cast(int, fault.request["decision"])

@@ -1,6 +1,5 @@
 """A match's list of games."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from flask import Response
@@ -15,7 +14,7 @@ from farkle_arena.views.tournaments import MatchView, match_views
 from farkle_arena.views.versions import versions_played
 
 from ..paging import cursor
-from ..rendering import rendering
+from ..rendering import render
 from ..shared_pages import shared_page
 from .links import finding_match, own_back_query
 
@@ -48,7 +47,7 @@ def _played(tournament: Tournament, match: Match) -> list[list[str]]:
 
 def _render_games(
     tournament: Tournament, match: MatchView, played: list[list[str]], page: int, pages: int
-) -> Iterator[str]:
+) -> str:
     seats = tournament.players_per_game
     games: list[ListedGame] = [
         {
@@ -58,7 +57,7 @@ def _render_games(
         }
         for number in range(match["games_done"])[(page - 1) * GAMES_A_PAGE : page * GAMES_A_PAGE]
     ]
-    return rendering(
+    return render(
         "match/games",
         tournament=tournament,
         match=match,

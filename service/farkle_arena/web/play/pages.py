@@ -13,7 +13,7 @@ from farkle_arena.lab.retracing import MAX_EVENTS, read_events, retrace
 from farkle_arena.serving.context import settings
 from farkle_arena.serving.reading import read_body
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.system.pacing import paced
+from farkle_arena.system.long_reads import long_read
 from farkle_arena.tournament.seating import MAX_SEATS
 from farkle_arena.views.sharing import POSTED_GAMES, computing
 from farkle_arena.wire import BadValue, read_state
@@ -71,9 +71,13 @@ def page() -> str:
 
 def scenes() -> str:
     """The scenes of all but the first `seen` events, and then the table as it stands."""
-    state, events, seating, counts = _posted("seen", fewest_events=0)
-    with computing(POSTED_GAMES) if len(events) > _EVENTS_OF_A_MOVE else nullcontext():
-        turns = latest_turns(retrace(state, events))
+    posted = _posted("seen", fewest_events=0)
+    with computing(POSTED_GAMES) if len(posted.events) > _EVENTS_OF_A_MOVE else nullcontext():
+        return long_read(lambda: _render_scenes(*posted))
+
+
+def _render_scenes(state: State, events: list[Any], seating: Seating, counts: dict[str, int]) -> str:
+    turns = latest_turns(retrace(state, events))
     now = turns[-1][-1].step.after if turns else state
     return render(
         "play/scenes",
@@ -87,14 +91,18 @@ def scenes() -> str:
 
 
 def review() -> str:
-    state, events, seating, counts = _posted("undos", "hints", "skipped", fewest_events=1)
+    posted = _posted("undos", "hints", "skipped", fewest_events=1)
     if not _gives_advice():
         return render("play/review", review=None)
     with computing(POSTED_GAMES):
-        graded, game = review_game(state, events)
+        return long_read(lambda: _render_review(*posted))
+
+
+def _render_review(state: State, events: list[Any], seating: Seating, counts: dict[str, int]) -> str:
+    graded, game = review_game(state, events)
     mistakes = (
         (marks, traced.step.state)
-        for marks, traced in paced(zip(graded["steps"], game, strict=True))
+        for marks, traced in zip(graded["steps"], game, strict=True)
         if marks["action"] and marks["cost"] >= _LEAST_COST_SHOWN and not seating.is_bot(marks["player"])
     )
     steps = graded["steps"][:: -(len(game) // _CHART_POINTS + 1)][::-1]  # Thinned from the end, which stays.

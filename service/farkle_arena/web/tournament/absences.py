@@ -6,7 +6,6 @@ from typing import NamedTuple
 from farkle_arena.serving.context import settings, store
 from farkle_arena.store.records import Tournament
 from farkle_arena.store.waits import patience_left
-from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.match import Match
 
 
@@ -23,7 +22,7 @@ def absences(tournament: Tournament, matches: Sequence[Match]) -> Absences | Non
     left = patience_left(store().database, tournament, settings().bot_wait_seconds)
     if not left:
         return None
-    counted = filter(tournament.lineup.counts, paced(matches))
+    counted = filter(tournament.lineup.counts, matches)
     due = {entrant for match in counted if not match.finished for entrant in match.sides}
     absent = [(tournament.entrants[entrant].name, left[entrant]) for entrant in sorted(due & left.keys())]
     if not absent:

@@ -1,6 +1,5 @@
 """The tournament page."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from flask import redirect, request
@@ -9,7 +8,6 @@ from werkzeug.wrappers import Response as AnyResponse
 from farkle_arena.engine import is_preset
 from farkle_arena.serving.context import store
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import let_go
 from farkle_arena.tournament.match import MAX_EXTRA_GAMES
 from farkle_arena.views.rounds import Rounds, rounds_around
 from farkle_arena.views.sharing import cache_key
@@ -19,7 +17,7 @@ from farkle_arena.views.tournaments import view_with_presence
 from ..bars import Axis
 from ..commands import commands
 from ..errors import find_tournament
-from ..rendering import rendering
+from ..rendering import render
 from ..shared_pages import shared_page
 from .absences import absences
 from .bracket import bracket_rounds
@@ -39,10 +37,10 @@ def tournament_page(tournament_id: str) -> AnyResponse:
     return shared_page(tournament.id, what, partial(_render, tournament, rounds), live=not tournament.ended)
 
 
-def _render(tournament: Tournament, rounds: Rounds) -> Iterator[str]:
+def _render(tournament: Tournament, rounds: Rounds) -> str:
     view = view_with_presence(store(), tournament)
     page_of = partial(
-        rendering,
+        render,
         tournament=view,
         rules=tournament.rules,
         has_house_rules=not is_preset(tournament.rules),
@@ -54,7 +52,7 @@ def _render(tournament: Tournament, rounds: Rounds) -> Iterator[str]:
     matches = store().results.matches(tournament)
     rows = row_views(tournament, matches)
     knockout = tournament.format == "knockout"
-    page = page_of(
+    return page_of(
         "tournament/play",
         absent=absences(tournament, matches),
         rows=rows,
@@ -65,5 +63,3 @@ def _render(tournament: Tournament, rounds: Rounds) -> Iterator[str]:
         cross=None if knockout else cross_table(tournament, matches, rows),
         tables=listed_tables(tournament, matches) if tournament.players_per_game > 2 else None,
     )
-    let_go(matches)
-    return page

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.match import Match
 
 
@@ -23,7 +22,7 @@ class ListedTable(NamedTuple):
 
 def listed_tables(tournament: Tournament, matches: Sequence[Match]) -> list[ListedTable]:
     lineup, tables = tournament.lineup, []
-    for match in paced(matches):
+    for match in matches:
         counts = lineup.counts(match)
         winner = match.winner if counts else None
         sides = [

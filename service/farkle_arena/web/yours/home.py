@@ -3,7 +3,6 @@
 from flask import Response
 
 from farkle_arena.serving.context import store
-from farkle_arena.system.pacing import paced
 from farkle_arena.views.bots import bot_view
 from farkle_arena.views.tournaments import tournament_view
 from farkle_arena.web.paging import cursor, split
@@ -25,7 +24,7 @@ def page() -> Response:
         "home",
         reader,
         bots=[bot_view(bot, seen[bot.id]) for bot in bots],
-        tournaments=[(tournament_view(one), one.entry_code) for one in paced(tournaments)],
+        tournaments=[(tournament_view(one), one.entry_code) for one in tournaments],
         before=before,
         older=older,
         after=after,
