@@ -2,7 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from farkle_arena.engine import PRESETS, new_game
+from farkle_arena.wire import dump_state
 from tests.support.processes import Up
+from tests.support.waiting import wait_for
 
 
 def test_long_reads_reach_redis_and_the_request_and_their_refusals_reach_the_client(tmp_path):
@@ -20,5 +23,16 @@ def test_long_reads_reach_redis_and_the_request_and_their_refusals_reach_the_cli
             statuses = list(readers.map(lambda read: user.call("GET", read).status, 2 * (reads + refused)))
         assert statuses == 2 * ([200] * len(reads) + [404])
         assert "Traceback" not in arena.output
+    finally:
+        arena.kill()
+
+
+def test_a_long_read_can_start_the_helper_that_builds_the_offers_of_five_dice(tmp_path):
+    cache = tmp_path / "cache"
+    arena = Up(tmp_path, processes=1, XDG_CACHE_HOME=str(cache))
+    try:
+        state = dump_state(new_game(PRESETS["five-dice"].rules, "AB"))
+        arena.ready().user.ok("POST", "/v1/games/autoplay", {"state": state, "bot": "solver"})
+        wait_for(lambda: list(cache.glob("*/five-dice-offers.lock")), "the helper's lock")
     finally:
         arena.kill()

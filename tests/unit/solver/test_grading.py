@@ -97,7 +97,7 @@ def test_a_fault_is_a_cost_and_never_luck():
 
 def test_a_game_cut_short_keeps_the_luck_of_its_throws():
     coach, game = coach_for(FARKLE), Game(FARKLE, GameDice("short", 0, 0))
-    assert grade(coach, []) == (pytest.approx(0.529149), 0, (0, 0), (0, 0), [])
+    assert grade(coach, []) == (pytest.approx((0.529149, 0.470851), abs=1e-6), (0, 0), (0, 0), (0, 0), [], [])
     game.forfeit((0, 1))
     graded = grade(coach, game.steps)
     assert graded.lucks[0] == pytest.approx(graded.steps[-1].win_probability - graded.starts[0], abs=1e-6)
