@@ -2,8 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from farkle_arena.engine import PRESETS, new_game
-from farkle_arena.wire import dump_state
 from tests.support.processes import Up
 from tests.support.waiting import wait_for
 
@@ -31,7 +29,7 @@ def test_a_long_read_can_start_the_helper_that_builds_the_offers_of_five_dice(tm
     cache = tmp_path / "cache"
     arena = Up(tmp_path, processes=1, XDG_CACHE_HOME=str(cache))
     try:
-        state = dump_state(new_game(PRESETS["five-dice"].rules, "AB"))
+        state = {"rules": "five-dice", "players": [{"name": "Ann", "score": 0}, {"name": "Bob", "score": 0}]}
         arena.ready().user.ok("POST", "/v1/games/autoplay", {"state": state, "bot": "solver"})
         wait_for(lambda: list(cache.glob("*/five-dice-offers.lock")), "the helper's lock")
     finally:

@@ -50,7 +50,7 @@ def test_a_crowd_shares_one_rendering_of_the_home_page(arena, monkeypatch):
 @pytest.mark.parametrize("prefix", ["/v1", ""])
 def test_a_crowd_shares_one_grading_of_a_replay(arena, monkeypatch, prefix):
     match = arena.user.get(arena.play(["bold", "cautious"], games_per_match=2) + "/matches")["items"][0]
-    graded = counted(monkeypatch, games, "grading")
+    graded = counted(monkeypatch, games, "grade")
     assert crowd(arena, [f"{prefix}/matches/{match['id']}/games/0"]) == {200}
     assert graded.call_count == 1
 
