@@ -1,4 +1,4 @@
-"""A turn in mid-air: points and dice in hand, with no roll on the table."""
+"""Advice for a turn between a keep and the next throw, when only the points and the dice left are known."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class ImpossibleHand(ValueError):
 
 
 def holding(state: State, held: Held) -> tuple[State, list[Move]]:
-    """The position and its moves, a bank and a roll as far as the rules allow, for `Coach.advising`."""
+    """The position and its moves, a bank and a roll as far as the rules allow, for `Coach.advise`."""
     if state.phase != "start":
         mend = "Leave out the hand" if state.phase == "over" else "Leave out the hand, or the state's turn"
         raise IllegalMove("wrong_phase", f"A hand goes with phase start, not {state.phase}. {mend}.")

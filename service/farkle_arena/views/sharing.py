@@ -1,4 +1,4 @@
-"""Bounds what public reads cost a process: each result is computed once for all, and few at a time."""
+"""Limits what public reads cost a process: each result is computed once and cached, and few run at once."""
 
 import threading
 import time
@@ -17,7 +17,7 @@ MOST_AT_ONCE = 8
 MOST_FOR_A_SUBJECT = 3  # So that one tournament's readers leave room for the others'.
 POSTED_GAMES = "posted games"  # One subject for all the games that clients hold.
 MOST_WAITING_FOR_A_SUBJECT = 100
-PATIENCE_SECONDS = 10.0
+PATIENCE_SECONDS = 10.0  # How long a computation may wait to begin.
 KEPT_BYTES = 32 * 2**20
 FRESH_SECONDS = 1.0
 _LONGEST_FRESH_SECONDS = 10.0
@@ -37,7 +37,10 @@ class Computations:
 
     @contextmanager
     def admitted(self, subject: str) -> Iterator[None]:
-        """Room for one computation about `subject`, or `busy`. It must not wait for another."""
+        """Wait until one more computation about `subject` may run, or raise `busy`.
+
+        Call `long_read` inside it. The computation must not wait for another one, or both could wait forever.
+        """
         one = Counter([subject])
         with self._changed:
             self._waiting += one
@@ -68,7 +71,7 @@ class _Kept(NamedTuple):
 
 
 class SharedResults:
-    """The results that were asked for last, and those that are being computed."""
+    """A cache of the most recently read results. Readers who ask for the same one share its computation."""
 
     def __init__(self, computations: Computations, clock: Callable[[], float] = time.monotonic) -> None:
         self._computations, self._clock = computations, clock
@@ -87,8 +90,9 @@ class SharedResults:
     ) -> Value:
         """The result of `compute`, which nobody may change. `size` gives the bytes that it takes, roughly.
 
-        `what` holds all that the result depends on, unless it is `live`. Then it is computed again once it is
-        stale, by one reader, and the others have the old one meanwhile, unless it is long out of date.
+        `compute` runs as a long read. `what` must hold everything that the result depends on, unless it
+        is `live`. A live result goes stale. One reader then computes it again, and meanwhile the others
+        get the old result, unless that is long out of date.
         """
         key = (subject, what)
         mine: Future[Value] = Future()

@@ -8,7 +8,6 @@ from farkle_arena.serving.context import store
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.errors import NotFound
 from farkle_arena.store.faults import KeptFault
-from farkle_arena.system.pacing import paced
 from farkle_arena.views.bots import FaultView, fault_view
 from farkle_arena.views.times import rfc3339
 from farkle_arena.views.versions import versions_played
@@ -32,9 +31,9 @@ class FaultGroup(NamedTuple):
 
 def fault_groups(bot: Bot, latest_first: Sequence[KeptFault]) -> list[FaultGroup]:
     match_ids = {fault.match_id for fault in latest_first}
-    versions = {match_id: _versions_in(match_id, bot) for match_id in paced(match_ids)}
+    versions = {match_id: _versions_in(match_id, bot) for match_id in match_ids}
     alike: dict[tuple[str, str, bool], list[KeptFault]] = {}
-    for fault in paced(latest_first):
+    for fault in latest_first:
         is_present = versions[fault.match_id] == [bot.version]
         alike.setdefault((fault.kind, fault_view(fault, bot)["mend"], is_present), []).append(fault)
     return [_group(bot, faults, versions[faults[0].match_id]) for faults in alike.values()]

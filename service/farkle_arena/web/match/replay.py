@@ -10,14 +10,13 @@ from farkle_arena.engine import Dice, Step
 from farkle_arena.lab.replays import Replay, ReplayStep
 from farkle_arena.serving.context import store
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import let_go, paced
 from farkle_arena.tournament.game import FAULTS_TO_FORFEIT
 from farkle_arena.tournament.match import Match
-from farkle_arena.views.games import coach_of, graded_replay, steps_of, stored_game
+from farkle_arena.views.games import coach_of, graded_replay, stored_game
 from farkle_arena.words.events import Line, narrate
 
 from ..errors import Link, Missing
-from ..rendering import rendering
+from ..rendering import render
 from ..shared_pages import shared_page
 from .links import finding_match, own_back_query
 
@@ -47,16 +46,14 @@ def page(match_id: str, number: int) -> Response:
         return shared_page(tournament.id, what, partial(_render, tournament, match, number))
 
 
-def _render(tournament: Tournament, match: Match, number: int) -> Iterator[str]:
+def _render(tournament: Tournament, match: Match, number: int) -> str:
     game = stored_game(store(), tournament, match.number, number)
-    played = list(steps_of(game))
     replay = graded_replay(tournament, match, number, game, coach_of(store(), tournament))
-    steps = list(_shown(replay["steps"], played, game.seats))
-    let_go(played)
-    lucky = (step for step in paced(steps) if step["luck"])
+    steps = list(_shown(replay["steps"], game.steps, game.seats))
+    lucky = (step for step in steps if step["luck"])
     start = replay.get("start_win_probabilities") or [replay["start_win_probability"]]  # Of two, one line.
     chances = [start, *(step["chances"] for step in steps)]
-    yield from rendering(
+    return render(
         "match/replay",
         tournament=tournament,
         games=match.games,
@@ -65,7 +62,7 @@ def _render(tournament: Tournament, match: Match, number: int) -> Iterator[str]:
         replay=replay,
         steps=steps,
         lines=[
-            " ".join(f"{step},{_height(each[seat])}" for step, each in enumerate(paced(chances)))
+            " ".join(f"{step},{_height(each[seat])}" for step, each in enumerate(chances))
             for seat in range(len(start))
         ],
         drew=_drew(replay, steps[-1]),
@@ -75,13 +72,11 @@ def _render(tournament: Tournament, match: Match, number: int) -> Iterator[str]:
         gone=_gone(replay, steps),
         lucky=nlargest(_TURNING_POINTS, lucky, key=lambda step: abs(step["luck"])),
     )
-    let_go(steps)
-    let_go(replay["steps"])
 
 
 def _shown(steps: Sequence[ReplayStep], played: Sequence[Step], seats: int) -> Iterator[ShownStep]:
     faults = [0] * seats
-    for index, step in enumerate(paced(steps)):
+    for index, step in enumerate(steps):
         before, seat = played[index].state, step["player"]
         faults[seat] += step["fault"] is not None
         # Who won is told by the game's ending, since a forfeit can overrule the last step's events.
@@ -105,15 +100,15 @@ def _shown(steps: Sequence[ReplayStep], played: Sequence[Step], seats: int) -> I
 
 def _costliest(steps: Sequence[ShownStep]) -> list[ShownStep]:
     """The worst choices, and every fault: one that cost nothing is still a third of a forfeit."""
-    choices = (step for step in paced(steps) if step["cost"] and not step["fault"])
+    choices = (step for step in steps if step["cost"] and not step["fault"])
     listed = nlargest(_TURNING_POINTS, choices, key=lambda step: step["cost"])
-    listed += (step for step in paced(steps) if step["fault"])
+    listed += (step for step in steps if step["fault"])
     return sorted(listed, key=lambda step: (step["last_fault"], step["cost"]), reverse=True)
 
 
 def _gone(replay: Replay, steps: Sequence[ShownStep]) -> dict[int, int]:
     """The seats that forfeited without a third fault, each with the number of the step where they did."""
-    left_at = {step["player"]: step["number"] for step in paced(steps) if step["leaves"]}
+    left_at = {step["player"]: step["number"] for step in steps if step["leaves"]}
     return {
         seat: left_at.get(seat, len(steps))
         for seat in replay["forfeited"]

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from farkle_arena.engine import Dice, Move, Rules, State, legal_moves
 from farkle_arena.solver.coach import coach_for
-from farkle_arena.solver.slices import finish
-from farkle_arena.system.pacing import give_way
 from farkle_arena.wire import MoveJson, dump_move
 from farkle_arena.words.moves import refusal_words, selection_words
 
@@ -40,7 +38,7 @@ class Choices(NamedTuple):
 
 def choices_in(state: State) -> Choices:
     moves = legal_moves(state)
-    risks = finish(coach_for(state.rules).farkle_probabilities(state, moves), give_way)
+    risks = coach_for(state.rules).farkle_chances(state, moves)
     options = {
         move.action: Option(dump_move(move), risk / _chance_not_void(state.rules, move))
         for move, risk in zip(moves, risks, strict=True)

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from farkle_arena.engine import Dice, State, Step, leader
 from farkle_arena.lab.retracing import Traced
-from farkle_arena.system.pacing import paced
 from farkle_arena.words.events import Line, narrate
 
 _TURNS_SHOWN = 12
@@ -63,13 +62,11 @@ class Scene(NamedTuple):
 
 def latest_turns(game: Iterable[Traced]) -> list[list[Told]]:
     turns: deque[list[Traced]] = deque(maxlen=_TURNS_SHOWN)
-    for traced in paced(game):
+    for traced in game:
         if not turns or traced.step.state.phase == "start":
             turns.append([])
         turns[-1].append(traced)
-    return [
-        [Told(step, narrate(step.state, made), first) for step, made, first in paced(turn)] for turn in turns
-    ]
+    return [[Told(step, narrate(step.state, made), first) for step, made, first in turn] for turn in turns]
 
 
 def scenes_of(turns: Sequence[Sequence[Told]], now: State, seating: Seating, seen: int) -> list[Scene]:
@@ -77,7 +74,7 @@ def scenes_of(turns: Sequence[Sequence[Told]], now: State, seating: Seating, see
     shown: deque[Scene] = deque(maxlen=2 * _MOST_STEPS_PLAYED_OUT)
     last = Scene(now, now.current, "past", now.roll, now.sun_die)
     for turn in turns:
-        for first, last in paced(_turn_scenes(turn, seating)):
+        for first, last in _turn_scenes(turn, seating):
             if first >= seen:
                 shown.append(last)
     if now.phase in ("keep", "cross"):

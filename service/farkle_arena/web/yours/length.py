@@ -14,7 +14,6 @@ from farkle_arena.protocol.terms import (
 from farkle_arena.serving.context import settings
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.solver.thresholds import bank_at, to_scale
-from farkle_arena.system.pacing import give_way
 from farkle_arena.tournament.formats import FORMATS, Field
 from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS, usual_games
 from farkle_arena.web.rendering import render
@@ -124,7 +123,6 @@ def decisions_a_game(preset: str) -> float:
     for _ in range(_SAMPLE_GAMES):
         state = new_game(rules, ["one", "other"])
         while state.phase != "over":
-            give_way()
             moves = legal_moves(state)
             decisions += len(moves) > 1
             move = bank_at(threshold, state, moves) if len(moves) > 1 else moves[0]
