@@ -34,6 +34,12 @@ async function followedBy(game, { state: { rules, ...state }, events, legal_acti
 /** Nobody can beat an exact finish in the presets, so the first player to hit it wins at once. */
 const withoutLastTurns = (rules) => (rules.finish === "exact" ? { ...rules, ending: "first_to_target" } : rules);
 
+/** Earlier releases saved exact-finish games with a last round. It is dropped, unless it has already begun. */
+export function upgraded(game) {
+  const hasBegun = isOver(game) || game.positions.some(({ state }) => state.closer !== null);
+  return hasBegun ? game : { ...game, rules: withoutLastTurns(game.rules) };
+}
+
 export async function newGame({ rules, players, bot, first = 0 }) {
   const seed = crypto.getRandomValues(new Uint32Array(3)).join("-");
   const game = { version: VERSION, seed, bot, undos: 0, hints: 0, positions: [] };

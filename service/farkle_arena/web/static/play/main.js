@@ -95,8 +95,9 @@ async function resume() {
   if (!found && game) return keep(game); // The browser's storage was cleared.
   if (!found) return moveTo(await games.played(await games.newGame(setup.wanted()), { type: "roll" }), 1);
   const bot = setup.allowed(found.bot);
-  const rendering = await games.checkedScenes({ ...found, bot });
-  game = { ...found, bot };
+  const resumed = games.upgraded({ ...found, bot });
+  const rendering = await games.checkedScenes(resumed);
+  game = resumed;
   adopt();
   byId("replaced").hidden = bot === found.bot;
   byId("replaced").textContent = bot === found.bot ? "" : `${found.bot} is off on this arena, so ${bot} has taken its seat.`;
