@@ -4,7 +4,7 @@
     python3 connect.py ARENA bot.py --name NAME --enter TOURNAMENT
     python3 connect.py ARENA http://127.0.0.1:8001/ --name NAME
 
-It asks the arena for your bot's calls, and hands in the answers. You need not read or change this file.
+It polls the arena for your bot's calls, and sends back the answers. You need not read or change this file.
 """
 
 from __future__ import annotations
@@ -62,14 +62,14 @@ VERDICTS = {
     "better": "Better than version {}",
     "worse": "Worse than version {}",
     "equal": "As good as version {}, and no better",
-    "undecided": "Too close to version {} so far",
+    "undecided": "Too close to version {} to tell yet",
 }
 
 Json = dict[str, Any]
 
 
 class Stop(Exception):
-    """Something that trying again will not mend. Its text says what will."""
+    """Something that trying again will not fix. Its text says what to do."""
 
 
 class Closed(Exception):
@@ -706,7 +706,7 @@ class Arena:
         return why
 
     def _explain_reply(self, reply: Reply, busy: bool) -> str:
-        """Raises Stop likewise. Later on, a strange reply is more likely a Wi-Fi login page than a slip."""
+        """Raises Stop likewise. Later on, a strange reply is more likely a Wi-Fi login page than a typo."""
         if busy and (self.trusted or reply.json.get("code")):
             return f"The arena is busy or restarting. {reply.detail}"
         why, moved = self._no_arena(), re.match(r"https?://[^/?#]+", reply.headers.get("Location", ""))
@@ -885,7 +885,7 @@ def register(arena: Arena, file: TokenFile, token_is_given: bool, terms: Json) -
         if token_is_given:
             raise Stop("The arena does not know that token. Check it, or ask the organiser for another.")
         file.set_aside()
-        say("The arena knows neither your bot nor its token any more, so it is registered afresh.")
+        say("The arena knows neither your bot nor its token any more, so it is registered again.")
         arena.token = ""
     if not arena.token:
         owner = arena.call("POST", "/v1/owners")
@@ -1020,7 +1020,7 @@ class Ladder:
         leaks = self._arena.call("GET", f"{self._path}/leaks?bot={self._bot_id}").json
         for leak in leaks.get("findings", ()):
             cost = f"It costs {leak['cost_per_game']:.2%} of a win each game; your bot's page has an example."
-            return f"Mend this first: {brief(leak['habit'])}.\n  {brief(leak['change'])}\n  {cost}"
+            return f"Fix this first: {brief(leak['habit'])}.\n  {brief(leak['change'])}\n  {cost}"
         return "No leak was found."
 
 
@@ -1150,7 +1150,7 @@ class Relay:
                 "The arena no longer knows your token. Ask the organiser for one, and give it with --token."
             )
         if reply.status == 404:
-            raise Stop("Your bot has been deleted from the arena. Run this again to register it afresh.")
+            raise Stop("Your bot has been deleted from the arena. Run this command again to register it anew.")
         if reply.json.get("code") == "version_replaced":
             raise Stop(
                 "Your bot has another version now, perhaps running in another window, so this one stops."
@@ -1160,7 +1160,7 @@ class Relay:
         return calls
 
     def _ping(self) -> None:
-        """One practice call by the whole way round, so that a slip shows before any game does."""
+        """One practice call by the whole way round, so that a mistake shows before any game does."""
         reply = self._arena.try_once("POST", f"{self._path}/ping")
         if not isinstance(reply, Reply) or reply.status != 200:
             return
@@ -1191,7 +1191,7 @@ class Relay:
         details = "" if sent in fault["detail"] else f"  Your bot sent: {brief(sent)}\n"
         if fault["kind"] == "illegal_action":
             legal = [[action["type"], action["keep"]] for action in fault["request"]["legal_actions"]]
-            details += f"  It could: {brief(', '.join(f'{kind} {keep}' for kind, keep in legal))}\n"
+            details += f"  Legal actions: {brief(', '.join(f'{kind} {keep}' for kind, keep in legal))}\n"
         details += f"  Match: {self._arena.origin}/matches/{brief(fault['match_id'])}"
         self._troubles.report(f"fault {fault['kind']}", line, details)
 
@@ -1202,11 +1202,11 @@ def identity(fault: Json) -> str:
 
 def advice_on_quotes(words: list[str], extra: list[str]) -> str:
     """For a value that the shell has split at its spaces. `extra` are the words that no option took."""
-    mended = []
+    quoted = []
     for option, value in re.findall(r"(--(?:name|code|version))[=\0](.*?)(?=\0--|$)", "\0".join(words)):
         if "\0" in value and value.rpartition("\0")[2] in extra:
-            mended.append(option + ' "' + brief(value.replace("\0", " ")) + '"')
-    return f"Put quotes around a value that has spaces: {' '.join(mended)}" if mended else ""
+            quoted.append(option + ' "' + brief(value.replace("\0", " ")) + '"')
+    return f"Put quotes around a value that has spaces: {' '.join(quoted)}" if quoted else ""
 
 
 def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespace:
@@ -1223,17 +1223,17 @@ def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespac
     add("--enter", metavar="TOURNAMENT", help="a tournament to enter: its id, or the address of its page")
     add("--code", help="that tournament's entry code")
     add("--ladder", nargs="?", const="", metavar="RULES", help="enter the ladder, and print the bot's rating")
-    add("--version", metavar="V", help="a label for this version of the bot (for a file, a digest of it)")
+    add("--version", metavar="V", help="a label for this version of the bot (default: a hash of the file)")
     add("--token", help="a token from the organiser; it is kept for later runs")
-    add("--moved-from", metavar="ADDRESS", help="the arena's old address, whose token is to be used here")
-    add("--concurrency", type=count, metavar="N", help="calls at once (1 for a file, 4 for an address)")
+    add("--moved-from", metavar="ADDRESS", help="the arena's old address, to reuse the token saved for it")
+    add("--concurrency", type=count, metavar="N", help="calls at once (default: 1 for a file, 4 for a URL)")
     add(
         "--batch-size",
         type=count,
         metavar="N",
-        help="decisions in one call (1; more for a quick file on a ladder)",
+        help="decisions in one call (default: 1, or more for a fast file on a ladder)",
     )
-    add("--secret", help="signs the calls to an address (FARKLE_SIGNING_SECRET, or else the bot's own)")
+    add("--secret", help="signs calls to a URL (default: FARKLE_SIGNING_SECRET, or the bot's own)")
     words = sys.argv[1:] if arguments is None else arguments
     options, extra = parser.parse_known_args(words)
     if extra and (advice := advice_on_quotes(words, extra)):

@@ -26,7 +26,7 @@ from .terminal import progress_bar
 )
 @json_option
 def command(rules: Rules, output: Path | None, exact: bool, as_json: bool) -> None:
-    """Solve RULES for two players: a preset's name, JSON text or a JSON file."""
+    """Compute the best play for two players under RULES: a preset's name, JSON text or a JSON file."""
     # Imported here so that the other commands start without loading the compiler.
     from farkle_arena.solver.exact import PRESET, pack_wins, solve_wins
     from farkle_arena.solver.points import expected_points
@@ -51,7 +51,7 @@ def command(rules: Rules, output: Path | None, exact: bool, as_json: bool) -> No
                 packed, first_player_wins, exact = table.to_bytes(), table.wins.item(0, 0), table.exact
         size = output.write_bytes(packed)
     except TooLarge as error:
-        raise click.ClickException(f"{error} Lower the target, or use rounder points.") from None
+        raise click.ClickException(f"{error} Lower the target, or use rounder scores.") from None
     except OSError as error:
         raise click.ClickException(f"Cannot write {output}: {error.strerror}.") from None
     report = {

@@ -31,6 +31,7 @@ def test_a_pings_answer_goes_when_the_bot_fails_and_both_pages_say_why(arena, vi
     expect(answer).to_be_hidden()
     expect(page.locator("#practice .notice")).to_contain_text("The status was 500")
     expect(public.locator("#presence .fault")).to_contain_text("The bot answered with an HTTP error.")
+    expect(public.locator("#presence .status")).to_have_text("Unavailable")
 
 
 def test_a_replaced_secret_ends_at_once_unless_its_owner_asks_for_a_day(arena, mine):

@@ -295,6 +295,17 @@ def test_an_exact_finish_ends_the_game_and_stray_taps_leave_the_result(table):
     expect(page.locator("#review")).to_contain_text("Luck")
 
 
+def test_an_exact_finish_ends_a_game_that_was_saved_with_a_last_round(table):
+    page = table()
+    start(page, "greed", "300", ("Ann", "Bob", "Cy"), exact=True)
+    game = saved_game(page)
+    game["rules"]["ending"] = "final_round"
+    page = table(saved=json.dumps(game))
+    page.evaluate(PLAY, 200)
+    types = [event["type"] for event in events_of(saved_game(page))]
+    assert types[-2:] == ["banked", "won"] and "final_round" not in types
+
+
 @pytest.mark.parametrize("people", [4, 6])
 def test_the_whole_table_fits_a_small_phone(table, people):
     page = table()

@@ -147,7 +147,7 @@ def _configure(arena: _Arena, host: str) -> None:
     type=click.Path(path_type=Path),
     default="farkle-data",
     show_default=True,
-    help="Made if missing.",
+    help="The folder for data, logs and the admin token. It is created if missing.",
 )
 @workers_option
 @processes_option

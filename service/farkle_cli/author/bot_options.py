@@ -23,7 +23,7 @@ timeout_option = click.option(
     type=TIMEOUTS_MS,
     default=terms.DEFAULT_TIMEOUT_MS,
     show_default=True,
-    help="The deadline of each call.",
+    help="The time limit for each call, in milliseconds.",
 )
 
 

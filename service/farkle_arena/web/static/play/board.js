@@ -74,7 +74,7 @@ function setScene(template) {
   // The last turn's words stay on the board until the next throw, and are not read out twice.
   const isNews = !scene.querySelector(".past") || hurried || !said.childElementCount;
   const sentence = document.createElement("p");
-  sentence.textContent = [heading !== lastHeading && `${heading}:`, isNews && told].filter(Boolean).join(" ");
+  sentence.textContent = [heading !== lastHeading && heading.replace(/[^!]$/, "$&:"), isNews && told].filter(Boolean).join(" ");
   said.append(sentence);
   if (said.childElementCount > SENTENCES_KEPT) said.firstElementChild.remove();
   lastHeading = heading;
