@@ -1150,7 +1150,9 @@ class Relay:
                 "The arena no longer knows your token. Ask the organiser for one, and give it with --token."
             )
         if reply.status == 404:
-            raise Stop("Your bot has been deleted from the arena. Run this command again to register it anew.")
+            raise Stop(
+                "Your bot has been deleted from the arena. Run this command again to register it anew."
+            )
         if reply.json.get("code") == "version_replaced":
             raise Stop(
                 "Your bot has another version now, perhaps running in another window, so this one stops."

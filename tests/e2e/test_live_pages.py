@@ -108,3 +108,22 @@ def test_back_returns_to_the_step_that_a_link_in_a_replay_left(arena, visit):
         expect(shown).to_have_id(link.get_attribute("href")[1:])
         page.go_back()
         expect(shown).to_have_id(left)
+
+
+def test_a_poller_drops_a_late_reply_and_pauses_in_a_hidden_tab(arena, visit):
+    shown = visit("/").evaluate("""async () => {
+      const answers = [], shown = [], pause = () => new Promise((resolve) => setTimeout(resolve, 20));
+      const load = () => new Promise((answer) => answers.push(answer));
+      const poller = new Poller({ load, show: (reply) => shown.push(reply) && 1 });
+      Object.defineProperty(document, "hidden", { value: true, configurable: true });
+      const first = poller.refresh();
+      poller.refresh();
+      answers[1]("new");
+      answers[0]("old");
+      await first.then(pause);
+      shown.push(answers.length);
+      delete document.hidden;
+      document.dispatchEvent(new Event("visibilitychange"));
+      return [...shown, answers.length];
+    }""")
+    assert shown == ["new", 2, 3]

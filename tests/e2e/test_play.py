@@ -150,7 +150,7 @@ def test_a_whole_game_is_told_and_reviewed_as_the_api_has_it(table, stateless, p
     assert skill == f"{review['best_moves'][0]} of {review['decisions'][0]}"
     assert given_away == f"{review['errors'][0]:.1%}"
     worst = max(step["cost"] for step in review["steps"] if names or step["player"] == 0)
-    expect(page.locator("#costliest .bad").first).to_have_text(f"Cost {worst:.1%}")
+    expect(page.locator("#costliest .bad").first).to_have_text(f"Cost {worst:.1%} of a win")
     expect(page.locator("#review")).to_contain_text("estimates")
 
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
@@ -303,7 +303,8 @@ def test_an_exact_finish_ends_a_game_that_was_saved_with_a_last_round(table):
     page = table(saved=json.dumps(game))
     page.evaluate(PLAY, 200)
     types = [event["type"] for event in events_of(saved_game(page))]
-    assert types[-2:] == ["banked", "won"] and "final_round" not in types
+    assert types[-2:] == ["banked", "won"]
+    assert "final_round" not in types
 
 
 @pytest.mark.parametrize("people", [4, 6])

@@ -17,7 +17,7 @@ def test_an_empty_ladder_says_how_to_enter_it(arena):
     for path, flag in (("/", "--ladder"), ("/ladders/Five%20Dice", "--ladder five-dice")):
         page = read(arena.user, path)
         assert words(part(page, "div", "be-first")).endswith(f"| python3 - --name NAME {flag} Copy")
-        assert page.count("It fetches a bot") == 1
+        assert page.count("The command downloads a starter bot") == 1
 
 
 def test_an_unknown_ladder_names_those_that_there_are(arena):

@@ -88,9 +88,7 @@ def test_a_bots_page_follows_it_from_entry_to_deletion(arena, new_bot):
     bot = admin.register("old", new_bot().url)["id"]
     page, path, left = f"/bots/{bot}", *(admin.create([bot, "bold"], entry="open", **SHORT) for _ in "12")
     admin.ok("DELETE", f"{left}/entries/{bot}")
-    assert (
-        said(arena, page, "results", "section").count("Entered. Play starts when the organiser says so") == 1
-    )
+    assert said(arena, page, "results", "section").count("Entered. The organiser will start it") == 1
     admin.ok("POST", f"{path}/start")
     arena.finish()
     admin.ok("PATCH", f"/v1{page}", {"name": "new"})

@@ -7,9 +7,8 @@ from flask import Response
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from farkle_arena.serving.context import settings
-from farkle_arena.system.pacing import paced
 
-from . import rules_card, words
+from . import words
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -29,7 +28,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(words.FILTERS | rules_card.FILTERS)
+_templates.filters.update(words.FILTERS)
 _templates.filters["digest"] = lambda markup: hashlib.sha256(markup.encode()).hexdigest()[:12]
 _templates.globals["by_invitation"] = lambda: settings().registration == "admin"
 
@@ -44,7 +43,7 @@ def rendering(template: str, **values: object) -> Iterator[str]:
     """A page in small pieces, giving way between them."""
     stream = _templates.get_template(f"{template}.html").stream(values)
     stream.enable_buffering(_STRINGS_A_PIECE)
-    return paced(stream)
+    return stream
 
 
 def render(template: str, **values: object) -> str:

@@ -25,8 +25,12 @@ def _hash(text: str) -> str:
 
 @click.command("verify")
 @click.argument("file", type=click.File("rb"))
-@click.option("--seed", type=bot_options.seed, help="For games exported before the seed was shown.")
-@click.option("--seed-hash", type=_hash, metavar="HASH", help="Require the hash published at creation.")
+@click.option(
+    "--seed", type=bot_options.seed, help="The seed, for games that were exported while it was still secret."
+)
+@click.option(
+    "--seed-hash", type=_hash, metavar="HASH", help="Also check the seed against this published hash."
+)
 @json_option
 @judging()
 def command(file: IO[bytes], seed: str | None, seed_hash: str | None, as_json: bool) -> None:
@@ -92,7 +96,7 @@ def _say_problems(report: VerifyReport) -> None:
     click.echo()
     if report["mismatch_count"]:
         problems = counted(report["problem_count"], "problem")
-        say(f"Not verified: {problems}. {report['games_verified']:,} of {report['games']:,} games hold.")
+        say(f"Not verified: {problems}. {report['games_verified']:,} of {report['games']:,} games match.")
     else:
         say(
             f"Cannot check the whole file. There is no mismatch in the {counted(report['games'], 'game')} "

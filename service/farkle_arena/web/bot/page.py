@@ -12,7 +12,7 @@ from farkle_arena.store import keys
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.records import Tournament
 from farkle_arena.views.bots import bot_view
-from farkle_arena.views.standings import RowView, standings_of
+from farkle_arena.views.standings import StandingView, standings_of
 from farkle_arena.views.tournaments import TournamentView, tournament_view
 
 from ..bars import Axis
@@ -38,7 +38,7 @@ class Result(NamedTuple):
     """How the bot did in a tournament. `field` is how many bots have a row."""
 
     tournament: TournamentView
-    row: RowView | None
+    row: StandingView | None
     field: int
     disqualified: bool
     name: str  # That it played under.

@@ -10,7 +10,6 @@ from farkle_arena.actions import bots
 from farkle_arena.serving.context import settings, store
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.errors import NotFound
-from farkle_arena.system.pacing import paced
 from farkle_arena.system.starters import join_line
 from farkle_arena.views.bots import BotView, bot_view
 from farkle_arena.views.tournaments import TournamentView, tournament_view
@@ -39,7 +38,7 @@ def page(bot_id: str) -> Response:
         connect=_connect_line(bot) if bot.connected and reader.owner_id == bot.owner_id else None,
         ladders={rules: rules in on_ladders for rules in settings().ladders},
         tournaments=_entered_or_open(bot),
-        faults=fault_groups(bot, list(paced(islice(bots.faults(store(), reader, bot.id), FAULTS_READ)))),
+        faults=fault_groups(bot, list(islice(bots.faults(store(), reader, bot.id), FAULTS_READ))),
     )
     return private_page("bot", reader, bot=_view(bot, private=True), own=own)
 
@@ -70,7 +69,7 @@ def _entered_or_open(bot: Bot) -> list[TournamentView]:
     own, latest = (store().results.page(None, TOURNAMENTS_READ, bot_id) for bot_id in (bot.id, None))
     found = {
         one.id: one
-        for one in paced(chain(own, latest))
+        for one in chain(own, latest)
         if (not one.ended and one.entrant_named(bot.id) is not None)
         or (one.status == "scheduled" and one.entry == "open")
     }

@@ -14,7 +14,7 @@ from farkle_arena.views.tournaments import view_with_presence
 from farkle_arena.web.errors import find_tournament
 from farkle_arena.wire import Json
 from farkle_arena.wire.rules import dump_rules
-from farkle_arena.wire.words import listed
+from farkle_arena.words import listed
 
 from .visitor import Visitor, private_page, visitor
 
