@@ -1,4 +1,4 @@
-"""Long reads on the real server, where they run in other threads than the requests that ask for them."""
+"""Long reads on the real server, where they run in another thread than the requests that ask for them."""
 
 from concurrent.futures import ThreadPoolExecutor
 

@@ -136,7 +136,15 @@ def test_readers_have_the_old_result_while_one_makes_the_new():
 
     read(lambda: "old")
     clock.now = 5
-    assert read(lambda: f"new, while another read the {read(None)}") == "new, while another read the old"
+    with ThreadPoolExecutor(1) as other:
+        new = read(lambda: f"new, while another read the {other.submit(read, None).result()}")
+    assert new == "new, while another read the old"
+
+
+def test_a_long_read_that_would_wait_for_another_is_an_error():
+    results = SharedResults(Computations())
+    with pytest.raises(RuntimeError, match="must not wait for a shared result"):
+        results.get("subject", "outer", lambda: results.get("subject", "inner", str, size=len), size=len)
 
 
 def test_a_failure_is_not_kept():

@@ -1,7 +1,7 @@
 """Long work as a generator that yields between slices, so that a worker can serve its bots meanwhile."""
 
+from _thread import RLock
 from collections.abc import Callable, Generator
-from threading import Lock
 from typing import Generic, TypeVar
 
 Report = TypeVar("Report")
@@ -45,7 +45,8 @@ class Shared(Generic[Result]):
         self._start = start
         self._work: Sliced[Result] | None = None
         self._done = False
-        self._lock = Lock()
+        # gevent patches the locks of `threading`, and those can deadlock when two real threads share them.
+        self._lock = RLock()
 
     def making(self) -> Sliced[Result]:
         while not self._done:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from farkle_arena.store.errors import Unavailable
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.long_reads import long_read
+from farkle_arena.system.long_reads import forbid_in_long_read, long_read
 
 MOST_AT_ONCE = 8
 MOST_FOR_A_SUBJECT = 3  # So that one tournament's readers leave room for the others'.
@@ -39,8 +39,9 @@ class Computations:
     def admitted(self, subject: str) -> Iterator[None]:
         """Wait until one more computation about `subject` may run, or raise `busy`.
 
-        Call `long_read` inside it. The computation must not wait for another one, or both could wait forever.
+        Call `long_read` inside it. These limits bound the queue for the thread that runs long reads.
         """
+        forbid_in_long_read("another computation")
         one = Counter([subject])
         with self._changed:
             self._waiting += one
@@ -94,6 +95,7 @@ class SharedResults:
         is `live`. A live result goes stale. One reader then computes it again, and meanwhile the others
         get the old result, unless that is long out of date.
         """
+        forbid_in_long_read("a shared result")
         key = (subject, what)
         mine: Future[Value] = Future()
         with self._lock:

@@ -44,10 +44,10 @@ def command(host: str, port: int, processes: int) -> None:
     def make_app() -> object:
         from farkle_arena.app import create_app
 
-        from .threads import use_threads_for_long_reads
+        from .threads import use_thread_for_long_reads
 
         app = create_app(settings)
-        use_threads_for_long_reads(app.config["STORE"], settings.redis_url)
+        use_thread_for_long_reads(app.config["STORE"], settings.redis_url)
         return app
 
     try:

@@ -1,4 +1,9 @@
-"""The operating system's threads in which a gevent server runs its long reads."""
+"""The second operating-system thread of a gevent server, in which its long reads run one after another.
+
+There is only one such thread, for two reasons. Several computing threads pass the interpreter's lock among
+themselves and starve the thread that serves requests. And a lock that gevent has patched can fail to wake a
+waiter in another thread, so the fewer threads share the code, the better.
+"""
 
 import sys
 from collections.abc import Callable
@@ -14,9 +19,7 @@ from farkle_arena.store import Store
 from farkle_arena.store.database import connect
 from farkle_arena.system.long_reads import run_long_reads_with
 
-# Eight admitted reads and four exports leave four threads for advice, house bots' turns and other pages.
-THREADS = 16
-# After each system call, the serving thread waits this long for each computing thread to give up the
+# After each system call, the serving thread waits this long for the computing thread to give up the
 # interpreter's lock. Python's default is 5 ms.
 SWITCH_INTERVAL_SECONDS = 0.0005
 
@@ -33,13 +36,13 @@ class _PoolPerThread(get_original("threading", "local")):  # type: ignore[misc]
         return getattr(self._client.connection_pool, name)
 
 
-def use_threads_for_long_reads(store: Store, redis_url: str) -> None:
-    """Threads start on first use, so this may be called before the server forks."""
-    threads = ThreadPool(THREADS)
+def use_thread_for_long_reads(store: Store, redis_url: str) -> None:
+    """The thread starts on first use, so this may be called before the server forks."""
+    thread = ThreadPool(1)
 
     def run(compute: Callable[[], Any]) -> Any:
         # Flask keeps the app and the request in context variables.
-        result, error = threads.apply(copy_context().run, (_outcome, compute))
+        result, error = thread.apply(copy_context().run, (_outcome, compute))
         if error is not None:
             raise error
         return result
@@ -48,7 +51,7 @@ def use_threads_for_long_reads(store: Store, redis_url: str) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     run_long_reads_with(run)
     # gevent can start a child process only in the main thread.
-    start_helpers_with(lambda start: threads.hub.loop.run_callback_threadsafe(gevent.spawn, start))
+    start_helpers_with(lambda start: thread.hub.loop.run_callback_threadsafe(gevent.spawn, start))
 
 
 def _outcome(compute: Callable[[], Any]) -> tuple[Any, Exception | None]:
