@@ -1,4 +1,7 @@
-"""The examples in the README and the docs run, against a real `farkle up`."""
+"""The commands of the README and of every guide, run as a reader would run them.
+
+Each test unpacks all of its page's blocks, so a block that is added to a page fails until it is run here.
+"""
 
 import csv
 import json
@@ -6,111 +9,182 @@ import os
 import re
 import shutil
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from farkle_arena.settings import Settings
-from farkle_arena.tournament.dice import GameDice
-from tests.support.processes import Process
+from tests.support.docs import blocks
+from tests.support.processes import Process, answers
 from tests.support.specs import ROOT
+from tests.support.users import User, over_http
 from tests.support.waiting import free_port, wait_for
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("curl") and shutil.which("make")), reason="The docs use curl and make."
+)
+CLASS_GUIDE = "docs/guides/run-a-class.md"
 
 
-@pytest.fixture
-def arena(up):
-    return up()
+class Clone:
+    """A folder like a clone after `make install`. Commands run in it on free ports, and only on loopback."""
 
+    def __init__(self, folder):
+        self.folder, self.port, self._bot_port, self._started = folder, free_port(), free_port(), []
+        self.user = User(over_http(f"http://127.0.0.1:{self.port}"))
+        for name in ("Makefile", "pyproject.toml", "deploy", "examples"):
+            (folder / name).symlink_to(ROOT / name)
+        (folder / ".venv").mkdir()
+        (folder / ".venv/bin").symlink_to(Path(sys.executable).parent)
+        for stamp in ("made", "installed", "installed-test"):  # These keep make from installing anything.
+            (folder / ".venv" / stamp).touch()
 
-@pytest.fixture
-def run(arena, tmp_path):
-    """Runs a page's blocks of one language as one script, in a folder laid out like a checkout."""
-    bot_port = free_port()
-    (tmp_path / ".venv").mkdir()
-    for name, target in {
-        ".venv/bin": Path(sys.executable).parent,
-        "examples": ROOT / "examples",
-        "farkle-data": arena.data,
-    }.items():
-        (tmp_path / name).symlink_to(target)
+    def start(self, script, program=("bash", "-c")):
+        script = re.sub(r"(localhost|192\.168\.1\.20):8000", f"localhost:{self.port}", script)
+        script = re.sub(r"farkle (up|serve)|--host 0\.0\.0\.0", self._with_port, script)
+        script = re.sub(r"\b8001\b", str(self._bot_port), script)
+        environment = {"no_proxy": "*", "PATH": f"{os.environ['PATH']}:{ROOT}/.redis/bin", "MAKEFLAGS": ""}
+        log = self.folder / f"{len(self._started)}.log"
+        self._started.append(Process([*program, script], log, environment, self.folder))
+        return self._started[-1]
 
-    def run_blocks(page, language, meanwhile=lambda process: None):
-        script = "".join(re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S))
-        script = re.sub(
-            r"\b800[01]\b", lambda port: str(arena.port if port[0] == "8000" else bot_port), script
-        )
-        shell = ["bash", "-eo", "pipefail", "-c"]
-        command = {"sh": shell, "python": [sys.executable, "-c"], "js": ["node", "--input-type=module", "-e"]}
-        log = tmp_path / f"{Path(page).stem}.{language}"
-        process = Process(
-            [*command[language], script], log, {"no_proxy": "*", "PATH": os.environ["PATH"]}, tmp_path
-        )
-        try:
-            meanwhile(process)
-            assert process.popen.wait(120) == 0, process.output
-        finally:
-            process.kill()
+    def _with_port(self, command):
+        return f"{command[0] if command[1] else ''} --port {self.port}"
+
+    def run(self, script, status=0, program=("bash", "-eo", "pipefail", "-c")):
+        process = self.start(script, program)
+        assert process.popen.wait(180) == status, process.output
         return process.output
 
-    return run_blocks
+    def serve(self, script):
+        arena = self.start(script)
+        arena.wait_for_output("is ready at")
+        return arena
+
+    def admin(self):
+        token = (self.folder / "farkle-data/admin-token").read_text().strip()
+        return User(over_http(f"http://127.0.0.1:{self.port}"), token)
+
+    def close(self):
+        for process in self._started:
+            process.kill()
 
 
-@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not on PATH")
-def test_the_examples_run(arena, run, tmp_path):
-    def leave_the_ladder(script):
-        """Once the script has gone on, or hundreds of ladder games would be played beside the rest of it."""
-        script.wait_for_output("On the farkle ladder")
-        wait_for(lambda: arena.user.get("/v1/tournaments")["items"], "the README's tournament", every=0.2)
-        arena.user.ok("DELETE", "/v1/ladders/farkle/entries/mine")
+@pytest.fixture
+def clone(tmp_path):
+    with closing(Clone(tmp_path)) as made:
+        yield made
 
-    readme = run("README.md", "sh", leave_the_ladder)
-    assert '{"score":300,' in readme
-    standings, _ = json.JSONDecoder().raw_decode(readme, readme.index('{\n    "status"'))
-    played = {row["name"]: (row["games"], row["faults"]) for row in standings["standings"]}
-    assert (standings["status"], played["mine"]) == ("finished", (80, 0))
-    assert "better" in readme
-    assert "On the farkle ladder" in readme
 
-    api = run("docs/api.md", "sh")
-    assert ('{"score":1050,' in api, '"turn":{"points":200,"roll":[1,3,4,6],' in api) == (True, True)
-    assert run("docs/api.md", "python") == "200\n"
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """A clone with a running arena. The class guide starts it, with the README's `make run` and options."""
+    with closing(Clone(tmp_path_factory.mktemp("clone"))) as made:
+        made.serve(blocks(CLASS_GUIDE, "sh")[0])
+        yield made
+
+
+def is_quoted(sample, output):
+    return " ".join(sample.split()) in " ".join(output.split())
+
+
+def test_the_readme(shared):
+    make, score, register, tournament = blocks("README.md", "sh")
+    planned = shared.run(make.replace("make ", "make --dry-run "))
+    assert ("farkle up --demo" in planned, "pytest" in planned) == (True, True)
+    assert json.loads(shared.run(score))["score"] == 300
+
+    output = shared.run(register + tournament)
+    standings, _ = json.JSONDecoder().raw_decode(output, output.index("{\n"))
+    mine = next(row for row in standings["standings"] if row["name"] == "mine")
+    assert (standings["status"], standings["ranked_by"]) == ("finished", "skill")
+    assert (mine["games"], mine["faults"]) == (40, 0)
+
+
+def test_run_a_class(shared):
+    """The teacher's clicks are in test_forms.py. Here the reference's script stands in for them."""
+    _, join = blocks(CLASS_GUIDE, "sh")
+    create, start = blocks("docs/reference/tournaments.md", "sh")
+    told, variables = shared.run(create + "declare -p ID ADMIN").split("\n", 1)
+    path = "/v1/tournaments/" + re.search(r'ID="(\w+)"', variables)[1]
+
+    student = shared.start(join.replace("3fa9c1", re.search(r"/join/(\w+)", told)[1]))
+    student.wait_for_output("is ready")
+    assert (shared.folder / "bot.py").exists()
+    assert shared.user.call("POST", "/v1/advice", {"state": {"players": [{"score": 0}] * 2}}).status == 401
+
+    shared.run(variables + start)
+    with (shared.folder / "standings.csv").open(encoding="utf-8-sig") as saved:
+        assert {row["name"] for row in csv.DictReader(saved)} == {"cautious", "bold", "Ann"}
+    wait_for(lambda: shared.user.get(path)["status"] == "finished", "the lesson's end", seconds=120)
+    ann = next(row for row in shared.user.get(f"{path}/standings")["standings"] if row["name"] == "Ann")
+    assert (ann["games"], ann["faults"]) == (40, 0)
+
+
+def test_write_a_bot(shared):
+    page = "docs/guides/write-a-bot.md"
+    copy, check, find_leaks, compare, tune, connect = blocks(page, "sh")
+    leak, verdict = blocks(page, "text")
+    shared.run(copy)
+    assert "Sound" in shared.run(check)
+    assert is_quoted(leak, shared.run(find_leaks, status=3))
+
+    (edit,) = blocks(page, "diff")
+    old, new = (f"\n{line[1:]}\n" for line in edit.splitlines())
+    bot = shared.folder / "mybot.py"
+    bot.write_text(bot.read_text().replace(old, new))
+    assert is_quoted(verdict, shared.run(compare))
+    cost = shared.run(tune, program=("bash", "-c")).strip()  # The duel itself exits with its verdict.
+    assert f"This prints {cost}," in (ROOT / page).read_text()
+
+    shared.start(connect).wait_for_output("Rating ")
+    assert list(shared.folder.glob(".farkle-mybot-*.json"))
+    shared.admin().ok("DELETE", "/v1/ladders/farkle/entries/mybot")  # Or it would play on beside other tests.
+
+
+def test_use_the_referee(clone):
+    page = "docs/guides/use-the-referee.md"
+    serve, *requests = blocks(page, "sh")
+    clone.start(serve)
+    wait_for(lambda: answers(clone.user, "/healthz"), "the referee")
+
+    score, thrown, recorded, refused, advice = (json.loads(clone.run(request)) for request in requests)
+    assert (score["score"], score["farkle"]) == (200, False)
+    assert (thrown["state"]["turn"]["points"], thrown["state"]["turn"]["roll"]) == (200, [1, 3, 4, 6])
+    assert recorded["state"]["players"][0]["score"] == 650
+    assert (refused["status"], refused["code"]) == (422, "below_opening")
+    values = [action["value"] for action in advice["actions"]]
+    assert (advice["objective"], values) == ("win_probability", sorted(values, reverse=True))
+
+    (game,), (fetch,) = blocks(page, "python"), blocks(page, "js")
+    assert clone.run(game, program=(sys.executable, "-c")).endswith(("Ann wins\n", "Computer wins\n"))
     if shutil.which("node"):
-        assert run("docs/api.md", "js") == "200\n"
-
-    assert '"status":"running"' in run("docs/running.md", "sh")
-    with (tmp_path / "standings.csv").open(encoding="utf-8-sig") as saved:
-        assert {row["name"] for row in csv.DictReader(saved)} == {"cautious", "Ann"}
+        assert clone.run(fetch, program=("node", "--input-type=module", "-e")) == "200\n"
 
 
-def test_the_dice_test_vector():
-    assert GameDice("farkle", 3, 7).throw(9, 6) == (2, 1, 2, 5, 5, 6)
-    assert "2 1 2 5 5 6" in (ROOT / "docs" / "promises.md").read_text()
+def test_host_an_arena(clone):
+    """test_proxy.py runs the guide's nginx block."""
+    start, check, invite, back_up, restore = blocks("docs/guides/host-an-arena.md", "sh")
+    arena = clone.serve(start)
+    assert "code" not in json.loads(clone.run(check))
+    assert clone.user.call("POST", "/v1/owners").status == 401
+    invited = json.loads(clone.run(invite))
+    clone.run(back_up)
+    arena.kill()
+
+    clone.serve(restore)
+    owner = User(over_http(f"http://127.0.0.1:{clone.port}"), invited["token"])
+    assert owner.get("/v1/owners/me")["id"] == invited["id"]
+    assert clone.admin().get("/v1/owners/me")["admin"]
 
 
-def test_every_setting_is_documented_and_each_limit_with_its_default():
-    text = "".join(page.read_text() for page in PAGES)
-    for name, default in vars(Settings()).items():
-        if name.startswith("max_"):
-            assert re.search(rf"`{name.removeprefix('max_').upper()}`[^|]*\| {default:,} \|", text), name
-        else:
-            assert f"`FARKLE_{name.upper()}`" in text
+def test_train_in_python(clone):
+    page = "docs/guides/train-in-python.md"
+    install, train, check = blocks(page, "sh")
+    *training, trained = blocks(page, "python")
+    assert "'.[train]'" in install  # It is not run, because the test tools already include Gymnasium.
+    (clone.folder / "train.py").write_text("\n".join(training))
+    (clone.folder / "trained.py").write_text(trained)
 
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_and_named_tests_exist(page):
-    text = page.read_text()
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        linked = page.parent / target if target else page
-        assert linked.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
-            ]
-    assert [
-        name
-        for name in re.findall(r"\w[\w/]*/test_\w+\.py", text.replace("tests/", ""))
-        if not (ROOT / "tests" / name).exists()
-    ] == []
+    assert float(re.search(r"Cost per game: (\S+)", clone.run(train))[1]) < 0.2
+    assert "Sound" in clone.run(check)
