@@ -7,15 +7,15 @@ import csv
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from tests.support.docs import blocks
-from tests.support.processes import Process, answers
+from tests.support.processes import FARKLE, Process, answers
 from tests.support.specs import ROOT
 from tests.support.users import User, over_http
 from tests.support.waiting import free_port, wait_for
@@ -34,8 +34,11 @@ class Clone:
         self.user = User(over_http(f"http://127.0.0.1:{self.port}"))
         for name in ("Makefile", "pyproject.toml", "deploy", "examples"):
             (folder / name).symlink_to(ROOT / name)
-        (folder / ".venv").mkdir()
-        (folder / ".venv/bin").symlink_to(Path(sys.executable).parent)
+        (folder / ".venv/bin").mkdir(parents=True)
+        for name, command in {"python": [sys.executable], "farkle": FARKLE}.items():
+            program = folder / ".venv/bin" / name
+            program.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+            program.chmod(0o755)
         for stamp in ("made", "installed", "installed-test"):  # These keep make from installing anything.
             (folder / ".venv" / stamp).touch()
 
@@ -106,9 +109,10 @@ def test_run_a_class(shared):
     _, join = blocks(CLASS_GUIDE, "sh")
     create, start = blocks("docs/reference/tournaments.md", "sh")
     told, variables = shared.run(create + "declare -p ID ADMIN").split("\n", 1)
-    path = "/v1/tournaments/" + re.search(r'ID="(\w+)"', variables)[1]
+    page = re.search(r"/tournaments/\w+", told)[0]
+    path, short_id = f"/v1{page}", re.search(rb"/join/(\w+)", shared.user.call("GET", page).body)[1]
 
-    student = shared.start(join.replace("3fa9c1", re.search(r"/join/(\w+)", told)[1]))
+    student = shared.start(join.replace("3fa9c1", short_id.decode()))
     student.wait_for_output("is ready")
     assert (shared.folder / "bot.py").exists()
     assert shared.user.call("POST", "/v1/advice", {"state": {"players": [{"score": 0}] * 2}}).status == 401

@@ -1,15 +1,14 @@
-"""The nginx block in docs/running.md, in front of a real `farkle serve`."""
+"""The nginx block in docs/guides/host-an-arena.md, in front of a real `farkle serve`."""
 
-import re
 from contextlib import closing
 
+from tests.support.docs import blocks
 from tests.support.nginx import needs_nginx, nginx
 from tests.support.processes import Deployment, answers
-from tests.support.specs import ROOT
 from tests.support.users import User, over_http
 from tests.support.waiting import wait_for
 
-BLOCK = re.search(r"^```nginx\n(.*?)^```", (ROOT / "docs" / "running.md").read_text(), re.M | re.S)[1]
+(BLOCK,) = blocks("docs/guides/host-an-arena.md", "nginx")
 
 
 @needs_nginx

@@ -1,4 +1,4 @@
-"""The house rules, and each ruling on them in docs/rules.md."""
+"""The house rules, and each ruling on them in docs/reference/rules.md."""
 
 import pytest
 

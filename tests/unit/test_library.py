@@ -1,4 +1,4 @@
-"""`import farkle_arena`, as docs/python.md has it."""
+"""`import farkle_arena`, as docs/reference/python.md has it."""
 
 import copy
 import doctest
@@ -27,7 +27,7 @@ def test_the_doctests(module):
 
 def test_the_page_of_the_docs():
     failed, tried = doctest.testfile(
-        str(ROOT / "docs" / "python.md"), module_relative=False, optionflags=doctest.ELLIPSIS
+        str(ROOT / "docs/reference/python.md"), module_relative=False, optionflags=doctest.ELLIPSIS
     )
     assert (failed, tried > 0) == (0, True)
 

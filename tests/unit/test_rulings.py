@@ -1,4 +1,4 @@
-"""Each example and ruling of docs/rules.md, under its own name."""
+"""Each example and ruling of docs/reference/rules.md, under its own name."""
 
 import pytest
 
