@@ -84,6 +84,8 @@ def shared(tmp_path_factory):
     """A clone with a running arena. The class guide starts it, with the README's `make run` and options."""
     with closing(Clone(tmp_path_factory.mktemp("clone"))) as made:
         made.serve(blocks(CLASS_GUIDE, "sh")[0])
+        (demo,) = wait_for(lambda: made.user.get("/v1/tournaments")["items"], "the demo", every=0.1)
+        made.admin().call("POST", f"/v1/tournaments/{demo['id']}/cancel")  # It would slow the tests.
         yield made
 
 
@@ -108,6 +110,7 @@ def test_run_a_class(shared):
     """The teacher's clicks are in test_forms.py. Here the reference's script stands in for them."""
     _, join = blocks(CLASS_GUIDE, "sh")
     create, start = blocks("docs/reference/tournaments.md", "sh")
+    create = create.replace('"games_per_match": 20', '"games_per_match": 2')  # To be quick.
     told, variables = shared.run(create + "declare -p ID ADMIN").split("\n", 1)
     page = re.search(r"/tournaments/\w+", told)[0]
     path, short_id = f"/v1{page}", re.search(rb"/join/(\w+)", shared.user.call("GET", page).body)[1]
@@ -120,9 +123,9 @@ def test_run_a_class(shared):
     shared.run(variables + start)
     with (shared.folder / "standings.csv").open(encoding="utf-8-sig") as saved:
         assert {row["name"] for row in csv.DictReader(saved)} == {"cautious", "bold", "Ann"}
-    wait_for(lambda: shared.user.get(path)["status"] == "finished", "the lesson's end", seconds=120)
+    wait_for(lambda: shared.user.get(path)["status"] == "finished", "the lesson's end", every=0.2)
     ann = next(row for row in shared.user.get(f"{path}/standings")["standings"] if row["name"] == "Ann")
-    assert (ann["games"], ann["faults"]) == (40, 0)
+    assert (ann["games"], ann["faults"]) == (4, 0)
 
 
 def test_write_a_bot(shared):
