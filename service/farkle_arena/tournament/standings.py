@@ -91,9 +91,7 @@ def ranked_by(field: Field, rank_by: RankBy) -> Figure:
     return "points" if field.format == "swiss" else "win_rate"
 
 
-def standings(
-    field: Field, played: Sequence[Match], rank_by: RankBy = "wins", _pause: object = None
-) -> list[Row]:  # TRANSITION
+def standings(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Row]:
     """The rows, best first."""
     results = [Results(field.size) for _ in range(field.size)]
     counted = list(filter(field.counts, played))
