@@ -18,7 +18,7 @@ from farkle_arena.store.keys import LadderKeys
 from farkle_arena.store.ladder_records import pack_entry, pack_version
 from farkle_arena.store.records import split_match_id
 from farkle_arena.tournament.skill import Moments
-from farkle_workers.scheduler import Scheduler
+from farkle_workers.scheduler.loop import Scheduler
 from tests.benchmarks.measuring import alternating, played, row, scratch
 from tests.support.processes import Deployment, Process, Up, answers
 from tests.support.redis_server import RedisServer

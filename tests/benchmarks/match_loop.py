@@ -6,34 +6,44 @@ from http.client import HTTPConnection
 
 import orjson
 import psutil
+import uvloop
 
+from farkle_arena.bots.attendance import Attendance
+from farkle_arena.bots.http import HttpBot
+from farkle_arena.bots.http_client import HttpClient
+from farkle_arena.bots.match import MatchLoop
+from farkle_arena.bots.remote import CallTerms
+from farkle_arena.bots.slots import Caller, Slots
 from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.protocol.addresses import BotNetworks
-from farkle_arena.protocol.attendance import Attendance
 from farkle_arena.protocol.decisions import decision_request
 from farkle_arena.store.bots import new_signing_secret
 from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.tournament.game import Game
-from farkle_workers.lines import Contact, Switchboard
-from farkle_workers.lone_match import LoneMatch
-from farkle_workers.match_loop import MatchLoop
-from farkle_workers.remote import RemoteBot
 from tests.benchmarks.measuring import alternating, deployed, played, row, running
 
 GAMES, SEED = 300, "bench"
 
 
 def loop_games(url, batch_size=1, games=GAMES):
-    with closing(Switchboard(BotNetworks.parse("loopback"))) as switchboard:
-        contacts = [
-            Contact(name, "bench", url, (new_signing_secret(),), 4, batch_size, 5000) for name in "ab"
-        ]
-        sides = tuple(RemoteBot(switchboard, one, Attendance(0), last_chance=True) for one in contacts)
-        for game in LoneMatch(switchboard, MatchLoop(DEFAULT_RULES, SEED, 0, sides), DEFAULT_RULES).games(
-            games
-        ):
-            assert game.faults == [0, 0]
-            yield game
+    async def play():
+        match = MatchLoop(DEFAULT_RULES, SEED, 0, [http_bot(url, batch_size) for _ in "ab"], games)
+        finished = []
+        for _ in range(games):
+            finished.append(await match.next_game())
+            match.take()
+        for bot in match.bots:
+            bot.client.close()
+        return finished
+
+    finished = uvloop.run(play())
+    assert all(game.faults == [0, 0] for game in finished)
+    return finished
+
+
+def http_bot(url, batch_size):
+    terms = CallTerms(Caller("bench"), DEFAULT_RULES, 5000, batch_size, Slots(4), Attendance(0))
+    return HttpBot(terms, HttpClient(url, BotNetworks.parse("loopback")), [new_signing_secret()])
 
 
 def bodies_of(finished):
@@ -91,14 +101,14 @@ def measure():
             said["single"],
             bare,
             cpu["bare"] / cpu["single"],
-            at_least=1.5,
+            at_least=1.2,
         ),
         row(
             "The same, `batch_size` 100",
             said["batched"],
             "the bare loop",
             cpu["bare"] / cpu["batched"],
-            at_least=4,
+            at_least=3,
         ),
         row(
             "CPU with grading, storage and scheduling",

@@ -19,12 +19,12 @@ def games(user, path):
 
 
 def hang_up_on_a_poll(deployment, redis, owner, path):
-    polls = keys.exchange(path.split("/")[3], "polls")
+    polls = keys.exchange(path.split("/")[3], "open-polls")
     head = f"POST {path} HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {owner.token}\r\nContent-Length: 2"
     with socket.create_connection(("127.0.0.1", deployment.port)) as client:
         client.sendall(f"{head}\r\n\r\n{{}}".encode())
-        wait_for(lambda: redis.hlen(polls), "the poll", 10)
-    wait_for(lambda: not redis.hlen(polls), "the poll to give up its place", 10)
+        wait_for(lambda: redis.zcard(polls), "the poll", 10)
+    wait_for(lambda: not redis.zcard(polls), "the poll to give up its place", 10)
 
 
 def test_a_hang_up_and_then_a_crash_of_each_part(deployment, own_redis, arena, new_bot, tmp_path):

@@ -137,7 +137,7 @@ def test_a_bot_that_takes_far_longer_than_the_deadline_to_wake_loses_nothing(are
 
 
 def test_a_bot_is_woken_again_after_a_quiet_spell(arena, mine, new_bot, monkeypatch):
-    monkeypatch.setattr("farkle_workers.remote.QUIET_SECONDS", 0.5)
+    monkeypatch.setattr("farkle_arena.bots.attendance.QUIET_SECONDS", 0.5)
     slow = new_bot(misbehave=outage(0.1, lambda handler, body: bool(time.sleep(0.8))))
     arena.user.admin.register("slow", slow.url, max_concurrency=1)
     rows = arena.user.standings(arena.play(["mine", "slow"], timeout_ms=5000, **OPTIONS))

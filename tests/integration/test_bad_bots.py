@@ -98,7 +98,10 @@ def test_a_bot_that_never_banks_loses_without_a_fault(arena, new_bot):
 
 def test_a_fault_loses_one_turn_the_bot_is_told_and_its_owner_sees_the_reply(arena, new_bot):
     calls = itertools.count()
-    server = new_bot(lambda one: {"type": "pass"} if next(calls) == 21 else example(one), keep_calls=True)
+    server = new_bot(
+        lambda one: {"type": "pass"} if not one["practice"] and next(calls) == 20 else example(one),
+        keep_calls=True,
+    )
     arena.user.admin.register("mine", server.url, max_concurrency=1)
     path = arena.play(["mine", "bold"], games_per_match=2)
     (fault,) = arena.user.admin.get("/v1/bots/mine/faults")["items"]
@@ -151,7 +154,9 @@ def test_a_batch_of_the_wrong_length_is_one_failed_call(arena, new_bot):
 
 def test_one_illegal_action_in_a_batch_costs_one_game_a_turn(arena, new_bot):
     calls = itertools.count()
-    server = new_bot(lambda request: {"type": "pass"} if next(calls) == 3 else example(request))
+    server = new_bot(
+        lambda request: {"type": "pass"} if not request["practice"] and next(calls) == 3 else example(request)
+    )
     arena.user.admin.register("mine", server.url, batch_size=10)
     assert arena.user.standings(arena.play(["mine", "bold"], games_per_match=10))["mine"]["faults"] == 1
 

@@ -1,5 +1,6 @@
 """However a bot's server speaks HTTP, its reply is read; and what it is sent is what its URL says."""
 
+import asyncio
 import random
 import re
 import socket
@@ -11,12 +12,12 @@ from email.utils import formatdate
 
 import pytest
 import trustme
+import uvloop
 
+from farkle_arena.bots.http_client import HttpClient
+from farkle_arena.bots.http_connection import HttpConnection
+from farkle_arena.bots.replies import OurTrouble, max_reply
 from farkle_arena.protocol.addresses import BotNetworks
-from farkle_arena.protocol.attendance import Attendance
-from farkle_workers.lines import Asker, Contact, Switchboard
-from farkle_workers.transports.calls import Call, OurTrouble
-from farkle_workers.transports.framing import reading
 
 OK, LENGTH, BODY = b"HTTP/1.1 200 OK\r\n", b"Content-Length: 2\r\n", b"\r\n{}"
 PLAIN, CHUNKED = OK + LENGTH + BODY, OK + b"Transfer-Encoding: chunked\r\n"
@@ -24,28 +25,16 @@ KEPT = {
     "plain": PLAIN,
     "bare line feeds": b"HTTP/1.1 200 OK\nContent-Length: 2\n\n{}",
     "no reason": b"HTTP/1.1 200\r\n" + LENGTH + BODY,
-    "no space before the reason": b"HTTP/1.1 200OK\r\n" + LENGTH + BODY,
     "1.0 kept alive": b"HTTP/1.0 200 OK\r\nConnection: Keep-Alive\r\n" + LENGTH + BODY,
-    "the length twice": OK + LENGTH + LENGTH + BODY,
-    "the length as a list": OK + b"Content-Length: 2, 2\r\n" + BODY,
     "the length in lower case": OK + b"content-length:2 \r\n" + BODY,
-    "the length twice, once padded": OK + LENGTH + b"Content-Length: %s2\r\n" % (b"0" * 20) + BODY,
     "a folded length": OK + b"Content-Length:\r\n 2\r\n" + BODY,
-    "a tab in the status line": b"HTTP/1.1\t200 OK\r\n" + LENGTH + BODY,
     "line ends before it": b"\r\n\n" + PLAIN,
-    "doubled carriage returns": PLAIN.replace(b"\r", b"\r\r"),
-    "chunks with doubled carriage returns": (CHUNKED + b"\r\n1\r\n{\r\n1\r\n}\r\n0\r\n\r\n").replace(
-        b"\r", b"\r\r"
-    ),
     "a folded header": OK + b"A: b\r\n c\r\n" + LENGTH + BODY,
-    "spaces in names": OK + b"Content Type: a\r\nB : c\r\n" + LENGTH + BODY,
-    "UTF-8": OK + "É: é\r\n".encode() + LENGTH + BODY,
     "long headers": OK + b"Set-Cookie: %s\r\n" % (b"x" * 8000) * 4 + LENGTH + BODY,
     "a word in advance": b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Hints\r\nLink: a\r\n\r\n" + PLAIN,
     "an offer to upgrade": OK + b"Upgrade: h2,h2c\r\nConnection: Upgrade, Keep-Alive\r\n" + LENGTH + BODY,
     "chunks": CHUNKED + b"\r\n1\r\n{\r\n1;a=b\r\n}\r\n0\r\n\r\n",
     "chunks and a trailer": CHUNKED + b"\r\n02 \r\n{}\r\n0\r\nA: b\r\n\r\n",
-    "chunks with bare line feeds": CHUNKED + b"\r\n1\n{\n1\n}\n0\n\n",
     "chunks and a length": CHUNKED + b"Content-Length: 1\r\n\r\n2\r\n{}\r\n0\r\n\r\n",
 }
 NOT_KEPT = {
@@ -53,15 +42,28 @@ NOT_KEPT = {
     "2.0 in name only": b"HTTP/2.0 200 OK\r\n" + LENGTH + BODY,
     "says it will close": OK + b"Connection: close\r\n" + LENGTH + BODY,
     "http.server": OK + b"Server: BaseHTTP/0.6 Python/3.11\r\n" + LENGTH + BODY,
-    "more than its length": PLAIN + b"\r\n",
     "a second reply": PLAIN + OK + LENGTH + b"\r\n[]",
     "more after its chunks": KEPT["chunks"] + b"[]",
 }
 CLOSED = {
     "no length": OK + BODY,
     "no length, bare line feeds": b"HTTP/1.1 200 OK\n\n{}",
-    "a length of 5,000 digits": OK + b"Content-Length: %s\r\n" % (b"9" * 5000) + BODY,
     "unannounced": PLAIN,
+}
+MALFORMED = {
+    "no space before the reason": b"HTTP/1.1 200OK\r\n" + LENGTH + BODY,
+    "the length twice": OK + LENGTH + LENGTH + BODY,
+    "the length as a list": OK + b"Content-Length: 2, 2\r\n" + BODY,
+    "the length twice, once padded": OK + LENGTH + b"Content-Length: %s2\r\n" % (b"0" * 20) + BODY,
+    "a tab in the status line": b"HTTP/1.1\t200 OK\r\n" + LENGTH + BODY,
+    "doubled carriage returns": PLAIN.replace(b"\r", b"\r\r"),
+    "chunks with doubled carriage returns": (CHUNKED + b"\r\n1\r\n{\r\n1\r\n}\r\n0\r\n\r\n").replace(
+        b"\r", b"\r\r"
+    ),
+    "spaces in names": OK + b"Content Type: a\r\nB : c\r\n" + LENGTH + BODY,
+    "UTF-8": OK + "É: é\r\n".encode() + LENGTH + BODY,
+    "chunks with bare line feeds": CHUNKED + b"\r\n1\n{\n1\n}\n0\n\n",
+    "a length of 5,000 digits": OK + b"Content-Length: %s\r\n" % (b"9" * 5000) + BODY,
 }
 FAILED = {
     "nothing": (b"", "unreachable"),
@@ -77,7 +79,7 @@ FAILED = {
     "a negative length": (OK + b"Content-Length: -1\r\n" + BODY, "bad_reply"),
     "chunks that are none": (CHUNKED + BODY + b"\r\n", "bad_reply"),
     "a long body": (OK + b"Content-Length: 65537\r\n\r\n" + b" " * 65_537, "too_large"),
-    "a long chunk": (CHUNKED + b"\r\n10001\r\n", "too_large"),
+    "a long chunk": (CHUNKED + b"\r\n10001\r\n" + b" " * 65_537, "too_large"),
     "many chunks": (CHUNKED + b"\r\n" + b"1\r\n \r\n" * 65_537, "too_large"),
     "a long trailer": (CHUNKED + b"\r\n0\r\n" + b"A: b\r\n" * 200_000, "too_large"),
     "many words in advance": (b"HTTP/1.1 100 Continue\r\n\r\n" * 20_000, "too_large"),
@@ -121,21 +123,12 @@ class Server:
             self.listener.shutdown(socket.SHUT_RDWR)
 
 
-class Caller(Asker):
-    def ask(self):
-        return False
-
-    def begin(self, body=b"{}", timeout=20):
-        self.reactor.read_clock()
-        self.start(body, timeout, None)
-        self.switchboard.stirred.add(self.line)
+class Caller:
+    def __init__(self, runner, client, batch_size):
+        self.runner, self._client, self._max_reply = runner, client, max_reply(batch_size)
 
     def call(self, body=b"{}", timeout=20):
-        self.begin(body, timeout)
-        while not (ended := self.switchboard.wait(0.05)):
-            pass
-        self.take_in(ended[0])
-        return ended[0]
+        return self.runner.run(self._client.post(body, "", timeout, self._max_reply))
 
 
 @pytest.fixture
@@ -149,12 +142,13 @@ def serve(stack):
     return lambda *arguments, **options: stack.enter_context(closing(Server(*arguments, **options)))
 
 
-@pytest.fixture
-def caller_of(stack):
+@pytest.fixture(params=[uvloop.new_event_loop, asyncio.new_event_loop], ids=["worker", "command"])
+def caller_of(stack, request):
+    runner = stack.enter_context(asyncio.Runner(loop_factory=request.param))
+
     def caller_of(url, networks="loopback", ca_bundle=None, batch_size=1):
-        switchboard = stack.enter_context(closing(Switchboard(BotNetworks.parse(networks), ca_bundle)))
-        contact = Contact("bot", "scope", url, ("whsec_AAAA",), 4, batch_size, 1000)
-        return Caller(switchboard, contact, Attendance(0))
+        client = stack.enter_context(closing(HttpClient(url, BotNetworks.parse(networks), ca_bundle)))
+        return Caller(runner, client, batch_size)
 
     return caller_of
 
@@ -169,7 +163,7 @@ def tls(tmp_path):
 
 
 def outcomes(caller, calls=4):
-    return {(call.status, call.reply, call.failure) for call in (caller.call() for _ in range(calls))}
+    return {(call.status, call.body, call.failure) for call in (caller.call() for _ in range(calls))}
 
 
 def echo(body):
@@ -177,10 +171,10 @@ def echo(body):
 
 
 @pytest.mark.parametrize("name", KEPT)
-def test_a_reply_is_read_and_all_calls_after_the_first_share_a_connection(serve, caller_of, name):
+def test_a_reply_is_read_and_all_calls_share_a_connection(serve, caller_of, name):
     server = serve(KEPT[name])
     assert outcomes(caller_of(server.url)) == {(200, b"{}", None)}
-    assert server.connections == 2
+    assert server.connections == 1
 
 
 @pytest.mark.parametrize("name", NOT_KEPT)
@@ -201,20 +195,14 @@ def test_a_reply_that_cannot_be_read_fails_in_its_own_way(serve, caller_of, name
     assert caller_of(serve(reply, closes=True).url).call().failure.kind == kind
 
 
-@pytest.mark.parametrize("name", KEPT)
-def test_a_reply_ends_with_its_last_byte_however_it_is_cut_up(name):
-    reply, chance = KEPT[name], random.Random(name)
-    for most in (1, 2, 3, 7, 7, 7, 40, 40):
-        pieces, at = [], 0
-        while at < len(reply):
-            pieces.append(reply[at : (at := at + chance.randint(1, most))])
-        call = Call(b"", 1, 100, None, None)
-        reader = reading(call, pieces[0])
-        for piece in [None, *pieces[1:]][:-1]:
-            reader.send(piece)
-        with pytest.raises(StopIteration):
-            reader.send(pieces[-1] if pieces[1:] else None)
-        assert call.reply == b"{}"
+@pytest.mark.parametrize("name", MALFORMED)
+def test_a_malformed_reply_is_a_bad_reply_that_quotes_the_parser(serve, caller_of, name):
+    failure = caller_of(serve(MALFORMED[name]).url).call().failure
+    assert (failure.kind, bool(failure.quote)) == ("bad_reply", True)
+
+
+def test_a_line_end_after_a_reply_is_ignored(serve, caller_of):
+    assert outcomes(caller_of(serve(PLAIN + b"\r\n").url)) == {(200, b"{}", None)}
 
 
 def test_a_reply_without_content_ends_with_its_headers(serve, caller_of):
@@ -271,29 +259,7 @@ def test_a_request_says_what_the_url_does(serve, caller_of, url, line):
 def test_a_request_and_a_reply_larger_than_the_sockets_buffers_arrive_whole(serve, caller_of, tls, secure):
     body = random.Random(0).randbytes(8_000_000)
     caller = caller_of(serve(echo, tls=tls[0] if secure else None).url, ca_bundle=tls[1], batch_size=4000)
-    assert [caller.call(body).reply == body for _ in range(3)] == [True] * 3
-
-
-@pytest.mark.parametrize(("seconds", "most_turns"), [(60, 1), (0, 1000)])
-def test_a_reply_in_tiny_tls_records_is_read_for_a_time_at_each_turn(
-    serve, caller_of, tls, monkeypatch, seconds, most_turns
-):
-    monkeypatch.setattr("farkle_workers.transports.connection._READING_SECONDS", seconds)
-    server, sent = serve(PLAIN, tls=tls[0]), threading.Event()
-    outcomes(caller := caller_of(server.url, ca_bundle=tls[1]))
-
-    def byte_by_byte(body):
-        for byte in echo(body):
-            server.newest.sendall(bytes([byte]))
-        sent.set()
-        return b""
-
-    server.reply = byte_by_byte
-    caller.begin(b"1" * 30)
-    sent.wait(20)
-    time.sleep(0.2)  # The kernel may hold the last packets back for an acknowledgement.
-    replies = [call.reply for _ in range(most_turns) for call in caller.switchboard.wait(0)]
-    assert replies == [b"1" * 30]
+    assert [caller.call(body).body == body for _ in range(3)] == [True] * 3
 
 
 def test_a_refusal_is_heard_while_the_request_is_still_being_sent(new_bot, caller_of):
@@ -334,20 +300,7 @@ def test_a_connection_that_was_idle_for_two_minutes_is_replaced(serve, caller_of
     outcomes(caller := caller_of(server.url))
     monkeypatch.setattr(time, "monotonic", lambda: monotonic() + 120)
     caller.call()
-    assert server.connections == 3
-
-
-def test_dialling_leaves_an_unread_reply_on_another_connection_alone(serve, caller_of, tls):
-    """As it dials, libcurl looks once a second for dead connections, and takes unread bytes for a sign."""
-    caller = caller_of(serve(echo, tls=tls[0]).url, ca_bundle=tls[1])
-    outcomes(caller, calls=2)
-    caller.begin(b"1")
-    time.sleep(1.1)
-    caller.begin(b"2")
-    ended = []
-    while len(ended) < 2:
-        ended += caller.switchboard.wait(0.05)
-    assert {(call.reply, call.failure) for call in ended} == {(b"1", None), (b"2", None)}
+    assert server.connections == 2
 
 
 def test_no_socket_opens_to_an_address_that_is_not_allowed(serve, caller_of):
@@ -359,3 +312,70 @@ def test_no_socket_opens_to_an_address_that_is_not_allowed(serve, caller_of):
 def test_a_file_of_authorities_that_cannot_be_read_is_our_trouble(serve, caller_of, tls, tmp_path):
     with pytest.raises(OurTrouble):
         caller_of(serve(PLAIN, tls=tls[0]).url, ca_bundle=str(tmp_path / "none.pem")).call()
+
+
+class RecordingTransport:
+    """Stands for a socket, so that a reply can arrive in chosen pieces."""
+
+    def __init__(self):
+        self.options = []
+
+    def setsockopt(self, level, option, value):
+        self.options.append(option)
+
+    def get_extra_info(self, name):
+        return self
+
+    def write(self, request):
+        pass
+
+    def get_write_buffer_size(self):
+        return 0
+
+
+async def read_in_pieces(pieces):
+    connection, transport = HttpConnection(), RecordingTransport()
+    connection.connection_made(transport)
+    coming = connection.send(b"", 100)
+    for piece in pieces:
+        assert not coming.done()
+        connection.data_received(piece)
+    return coming.result(), transport.options
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_a_reply_ends_with_its_last_byte_however_it_is_cut_up(name):
+    reply, chance = KEPT[name], random.Random(name)
+    for most in (1, 2, 3, 7, 7, 7, 40, 40):
+        pieces, at = [], 0
+        while at < len(reply):
+            pieces.append(reply[at : (at := at + chance.randint(1, most))])
+        assert asyncio.run(read_in_pieces(pieces))[0].body == b"{}"
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_QUICKACK"), reason="needs Linux")
+def test_headers_that_come_alone_are_acknowledged_at_once():
+    """Java's server sends the body only then."""
+    assert asyncio.run(read_in_pieces([PLAIN[:-2], PLAIN[-2:]]))[1] == [socket.TCP_QUICKACK]
+
+
+def test_a_reply_in_tiny_tls_records_is_read(serve, caller_of, tls):
+    def byte_by_byte(body):
+        for byte in echo(body):
+            server.newest.sendall(bytes([byte]))
+        return b""
+
+    server = serve(byte_by_byte, tls=tls[0])
+    assert caller_of(server.url, ca_bundle=tls[1]).call(b"1" * 30).body == b"1" * 30
+
+
+def test_http_server_behind_an_https_tunnel_keeps_its_connection(serve, caller_of, tls):
+    server = serve(NOT_KEPT["http.server"], tls=tls[0])
+    assert outcomes(caller_of(server.url, ca_bundle=tls[1])) == {(200, b"{}", None)}
+    assert server.connections == 1
+
+
+def test_our_own_stall_is_no_timeout(serve, caller_of):
+    caller = caller_of(serve(lambda body: time.sleep(0.5) or PLAIN).url)
+    caller.runner.get_loop().call_later(0.05, time.sleep, 0.4)
+    assert caller.call(timeout=0.3).failure is None

@@ -1,16 +1,24 @@
 """Bots that poll for their calls: they play as any bot does, and a lost call costs them no turn."""
 
+import asyncio
 import itertools
 import logging
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
 
+from farkle_arena.bots.attendance import Attendance
+from farkle_arena.bots.remote import CallTerms
+from farkle_arena.bots.slots import Caller as CallsFor
+from farkle_arena.bots.slots import Slots
+from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.settings import Settings
-from farkle_arena.store import Store, desk, keys
-from farkle_arena.store.exchange import Posting
-from farkle_arena.store.exchange_scripts import MOST_CALLS, MOST_POLLS, SLEPT_SECONDS
+from farkle_arena.store import Store, keys, polls
+from farkle_arena.store.exchange_scripts import MOST_POLLS
+from farkle_workers.runner import connected_bot
+from farkle_workers.runner.mailbox import Mailbox
 from tests.support.arena import Arena
 from tests.support.polling import Poller, answer, register_connected
 from tests.support.users import User, in_process
@@ -35,42 +43,61 @@ def faults(owner, name="nat"):
 
 
 class Caller:
-    """Stands where a worker does, to show single calls."""
+    """Stands where a match does, to make single calls. Each `call` returns the future of its reply."""
 
-    def __init__(self, arena, name="nat"):
+    def __init__(self, arena, loop, name="nat"):
         # Its calls are not whole decisions, so they are not held to the spec.
         self.owner, self.path = register_connected(User(in_process(arena.app)), name)
-        self.bot_id, self.exchange, self._ids = (
-            self.path.split("/")[3],
-            arena.store.exchange,
-            itertools.count(),
-        )
-        self._endings = []
+        self.bot_id, self._loop = self.path.split("/")[3], loop
+        terms = CallTerms(CallsFor("test"), DEFAULT_RULES, 1000, 1, Slots(4), Attendance(0))
+        self.bot = connected_bot.ConnectedBot(terms, self.bot_id, Mailbox(arena.store.exchange))
 
-    def leave(self, count=1, timeout=5.0, practice=False):
-        body = b'{"protocol":1,"game_id":"g","decision":0}'
-        postings = [
-            Posting(self.bot_id, f"call_{next(self._ids)}", body, timeout, 100, practice)
-            for _ in range(count)
-        ]
-        self._endings += self.exchange.sync(self.bot_id, postings, [], {}).endings
-
-    def outcomes(self):
-        self._endings += self.exchange.sync(self.bot_id, [], [], {self.bot_id: []}).endings
-        return [ending.outcome for ending in self._endings]
+    def call(self, timeout=5.0, practice=False, body=b"{}"):
+        return asyncio.run_coroutine_threadsafe(self.bot.send(body, timeout, practice), self._loop)
 
     def poll(self, *answers, wait_ms=0):
         wanted = {"answers": answers, "wait_ms": wait_ms}
         return [call["call_id"] for call in self.owner.ok("POST", self.path, wanted)["calls"]]
 
+    def take(self):
+        (call_id,) = self.poll(wait_ms=10_000)
+        return call_id
+
+    def answer(self, call_id):
+        return self.poll({"call_id": call_id, "reply": 1})
+
+
+def outcome(future):
+    reply = future.result(10)
+    if reply.failure is None:
+        return "reply"
+    if reply.timed_out:
+        return "slept" if reply.slept else "late"
+    return "unpolled" if "Nobody is polling" in reply.failure.detail else "lost"
+
 
 @pytest.fixture
-def caller(arena):
-    return Caller(arena)
+def loop():
+    running, stop = Future(), threading.Event()
+
+    async def wait():
+        running.set_result(asyncio.get_running_loop())
+        await asyncio.to_thread(stop.wait)
+
+    thread = threading.Thread(target=asyncio.run, args=(wait(),))
+    thread.start()
+    yield running.result()
+    stop.set()
+    thread.join()
+
+
+@pytest.fixture
+def caller(arena, loop):
+    return Caller(arena, loop)
 
 
 def open_polls(redis_server, bot_id):
-    return redis_server.client.hlen(keys.exchange(bot_id, "polls"))
+    return redis_server.client.zcard(keys.exchange(bot_id, "open-polls"))
 
 
 def test_a_connected_bot_has_no_url_and_kinds_do_not_mix(arena, new_bot):
@@ -150,51 +177,43 @@ def test_handing_calls_back_buys_no_more_than_the_patience(redis_server):
     assert arena.user.standings(path)["nat"]["forfeits"] == 2
 
 
-def test_silence_is_judged_by_what_the_polls_show(arena, redis_server):
-    """All at once, since each takes two seconds."""
+def test_silence_is_judged_by_what_the_polls_show(arena, loop, monkeypatch):
+    """All at once, since each takes some seconds."""
+    monkeypatch.setattr(connected_bot, "SLEPT_SECONDS", 1.5)
 
     def nobody_polls(caller):
-        caller.leave()
-        return wait_for(caller.outcomes, "an outcome", 5)
+        return [outcome(caller.call())]
 
     def busy_with_a_call(caller):
-        caller.leave()
-        (first,) = caller.poll()
-        caller.leave()
-        until = time.monotonic() + 2.5
-        wait_for(lambda: caller.outcomes() or time.monotonic() > until, "the time to pass")
-        caller.poll(*({"call_id": one, "reply": 1} for one in caller.poll({"call_id": first, "reply": 1})))
-        return caller.outcomes()
+        first, call_id = caller.call(), caller.take()
+        second = caller.call(body=b"[]")
+        time.sleep(3)
+        caller.answer(*caller.answer(call_id))
+        return [outcome(first), outcome(second)]
 
-    def answers_very_late(caller, slept_ms=0):
-        caller.leave(timeout=0.01)
-        (call_id,) = caller.poll()
-        wait_for(caller.outcomes, "the loss", 10)
-        for note in redis_server.client.keys(keys.exchange(caller.bot_id, "note:*")):
-            redis_server.client.pexpire(note, redis_server.client.pttl(note) - slept_ms)  # Its age.
-        caller.poll({"call_id": call_id, "reply": 1})
-        caller.leave(timeout=0.01)
-        return caller.outcomes()
+    def answers_very_late(caller, sleeps=0):
+        first, call_id = caller.call(timeout=0.01), caller.take()
+        first.result(10)
+        time.sleep(sleeps)
+        caller.answer(call_id)
+        return [outcome(first), outcome(caller.call(timeout=0.01))]
 
     def answers_after_sleeping(caller):
-        return answers_very_late(caller, slept_ms=int(SLEPT_SECONDS * 1000) + 1)
+        return answers_very_late(caller, sleeps=1.6)
 
     def polls_and_never_answers(caller):
-        for losses in (1, 2):
-            caller.leave(timeout=0.01)
-            wait_for(
-                lambda losses=losses: caller.poll() == [] and len(caller.outcomes()) == losses,
-                "a verdict",
-                10,
-            )
-        return caller.outcomes()
+        outcomes = []
+        for _ in range(2):
+            call = caller.call(timeout=0.01)
+            wait_for(lambda call=call: caller.poll() == [] and call.done(), "a verdict", 10)
+            outcomes.append(outcome(call))
+        return outcomes
 
     def loses_a_practice_call(caller):
-        caller.leave(timeout=60, practice=True)
-        caller.poll()
-        (again,) = wait_for(lambda: caller.outcomes() or caller.poll(), "the call again", 10)
-        caller.poll({"call_id": again, "reply": 1})
-        return caller.outcomes()
+        call, call_id = caller.call(timeout=60, practice=True), caller.take()
+        assert caller.take() == call_id
+        caller.answer(call_id)
+        return [outcome(call)]
 
     expected = {
         nobody_polls: ["unpolled"],
@@ -205,50 +224,51 @@ def test_silence_is_judged_by_what_the_polls_show(arena, redis_server):
         loses_a_practice_call: ["reply"],
     }
     with ThreadPoolExecutor(len(expected)) as threads:
-        found = threads.map(lambda client: client(Caller(arena, name=client.__name__)), expected)
+        found = threads.map(lambda client: client(Caller(arena, loop, client.__name__)), expected)
         assert dict(zip(expected, found, strict=True)) == expected
 
 
 def test_the_deadline_starts_when_a_call_is_handed_out(caller):
-    caller.leave(timeout=0.2)
-    time.sleep(0.3)
-    (call_id,) = caller.poll()
-    caller.poll({"call_id": call_id, "reply": 1})
-    assert caller.outcomes() == ["reply"]
+    caller.poll()
+    call = caller.call(timeout=0.5)
+    time.sleep(0.6)
+    caller.answer(caller.take())
+    assert outcome(call) == "reply"
 
 
-def test_a_stalled_api_process_stops_the_deadline(caller):
-    caller.leave(timeout=0.2)
-    (call_id,) = caller.poll()
-    caller.exchange.beat("desk_that_stalls", needed=True)
-    time.sleep(0.4)
-    caller.poll({"call_id": call_id, "reply": 1})
-    assert caller.outcomes() == ["reply"]
+def test_a_call_that_a_stall_made_late_is_made_again(caller, redis_server):
+    call, call_id = caller.call(timeout=0.5), caller.take()
+    redis_server.client.client_pause(700)
+    caller.answer(call_id)
+    caller.answer(caller.take())
+    assert outcome(call) == "reply"
 
 
-def test_a_new_api_process_restarts_the_clock_that_a_dead_one_stopped(caller, redis_server):
-    redis = redis_server.client
-    redis.hset(keys.DESKS, "desk_that_died", (time.time() - 10) * 1000)
-    caller.leave()
-    Store(Settings(redis_url=redis_server.url)).desk.open()
-    assert wait_for(caller.outcomes, "the bot to be found away", 10) == ["unpolled"]
+def test_no_bot_is_found_away_until_a_dead_api_has_been_replaced(caller, redis_server):
+    redis_server.client.hset(keys.POLLS_HEALTH, "beat_at", time.time() - 10)
+    call = caller.call()
+    time.sleep(1)
+    assert not call.done()
+    Store(Settings(redis_url=redis_server.url)).polls.open()
+    assert outcome(call) == "unpolled"
 
 
-def test_early_unknown_repeated_and_other_bots_answers_are_ignored(caller):
-    caller.leave()
-    caller.poll({"call_id": "call_0", "error": "not handed out yet"}, {"call_id": "none", "reply": 1})
+def test_unknown_repeated_and_other_bots_answers_are_ignored(caller):
+    call, call_id = caller.call(), caller.take()
+    caller.poll({"call_id": call_id[:-8] + "0" * 8, "error": "old"}, {"call_id": "none", "reply": 1})
     stranger, strangers_path = register_connected(caller.owner.with_token(None), "stranger")
-    stranger.ok("POST", strangers_path, {"answers": [{"call_id": "call_0", "error": "not mine"}], **NOW})
-    caller.poll({"call_id": "call_0", "reply": 1}, {"call_id": "call_0", "error": "again"})
-    assert caller.outcomes() == ["reply"]
+    stranger.ok("POST", strangers_path, {"answers": [{"call_id": call_id, "error": "not mine"}], **NOW})
+    caller.poll({"call_id": call_id, "reply": 1}, {"call_id": call_id, "error": "again"})
+    assert outcome(call) == "reply"
 
 
-def test_a_bots_queue_is_bounded_and_all_of_it_expires(caller, redis_server):
-    caller.leave(MOST_CALLS + 1)
-    assert len(caller.poll()) == MOST_CALLS
+def test_all_that_the_exchange_stores_expires(caller, redis_server):
+    caller.call()
+    caller.take()
+    caller.call(body=b"[]")
     redis = redis_server.client
-    passing = redis.keys("*:exchange:*") + redis.keys("farkle:caller:*") + redis.keys("farkle:desk*")
-    assert min(map(redis.ttl, passing)) > 0
+    wait_for(lambda: redis.keys("*:exchange:queue"), "the second call")
+    assert min(map(redis.ttl, [*redis.keys("*:exchange:*"), keys.POLLS_HEALTH])) > 0
 
 
 def test_open_polls_are_bounded_and_end_with_their_bot(caller, redis_server, monkeypatch):
@@ -256,13 +276,13 @@ def test_open_polls_are_bounded_and_end_with_their_bot(caller, redis_server, mon
         return caller.owner.call("POST", caller.path, {"wait_ms": wait_ms})
 
     with ThreadPoolExecutor(MOST_POLLS) as threads:
-        polls = [threads.submit(poll) for _ in range(MOST_POLLS)]
+        waiting = [threads.submit(poll) for _ in range(MOST_POLLS)]
         wait_for(lambda: open_polls(redis_server, caller.bot_id) == MOST_POLLS, "the polls")
         assert (poll().refusal, poll(0).status) == ((429, "too_many_polls"), 200)
-        monkeypatch.setattr(desk, "MOST_WAITING", MOST_POLLS)
+        monkeypatch.setattr(polls, "MOST_WAITING", MOST_POLLS)
         assert poll().refusal == (503, "busy")
         caller.owner.ok("DELETE", "/v1/bots/nat")
-        assert {one.result(10).refusal for one in polls} == {(404, "not_found")}
+        assert {one.result(10).refusal for one in waiting} == {(404, "not_found")}
 
 
 def test_a_poll_takes_nothing_once_its_token_is_replaced(caller, redis_server):
@@ -270,7 +290,7 @@ def test_a_poll_takes_nothing_once_its_token_is_replaced(caller, redis_server):
         poll = threads.submit(caller.owner.call, "POST", caller.path, {})
         wait_for(lambda: open_polls(redis_server, caller.bot_id), "the poll")
         caller.owner.admin.ok("POST", f"/v1/owners/{caller.owner.get('/v1/bots/nat')['owner_id']}/token")
-        caller.leave()
+        caller.call()
         assert poll.result(10).refusal == (401, "invalid_token")
     assert caller.owner.call("POST", caller.path, NOW).refusal == (401, "invalid_token")
 
@@ -291,7 +311,7 @@ def test_polls_are_neither_writes_nor_logged_but_show_the_bot_up(redis_server, c
         ({"answers": [{"reply": 1}]}, "answers.0.call_id"),
         ({"answers": [{"call_id": "a", "replay": 1}]}, "answers.0.replay"),
         ({"answers": [{"call_id": "a", "error": 1}]}, "answers.0.error"),
-        ({"answers": [{"call_id": "a"}] * (MOST_CALLS + 1)}, "answers"),
+        ({"answers": [{"call_id": "a"}] * 257}, "answers"),
     ],
 )
 def test_a_malformed_poll_names_its_field(arena, body, field):

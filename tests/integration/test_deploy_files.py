@@ -53,7 +53,7 @@ def test_the_files_that_the_image_copies_build_the_whole_package(tmp_path):
     names = zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))).namelist()
     assert {
         *(f"farkle_arena/examples/{name}" for name in STARTERS),
-        "farkle_workers/jobs.py",
+        "farkle_workers/runner/tasks.py",
         "farkle_arena/solver/presets/farkle.table",
     } <= set(names)
 

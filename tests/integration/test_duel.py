@@ -110,7 +110,7 @@ def test_a_query_that_a_reply_repeats_stays_out_of_the_report(new_bot):
 def test_a_wrong_path_is_not_waited_for(new_bot):
     bot = new_bot(misbehave=lambda handler, _: handler.reply(b"", 404), keep_calls=True)
     assert "404" in refusal("duel", bot.url, "bold", *SHORT)
-    assert len(bot.practice_calls) <= 1
+    assert len(bot.practice_calls) == 4  # One try, with a call for each slot.
 
 
 def test_the_hint_to_check_a_failing_bot_names_its_url_only_if_it_can_be_shown_whole(new_bot):

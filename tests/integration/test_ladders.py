@@ -8,9 +8,8 @@ from collections import Counter
 import pytest
 
 from farkle_arena.store import ladder_change
-from farkle_workers import ladders
-from farkle_workers.scheduler import Scheduler
-from farkle_workers.transports import connected
+from farkle_workers.scheduler import ladders
+from farkle_workers.scheduler.loop import Scheduler
 from tests.support.bots import example, is_practice
 from tests.support.commands import report
 from tests.support.ladders import GAMES, LADDER, Entrant, shorten, stored_keys
@@ -116,7 +115,7 @@ def test_neighbours_meet_and_one_keeps_their_match_when_the_other_is_deleted(are
 
 
 def test_no_match_spans_two_versions_and_going_back_finishes_the_one_cut_short(arena, entrant, monkeypatch):
-    monkeypatch.setattr("farkle_workers.worker.SAVE_SECONDS", 0.01)
+    monkeypatch.setattr("farkle_workers.runner.tasks.SAVE_SECONDS", 0.01)
     answered, label, gate = {}, ["1"], threading.Event()
 
     def decide(request):
@@ -145,7 +144,7 @@ def test_no_match_spans_two_versions_and_going_back_finishes_the_one_cut_short(a
 
 def test_the_games_that_a_version_finished_count_for_it_once(arena, new_bot, monkeypatch):
     monkeypatch.setattr("farkle_arena.store.ladder_matches.MATCH_GAMES", 8)
-    monkeypatch.setattr("farkle_workers.worker.SAVE_SECONDS", 0.01)
+    monkeypatch.setattr("farkle_workers.runner.tasks.SAVE_SECONDS", 0.01)
     mine = Entrant(arena, new_bot(), "mine", max_concurrency=1)
     arena.schedule()
     (path,) = (f"/v1/tournaments/{one}" for one in arena.store.ladders.read("farkle").open)
@@ -193,8 +192,8 @@ def test_a_bot_that_crashes_on_one_position_loses_that_turn_and_plays_on(arena, 
             fatal.append(body)
         return crash(handler, body) if body in fatal else False
 
-    monkeypatch.setattr("farkle_workers.job.LADDER_PATIENCE_SECONDS", 30)
-    monkeypatch.setattr("farkle_workers.remote.FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr("farkle_arena.store.holding.LADDER_PATIENCE_SECONDS", 30)
+    monkeypatch.setattr("farkle_arena.bots.attendance.FIRST_PAUSE_SECONDS", 0.01)
     fatal = []
     mine = entrant(misbehave=misbehave)
     arena.run_until(lambda: mine.games, seconds=20)
@@ -210,18 +209,15 @@ def test_a_connected_bot_plays_again_when_it_polls_with_no_probe(arena, monkeypa
         arena.run_until(lambda: owner.get(path)["games"])
 
 
-@pytest.mark.parametrize(("outcome", "faults"), [("slept", 0), ("late", 1)])
-def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatch, outcome, faults):
-    outcomes, fill_in = iter(["late", outcome]), connected._fill_in
-
-    def overrule(call, ending):
-        fill_in(call, ending if call.practice else ending._replace(outcome=next(outcomes, ending.outcome)))
-
-    monkeypatch.setattr(connected, "_fill_in", overrule)
-    monkeypatch.setattr("farkle_workers.job.LADDER_PATIENCE_SECONDS", 30)
+@pytest.mark.parametrize(("slept", "faults"), [(True, 0), (False, 1)])
+def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatch, slept, faults):
+    pauses = iter([0.3, 2.4 if slept else 0.3])
+    monkeypatch.setattr("farkle_workers.runner.connected_bot.SLEPT_SECONDS", 0)
+    monkeypatch.setattr("farkle_arena.store.ladder_matches.DEFAULT_TIMEOUT_MS", 200)
+    monkeypatch.setattr("farkle_arena.store.holding.LADDER_PATIENCE_SECONDS", 30)
     owner, calls = register_connected(arena.user, max_concurrency=1)
     owner.ok("PUT", f"{LADDER}/entries/nat")
-    with Poller(owner, calls):
+    with Poller(owner, calls, lambda call: time.sleep(next(pauses, 0))):
         arena.run_until(lambda: arena.store.ladders.summary("farkle").games)
     assert len(owner.get("/v1/bots/nat/faults")["items"]) == faults
 

@@ -1,8 +1,10 @@
 """A tournament's leaks."""
 
+import logging
+
 import pytest
 
-from farkle_workers import match_job
+from farkle_workers.runner import match_job
 from tests.support.bots import example
 
 
@@ -41,21 +43,17 @@ def test_leaks_add_up_to_the_replays_errors_and_their_examples_are_in_them(arena
         assert shown["cost"] == pytest.approx(step["cost"], abs=1.1e-6)
 
 
-def test_a_match_that_is_taken_up_again_and_again_has_the_same_leaks(arena, monkeypatch):
+def test_a_match_that_is_taken_up_again_and_again_has_the_same_leaks(arena, monkeypatch, caplog, capsys):
     def leaks():
         path = arena.play(["bold", "cautious"], seed="again", games_per_match=12)
         items = arena.user.get(f"{path}/leaks?bot=bold")["items"]
         return [item | {"example": item["example"] | {"match_id": None}} for item in items]
 
     at_one_go = leaks()
-    over = match_job.MatchJob.over.fget
-    monkeypatch.setattr(
-        match_job.MatchJob, "over", property(lambda job: over(job) or len(job._progress.games) > 4)
-    )
-    begin, begun = match_job.MatchJob.begin, []
-    monkeypatch.setattr(match_job.MatchJob, "begin", lambda job: begun.append(job) or begin(job))
+    monkeypatch.setattr(match_job, "LONGEST_RUN_SECONDS", 0.005)
+    caplog.set_level(logging.INFO)
     assert leaks() == at_one_go != []
-    assert len(begun) > 1
+    assert capsys.readouterr().err.count("match_paused") > 1
 
 
 def test_a_disqualified_bots_matches_count_for_nobody_else(arena):

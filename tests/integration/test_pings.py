@@ -79,14 +79,14 @@ def test_a_relay_whose_bot_is_not_running_is_away_until_it_answers(arena):
 
 
 def test_a_ping_that_finds_the_bot_busy_waking_says_so(arena, owner, new_bot, monkeypatch):
-    monkeypatch.setattr("farkle_workers.practice_jobs.PING_SECONDS", -0.5)
+    monkeypatch.setattr("farkle_workers.runner.practice_jobs.PING_SECONDS", -0.5)
     owner.register("mine", new_bot(misbehave=hangs).url, max_concurrency=1)
     owner.create(["mine", "bold"])
     with ThreadPoolExecutor(1) as threads:
         arena.schedule()
         reply = threads.submit(lambda: time.sleep(0.3) or owner.call("POST", "/v1/bots/mine/ping"))
         arena.run_until(reply.done)
-    assert "busy with earlier calls" in reply.result().json["fault"]["detail"]
+    assert "still busy with as many earlier calls" in reply.result().json["fault"]["detail"]
 
 
 def test_entering_pings_and_the_entrants_show_it(arena, owner, new_bot):

@@ -1,7 +1,5 @@
 """One worker process plays many matches, and no bot, name or rule set holds up the others."""
 
-import json
-import socket
 import threading
 from dataclasses import replace
 from unittest.mock import patch
@@ -11,9 +9,7 @@ import pytest
 from farkle_arena.store.holding import Holding
 from farkle_arena.store.records import pack_tournament
 from farkle_arena.wire import read_rules
-from farkle_workers.transports import connection
-from farkle_workers.worker import Worker
-from tests.support.bots import example, is_practice
+from tests.support.bots import is_practice
 
 SHORT = {"rules": "greed", "games_per_match": 2, "timeout_ms": 30_000}
 
@@ -67,22 +63,6 @@ def test_a_short_tournament_does_not_wait_for_the_calls_of_one_that_makes_way(ar
     arena.run_until(the_short_one_has_ended, seconds=25)
     arena.finish()
     assert [row["faults"] for row in admin.results(long)] == [0, 0]
-
-
-def test_a_tournaments_first_job_does_not_wait_for_the_many_of_another(arena, new_bot):
-    admin, url, store = arena.user.admin, new_bot().url, arena.store
-    bots = [admin.register(f"bot {n}", url)["id"] for n in range(14)]
-    admin.create(bots[2:], **SHORT)
-    small = admin.create(bots[:2], **SHORT).rpartition("/")[2]
-    arena.schedule(workers=256)
-    worker = Worker(store, arena.settings, "caller")
-    for lease in sorted(store.leases.all()[1], key=lambda lease: lease.task.subject_id == small):
-        worker.take(lease.task, lease.token)
-    for _ in range(2):
-        worker.turn()
-    begun = {lease.task.subject_id for lease in store.leases.all()[1] if lease.claimed}
-    worker.stop()
-    assert small in begun
 
 
 def test_a_match_that_waits_for_its_bot_keeps_its_lease_and_writes_nothing_else(arena, new_bot, gate):
@@ -141,7 +121,7 @@ def test_a_slow_resolver_holds_up_no_other_match_and_no_close(arena, new_bot, ga
             gate.wait(60)
         return ["127.0.0.1"]
 
-    monkeypatch.setattr("farkle_workers.transports.names.look_up", look_up)
+    monkeypatch.setattr("farkle_arena.bots.http_client.look_up", look_up)
     waiting, other = (admin.create([name, "bold"], **SHORT) for name in ("named", "numbered"))
     arena.run_until(lambda: asked.is_set() and ended(arena, other)(), seconds=25, workers=2)
     assert arena.store.leases.all()[1] == []  # The worker has stopped, with the look-up still under way.
@@ -159,27 +139,6 @@ def test_a_tick_reads_no_open_matches_that_it_has_read_before(arena, new_bot, mo
     monkeypatch.setattr(arena.store.backlog, "open_tasks", lambda one: read.append(one) or open_tasks(one))
     arena.run_until(ended(arena, path), workers=4)
     assert len(read) == 1
-
-
-@pytest.mark.skipif(not hasattr(socket, "TCP_QUICKACK"), reason="needs Linux")
-def test_headers_that_come_alone_are_acknowledged_at_once(arena, new_bot, monkeypatch):
-    """Java's server sends the body only then. This one waits for the acknowledgement to be asked for."""
-    acknowledged, acknowledge, waits = threading.Semaphore(0), connection._acknowledge, []
-    monkeypatch.setattr(
-        connection, "_acknowledge", lambda descriptor: acknowledge(descriptor) or acknowledged.release()
-    )
-
-    def sends_headers_first(handler, body):
-        reply = json.dumps(example(json.loads(body))).encode()
-        handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(reply))
-        waits.append(acknowledged.acquire(timeout=1))
-        while acknowledged.acquire(blocking=False):
-            pass
-        handler.wfile.write(reply)
-
-    arena.user.admin.register("mine", new_bot(misbehave=sends_headers_first).url, max_concurrency=1)
-    arena.play(["mine", "bold"], **SHORT)
-    assert set(waits[5:]) == {True}  # The first on a connection can be missed.
 
 
 def test_the_ping_of_a_bot_that_is_deleted_meanwhile_is_dropped(arena, new_bot):

@@ -1,17 +1,17 @@
 """Jobs that run twice, late or badly, a full Redis, and the stored format's version."""
 
 import errno
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import uvloop
 
 from farkle_arena.store import keys
 from farkle_arena.store.database import Stale
 from farkle_arena.store.holding import Holding
 from farkle_arena.store.leases import JOB, Grant
 from farkle_arena.store.tasks import Task
-from farkle_workers.worker import MAX_ATTEMPTS
+from farkle_workers.runner.tasks import MAX_ATTEMPTS
 from tests.support.arena import Arena
 from tests.support.processes import run_farkle
 
@@ -83,17 +83,16 @@ def test_a_tournament_that_cannot_be_paired_stops_no_other(arena, redis_server):
 
 
 def test_running_out_of_sockets_is_no_bots_fault(arena, new_bot, monkeypatch):
-    class NoSockets:
-        def socket(self, *_):
-            raise OSError(errno.EMFILE, "Too many open files")
+    async def no_sockets(*_, **__):
+        raise OSError(errno.EMFILE, "Too many open files")
 
     arena.user.admin.register("mine", new_bot().url)
     path = arena.user.admin.create(["mine", "bold"])
-    monkeypatch.setattr("farkle_workers.transports.connection.socket", NoSockets())
+    monkeypatch.setattr(uvloop.Loop, "create_connection", no_sockets)
     arena.schedule()
     arena.work()
     assert arena.user.get(path)["progress"]["games_done"] == 0
-    monkeypatch.setattr("farkle_workers.transports.connection.socket", socket)
+    monkeypatch.undo()
     arena.finish()
     assert [(row["games"], row["faults"]) for row in arena.user.results(path)] == [(4, 0)] * 2
 

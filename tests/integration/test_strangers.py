@@ -23,10 +23,6 @@ def stranger(arena):
     return arena.user.new_owner()
 
 
-def games_done(user, path):
-    return user.get(path)["progress"]["games_done"]
-
-
 def ended(user, path):
     return user.get(path)["ended_at"]
 
@@ -51,8 +47,10 @@ def test_a_ladder_bot_whose_tunnel_closes_is_paused_with_its_rating(arena, lent,
 
 
 def test_a_borrowed_bot_gets_the_ladders_deadline(arena, lent, stranger):
-    lent.server.delay = 0.03
-    path = stranger.create(["lent", "bold"], rules="greed", games_per_match=2, timeout_ms=10)
+    lent.server.delay = 0.02
+    path = stranger.create(
+        ["lent", "bold"], rules={"target": 500, "opening": 0}, games_per_match=2, timeout_ms=10
+    )
     arena.run_until(lambda: ended(stranger, path), workers=8)
 
     assert stranger.standings(path)["lent"]["faults"] == 0
@@ -72,23 +70,24 @@ def test_a_bot_is_lent_to_three_tournaments_at_once_and_its_owner_is_not_limited
 
 def test_a_borrowed_bot_serves_its_owners_tournament_first(arena, lent, stranger):
     lent.server.delay = 0.002
-    loans = [stranger.create(["lent", "bold"], rules="five-dice", games_per_match=1000) for _ in range(3)]
-    arena.run_until(lambda: all(games_done(stranger, path) for path in loans), workers=8)
-    own = lent.owner.create(["lent", "bold"], rules="greed", games_per_match=20)
+    for _ in range(3):
+        stranger.create(["lent", "bold"], rules="greed", games_per_match=1000)
+    arena.run_until(lambda: sum(b"greed" in body for _, body in lent.server.calls) > 50, workers=8)
+    own = lent.owner.create(["lent", "bold"], rules="kingdom-come", games_per_match=20)
     arena.run_until(lambda: ended(stranger, own), workers=8)
 
     rules = [json.loads(body)["state"]["rules"]["base"] for _, body in lent.server.calls]
-    meanwhile = rules[rules.index("greed") : len(rules) - rules[::-1].index("greed")]
-    assert meanwhile.count("five-dice") < meanwhile.count("greed") / 4
+    meanwhile = rules[rules.index("kingdom-come") : len(rules) - rules[::-1].index("kingdom-come")]
+    assert meanwhile.count("greed") < meanwhile.count("kingdom-come") / 4
 
 
-def test_strangers_tournaments_do_not_push_out_the_owners_faults(arena, lent):
+def test_strangers_tournaments_do_not_push_out_the_owners_faults(arena, lent, monkeypatch):
+    monkeypatch.setattr("farkle_arena.store.faults.TOURNAMENTS_KEPT", 3)
     lent.server.decide = lambda request: example(request) if request["practice"] else {"type": "pass"}
     own = lent.owner.create(["lent", "bold"], games_per_match=2)
     arena.run_until(lambda: ended(lent.owner, own), workers=8)
-    for _ in range(7):
-        loans = [arena.user.new_owner().create(["lent", "bold"], games_per_match=2) for _ in range(3)]
-        arena.run_until(lambda loans=loans: all(ended(lent.owner, path) for path in loans), workers=8)
+    loans = [arena.user.new_owner().create(["lent", "bold"], games_per_match=2) for _ in range(3)]
+    arena.run_until(lambda: all(ended(lent.owner, path) for path in loans), workers=8)
 
     assert lent.owner.get(f"/v1/bots/lent/faults?tournament={own.rpartition('/')[2]}")["items"]
 
@@ -107,16 +106,16 @@ def test_timeouts_do_not_pile_calls_on_a_bot(redis_server, new_bot):
 
 @pytest.mark.parametrize("deletes", [False, True], ids=["leaves", "is deleted"])
 def test_leaving_the_ladder_ends_the_loan_with_no_forfeits(arena, lent, stranger, deletes):
-    lent.server.delay = 0.005
-    path = stranger.create(["lent", "bold", "cautious"], rules="greed", games_per_match=400)
-    arena.run_until(lambda: lent.server.count > 200, workers=8)
+    lent.server.delay = 0.02
+    path = stranger.create(["lent", "bold", "cautious"], rules="greed", games_per_match=100)
+    arena.run_until(lambda: lent.server.count > 20, workers=8)
     lent.owner.ok("DELETE", f"/v1/bots/{lent.id}" if deletes else lent.path)
     arena.finish(workers=8)
 
     rows = stranger.standings(path)
-    assert [(rows[name]["games"], rows[name]["forfeits"]) for name in ("bold", "cautious")] == [(400, 0)] * 2
-    assert rows["lent"]["forfeits"] == 0
-    assert lent.server.count < 2000  # All its games would take ten times as many calls.
+    assert [(rows[name]["games"], rows[name]["forfeits"]) for name in ("bold", "cautious")] == [(100, 0)] * 2
+    assert [one["name"] for one in stranger.get(path)["entrants"] if one["withdrawn"]] == ["lent"]
+    assert lent.server.count < 1000  # All its games would take several times as many calls.
 
 
 @pytest.mark.parametrize("deleted", ["bot", "bot that is away", "tournament"])

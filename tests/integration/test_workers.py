@@ -1,16 +1,63 @@
-"""What is kept of worker processes."""
+"""What RQ's own tools show of workers and jobs."""
 
-from rq import SimpleWorker
+import subprocess
+import sys
+import threading
+
+from rq import Queue
+from rq.job import Job
+from rq.serializers import JSONSerializer
+
+from farkle_arena.store import keys
+from tests.support.bots import is_practice
+from tests.support.waiting import wait_for
 
 
-def test_a_worker_that_was_killed_leaves_no_key_of_its_queue(arena):
-    redis, workers = arena.store.database.redis, arena.store.workers
-    SimpleWorker([workers.queue("killed")], connection=redis).register_birth()
-    assert redis.keys("*killed*")
-    workers.withdraw("killed")
-    assert redis.keys("*killed*") == []
+def rq_info(redis_server):
+    command = [sys.executable, "-m", "rq.cli", "info", "--raw", "--url", redis_server.url]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def test_a_job_that_was_taken_leaves_no_key(arena):
+def failures(redis_server, queue_name):
+    registry = Queue(queue_name, connection=redis_server.client).failed_job_registry
+    jobs = Job.fetch_many(registry.get_job_ids(), redis_server.client, JSONSerializer)
+    return [job.latest_result().exc_string for job in jobs]
+
+
+def test_rq_info_shows_a_busy_worker_and_its_executing_matches(arena, redis_server, new_bot):
+    gate, shown = threading.Event(), []
+    server = new_bot(misbehave=lambda handler, body: not (is_practice(body) or gate.wait(60)))
+    for name in "abc":
+        arena.user.admin.register(name, server.url, max_concurrency=1)
+        arena.user.admin.create([name, "bold"], rules="greed", games_per_match=2, timeout_ms=30_000)
+
+    def look_once_all_three_are_called():
+        if server.count == 3:
+            shown.append(rq_info(redis_server))
+            gate.set()
+        return shown
+
+    arena.run_until(look_once_all_three_are_called, workers=3)
+
+    assert "queue farkle-caller 0, 3 executing, 3 finished, 0 failed" in shown[0]
+    assert "worker caller busy" in shown[0]
+    assert "worker computer idle" in shown[0]
+
+
+def test_a_failure_has_its_traceback_and_outlives_its_worker(arena, redis_server):
+    path = arena.user.admin.create(["cautious", "bold"])
+    redis_server.client.hset(keys.TournamentKeys(path.rpartition("/")[2]).checkpoints, "0", "damaged")
+    arena.schedule()
+    with arena.working():
+        (traceback,) = wait_for(lambda: failures(redis_server, keys.worker_queue("computer")), "the failure")
+
+    assert "match_job.py" in traceback
+    assert failures(redis_server, keys.STOPPED_WORKERS_QUEUE) == [traceback]
+
+
+def test_all_that_rq_keeps_of_finished_jobs_and_stopped_workers_expires(arena, redis_server):
     arena.play(["cautious", "bold"], games_per_match=2)
-    assert arena.store.database.redis.keys("rq:job:*") == []
+    redis = redis_server.client
+
+    assert redis.keys("rq:job:*")
+    assert [key for key in redis.keys("rq:*") if redis.ttl(key) < 0] == []

@@ -1,20 +1,25 @@
 """An arena inside the test's process: the real app, Redis, scheduler and RQ worker, run when asked."""
 
-import os
+import threading
 import time
-from unittest.mock import patch
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from farkle_arena.app import create_app
 from farkle_arena.settings import Settings
+from farkle_arena.store import keys
 from farkle_arena.store.workers import WorkerOffer
-from farkle_workers import jobs
-from farkle_workers.process import take_jobs
-from farkle_workers.scheduler import Scheduler
-from farkle_workers.worker import Worker
+from farkle_workers.runner.worker import Worker
+from farkle_workers.scheduler.loop import Scheduler
 from tests.support.specs import check_reply
 from tests.support.users import ADMIN_TOKEN, User, in_process
+from tests.support.waiting import wait_for
 
-WORKERS = {"caller": False, "computer": True}
+
+def offers(matches):
+    return [
+        WorkerOffer(name, name == "computer", "pool", matches, "here", 1) for name in ("caller", "computer")
+    ]
 
 
 def environment_for(redis_url, **settings):
@@ -26,58 +31,61 @@ class Arena:
     """`user` has no token. Every reply that it gets is held to the OpenAPI spec."""
 
     def __init__(self, redis_url, **settings):
-        self._environment = environment_for(redis_url, **settings)
-        self.settings = Settings.from_environment(self._environment)
+        self.settings = Settings.from_environment(environment_for(redis_url, **settings))
         self.app = create_app(self.settings)
         self.store = self.app.config["STORE"]
         self.user = User(in_process(self.app, check_reply))
 
     def schedule(self, workers=1):
         """One tick of a scheduler, for a pool that plays so many matches at once."""
-        self._announce(workers)
+        for offer in offers(workers):
+            self.store.workers.announce(offer)
         Scheduler(self.store).tick()
 
     def work(self):
-        """Run the queued jobs one by one, as any RQ worker would. A match wakes its bots and goes on."""
-        self._run_jobs()
-        if any(pulse.away for pulse in self.store.backlog.running()):
-            for _ in ("wake", "play"):
-                self.schedule()
-                self._run_jobs()
+        """Run the queued jobs to their end. A match wakes its bots and goes on."""
+        with self.working():
+            self._wait_for_jobs()
+            if any(pulse.away for pulse in self.store.backlog.running()):
+                for _ in ("wake", "play"):
+                    self.schedule()
+                    self._wait_for_jobs()
 
     def run_until(self, condition, seconds=90, workers=1):
-        """Run a scheduler and a worker, taking turns."""
+        """Run the workers, and tick a scheduler between looks at the condition."""
         give_up_at, scheduler = time.monotonic() + seconds, Scheduler(self.store)
-        worker = Worker(self.store, self.settings, "caller")
-        with patch.object(jobs, "resident", worker):
-            try:
-                while not condition():
-                    assert time.monotonic() < give_up_at, "The arena did not get there."
-                    self._announce(workers)
-                    scheduler.tick()
-                    if self.store.database.redis.keys("rq:queue:*"):
-                        self._run_jobs()
-                    elif worker.idle:
-                        time.sleep(0.02)
-                    tick_at = time.monotonic() + 0.05
-                    while not worker.idle and time.monotonic() < tick_at:
-                        worker.turn()
-            finally:
-                worker.stop()
+        with self.working(workers) as running:
+            while not condition():
+                assert not any(worker.done() and worker.result() is None for worker in running)
+                assert time.monotonic() < give_up_at, "The arena did not get there."
+                scheduler.tick()
+                if not self.store.database.redis.unlink(keys.WAKE):
+                    time.sleep(0.02)
 
     def finish(self, seconds=90, workers=1):
         """Play every running tournament to its end."""
         self.schedule(workers)
         self.run_until(lambda: not self.store.backlog.running(), seconds, workers)
 
-    def _run_jobs(self):
-        with patch.dict(os.environ, self._environment):
-            for worker_id in WORKERS:
-                take_jobs(self.settings, worker_id, burst=True)
+    @contextmanager
+    def working(self, workers=1):
+        """The two workers of a pool, each in a thread instead of a process."""
+        stopping = threading.Event()
+        with ThreadPoolExecutor() as threads:
+            for offer in offers(workers):
+                self.store.workers.announce(offer)
+            running = [
+                threads.submit(Worker(self.settings, offer).run, stopping) for offer in offers(workers)
+            ]
+            try:
+                yield running
+            finally:
+                stopping.set()
+        for worker in running:
+            worker.result()
 
-    def _announce(self, workers):
-        for worker_id, computes in WORKERS.items():
-            self.store.workers.announce(WorkerOffer(worker_id, computes, "pool", workers, "here", 1))
+    def _wait_for_jobs(self):
+        wait_for(lambda: not self.store.leases.all()[1], "the jobs", every=0.01)
 
     def play(self, bots, **options):
         """Play a tournament as the admin, and return its path."""

@@ -9,8 +9,8 @@ def shorten(monkeypatch):
     monkeypatch.setattr("farkle_arena.store.ladder_matches.MATCH_GAMES", GAMES)
     monkeypatch.setattr("farkle_arena.ladder.records.GAMES_TO_RANK", 2 * GAMES)
     monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 0)
-    monkeypatch.setattr("farkle_workers.job.LADDER_PATIENCE_SECONDS", 0.2)
-    monkeypatch.setattr("farkle_workers.ladders.FIRST_PROBE_SECONDS", 0.1)
+    monkeypatch.setattr("farkle_arena.store.holding.LADDER_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("farkle_workers.scheduler.ladders.FIRST_PROBE_SECONDS", 0.1)
 
 
 def stored_keys(arena, *words):

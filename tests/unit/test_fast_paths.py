@@ -9,6 +9,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from farkle_arena.bots.replies import Reply, judge
 from farkle_arena.engine import PRESETS, STANDARD, IllegalMove, distinct_throws, find_move, legal_moves, score
 from farkle_arena.protocol.faults import Failure
 from farkle_arena.solver.slices import finish
@@ -27,8 +28,6 @@ from farkle_arena.wire import (
     score_json,
 )
 from farkle_arena.wire.values import json_to_keep, read_int
-from farkle_workers.protocol import judge
-from farkle_workers.transports.calls import Call
 from tests.support.positions import STANDARD_PRESETS, position
 
 STATE = position(600, 0, roll="115234")
@@ -114,9 +113,7 @@ def test_remembered_replies(batch):
     game = SimpleNamespace(state=STATE, moves=legal_moves(STATE))
 
     def judged(reply, games, batched):
-        verdicts = judge(
-            Call(b"", 1, 1, None, None, status=200, reply=orjson.dumps(reply)), [game] * games, batched
-        )
+        verdicts = judge(Reply(200, orjson.dumps(reply)), [game] * games, batched)
         return [one.quote.rstrip(".") if isinstance(one, Failure) else one for one in verdicts]
 
     plainly = [

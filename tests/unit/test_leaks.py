@@ -2,14 +2,16 @@
 
 import io
 import json
-from itertools import count
 
 import pytest
 
+from farkle_arena.bots.blocking import local_games
+from farkle_arena.bots.function import FunctionBot
+from farkle_arena.bots.house import HouseBot
+from farkle_arena.bots.match import MatchLoop
 from farkle_arena.engine import PRESETS, Player, State, legal_moves
 from farkle_arena.lab.duel import MATCH_NUMBER, Duel, DuelTerms
 from farkle_arena.lab.findings import cost_words, findings, leak_items
-from farkle_arena.lab.functions import FunctionBot, local_game
 from farkle_arena.lab.leaks import FLAWS, LEAK_KINDS, STAGES, Leaks, Slip, Spot, slip_of, stage_of
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.house import house_strategy
@@ -50,12 +52,12 @@ def duel_of(rules, flaw, games=GAMES):
         best = coach.best(state, moves := legal_moves(state))
         return dump_move((flaw(best, moves) or [best])[0])
 
-    players = FunctionBot(decide), house_strategy("cautious", coach)
+    players = FunctionBot(decide), HouseBot(house_strategy("cautious", coach))
     duel, saved = (
-        Duel(DuelTerms(rules, "leaks", most_games=games, stop_early=False), ("a", "b"), coach),
+        Duel(DuelTerms(rules, "leaks", most_games=games, stop_early=False), ("a", "b"), players, coach),
         io.BytesIO(),
     )
-    duel.judge((local_game(players, rules, "leaks", MATCH_NUMBER, number) for number in count()), saved)
+    duel.judge(local_games(MatchLoop(rules, "leaks", MATCH_NUMBER, players, games)), saved)
     replays = map(json.loads, saved.getvalue().splitlines())
     return duel.report(), sum(replay["errors"][replay["bots"].index("A")] for replay in replays) / games
 
@@ -161,7 +163,9 @@ def test_faults_lead_the_findings_once_they_have_forfeited_a_game():
 
 
 def test_a_duel_counts_forfeits_among_the_faults():
-    report, error = duel_of(PRESETS["farkle"].rules, lambda best, moves: [best._replace(keep=(2,))], 4)
+    report, error = duel_of(
+        PRESETS["farkle"].rules, lambda best, moves: [best._replace(keep=(2,))] * (best.type == "bank"), 4
+    )
     [finding] = report["findings"]
     assert finding["count"] == report["bots"][0]["faults"] + report["bots"][0]["forfeits"] == 16
     assert finding["cost_per_game"] > error + 0.1

@@ -11,9 +11,9 @@ from farkle_arena.store.bots import Bot
 from farkle_arena.store.leases import Lease
 from farkle_arena.store.tasks import PING, SOLVE, Task
 from farkle_arena.store.workers import WorkerOffer
-from farkle_workers.agenda import FEWEST_AT_ONCE, Agenda
-from farkle_workers.placing import HOUSE_MATCHES_EACH, MOST_UNCLAIMED
-from farkle_workers.planning import FEWEST_WAKES, TURN_SECONDS, plan
+from farkle_workers.scheduler.agenda import FEWEST_AT_ONCE, Agenda
+from farkle_workers.scheduler.placing import HOUSE_MATCHES_EACH, MOST_UNCLAIMED
+from farkle_workers.scheduler.planning import FEWEST_WAKES, TURN_SECONDS, plan
 
 LATER = TURN_SECONDS + 1
 NAMES = "abcdefghijklmnopqrstUVWXYZ"  # A capital is a house bot.
@@ -28,9 +28,9 @@ def agenda(matches, away=(), overdue=()):
     return made
 
 
-def pool(matches, callers=("one",), computers=("computer",), busy=(), machine="here", cores=2):
+def pool(matches, callers=("one",), computers=("computer",), machine="here", cores=2):
     return [
-        WorkerOffer(name, name in computers, callers[0], matches, machine, cores, name in busy)
+        WorkerOffer(name, name in computers, callers[0], matches, machine, cores)
         for name in (*callers, *computers)
     ]
 
@@ -62,9 +62,9 @@ def test_a_match_goes_where_its_bot_is_already_called():
     assert [start.worker_id for start in result.starts] == ["two"]
 
 
-def test_a_new_tournament_goes_to_the_emptiest_process():
+def test_a_tournament_spreads_over_the_processes_from_the_emptiest():
     result = planned(pool(9, ("one", "two")), [lease("old", 0, "ab")], new="cd ef")
-    assert [start.worker_id for start in result.starts] == ["two", "two"]
+    assert [start.worker_id for start in result.starts] == ["two", "one"]
 
 
 def test_a_new_tournament_goes_to_the_process_with_fewest_bots_whatever_their_matches():
@@ -72,11 +72,6 @@ def test_a_new_tournament_goes_to_the_process_with_fewest_bots_whatever_their_ma
     many_bots = [lease("wide", 0, "cd"), lease("wide", 1, "ef")]
     result = planned(pool(99, ("one", "two")), [*many_matches, *many_bots], new="gh")
     assert [start.worker_id for start in result.starts] == ["two"]
-
-
-def test_a_busy_process_gets_no_more_while_another_has_time():
-    result = planned(pool(9, ("one", "two"), busy=["one"]), [lease("t", 0, "ab")], t="ab ac de")
-    assert [(start.task.number, start.worker_id) for start in result.starts] == [(2, "two")]
 
 
 def test_a_bot_whose_process_has_died_waits_for_its_leases_to_run_out():
@@ -104,11 +99,11 @@ def test_a_process_is_given_a_short_queue_at_a_time():
     assert (len(result.starts), result.held_back) == (MOST_UNCLAIMED, True)
 
 
-def test_a_bot_is_woken_at_home_though_that_is_busy_but_not_past_a_full_queue():
+def test_a_bot_is_woken_at_home_but_not_past_a_full_queue():
     def homes_of_wakes(queued):
         held = [lease("t", Task.waking("t", entrant).number) for entrant in range(1, FEWEST_WAKES + 1)]
         held += [lease("other", number, "a")._replace(claimed=False) for number in range(queued)]
-        result = planned(pool(999, ("one", "two"), busy=["one"]), held, t=agenda("aX", away="a"))
+        result = planned(pool(999, ("one", "two")), held, t=agenda("aX", away="a"))
         return [start.worker_id for start in result.starts]
 
     assert (homes_of_wakes(1), homes_of_wakes(MOST_UNCLAIMED)) == (["one"], [])
@@ -183,7 +178,7 @@ def test_no_bot_is_in_two_processes_no_pool_is_overbooked_and_every_match_gets_p
     }
     leases, making_way = [], set()
     for now in range(1000):
-        workers = pool(room, ("one", "two", "three"), busy=chance.sample(["one", "two", "three"], 2))
+        workers = pool(room, ("one", "two", "three"))
         starts, make_way, _ = plan(agendas, [], leases, making_way, workers, now)
         making_way |= {held.token for held in make_way}
         leases += [

@@ -1,1 +1,1 @@
-"""Everything that plays matches: the scheduler, RQ jobs, the match loop and the bot client."""
+"""The scheduler and the workers."""

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from farkle_arena.store import Store, keys
 from farkle_arena.store.bots import Bot
-from farkle_arena.store.desk import TokenReplaced
 from farkle_arena.store.errors import Conflict
 from farkle_arena.store.exchange import Answer, HandedCall, Poll
+from farkle_arena.store.polls import TokenReplaced
 
 from .actors import Actor
 from .errors import Forbidden, Unidentified
@@ -27,7 +27,7 @@ class PollRequest:
 
 @lru_cache(maxsize=4096)
 def _as_registered(store: Store, bot_id: str) -> Bot:
-    """A bot's owner and kind never change, and the desk finds out if it has been deleted."""
+    """A bot's owner and kind never change, and the exchange finds out if it has been deleted."""
     return store.bots.get(bot_id)
 
 
@@ -43,8 +43,8 @@ def poll(
         detail = 'This bot is called at its URL. To poll for calls, register one with "kind": "connected".'
         raise Conflict("not_connected", detail)
     token_digest = "" if actor.is_admin else keys.digest(token)
-    own = Poll(keys.new_id("poll"), bot.id, owner_id, token_digest, wanted.version or "")
+    own = Poll(bot.id, owner_id, token_digest, wanted.version or "")
     try:
-        return store.desk.poll(own, wanted.answers, wanted.wait_ms / 1000, socket)
+        return store.polls.poll(own, wanted.answers, wanted.wait_ms / 1000, socket)
     except TokenReplaced:
         raise Unidentified("invalid_token", "This token has been replaced. Use the new one.") from None

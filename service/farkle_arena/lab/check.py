@@ -1,9 +1,11 @@
 """A check: tries a bot on positions of every kind, one call at a time and then several, and grades it."""
 
+import secrets
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
-from typing import NamedTuple, Protocol, TypedDict
+from typing import NamedTuple, TypedDict
 
+from farkle_arena.bots.base import Answer, Bot
 from farkle_arena.engine import Move, Rules, State
 from farkle_arena.protocol.faults import Fault
 from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
@@ -22,21 +24,6 @@ from .positions import KINDS, Position, positions_of
 from .progress import Progress, unwatched
 
 _CONCURRENT_MEND = "It answered this when called alone. Serve calls side by side, or lower max_concurrency."
-
-
-class Respondent(Protocol):
-    """A bot, for one round of a check."""
-
-    def ask(self, games: Sequence[Game]) -> Iterable[tuple[int, Move | Fault]]:
-        """What it does in each game, with the game's index, in any order. The games stay as they are."""
-
-    @property
-    def latency(self) -> Histogram:
-        """Of the calls that it has answered."""
-
-    @property
-    def out(self) -> bool:
-        """Whether it has failed so often that `ask` leaves the remaining games out."""
 
 
 class CheckTerms(NamedTuple):
@@ -122,12 +109,13 @@ class _Trial:
 
 
 def check_bot(
-    respondent_for: Callable[[int], Respondent],
+    bot_for: Callable[[int], Bot],
+    ask: Callable[[Bot, Sequence[Game]], Iterable[Answer]],
     rule_sets: Sequence[Rules],
     terms: CheckTerms,
     progress: Progress = unwatched,
 ) -> CheckReport:
-    """`respondent_for(concurrency)` gives the bot afresh for each round."""
+    """`bot_for(concurrency)` gives the bot afresh for each round. `ask` gets its answers in some games."""
     trials = {rules: [_Trial(position) for position in positions_of(rules)] for rules in rule_sets}
     if not any(trials.values()):
         raise CannotJudge("These rules leave a bot nothing to decide.")
@@ -135,11 +123,12 @@ def check_bot(
     concurrencies = sorted({1, terms.concurrency})
     total, done = len(concurrencies) * sum(map(len, trials.values())), 0
     for concurrency in concurrencies:
-        bot = respondent_for(concurrency)
+        bot = bot_for(concurrency)
         for its_trials in trials.values():
             asked = [trial for trial in its_trials if not trial.failed]
-            for index, answer in bot.ask([trial.game for trial in asked]):
-                trial = asked[index]
+            for trial in asked:  # A bot that remembers its answers must be asked again in the second round.
+                trial.game.id = secrets.token_hex(12)
+            for trial, answer in zip(asked, ask(bot, [trial.game for trial in asked]), strict=True):
                 if isinstance(answer, Fault):
                     trial.failed = True
                     failures.append(_failure_report(trial, answer, concurrency, terms.batch_size))

@@ -4,15 +4,17 @@ The solver is imported where it is first used, so that bad input is refused befo
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypedDict
 
 import orjson
 
+from farkle_arena.bots.base import Bot
+from farkle_arena.bots.house import HouseBot
 from farkle_arena.engine import Rules
 from farkle_arena.protocol.faults import Fault
 from farkle_arena.tournament.game import FaultKind, Game
-from farkle_arena.tournament.latency import Histogram, percentile
+from farkle_arena.tournament.latency import percentile
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.verdict import CONFIDENCE, Evidence, Verdict
 from farkle_arena.wire.words import rules_name, rules_words
@@ -43,12 +45,12 @@ class DuelTerms(NamedTuple):
     stop_early: bool = True  # At the first verdict.
 
 
-class CallRecord(NamedTuple):
-    """How the calls to one side went, which its games do not show."""
+class BotOut(Exception):
+    """A side of a duel failed so many calls in a row that a tournament would call it no more."""
 
-    latency: Histogram
-    last_fault: Fault | None
-    batch_size: int
+    def __init__(self, side: int, fault: Fault) -> None:
+        super().__init__(fault.failure.detail)
+        self.side, self.fault = side, fault
 
 
 class Latency(TypedDict):
@@ -111,8 +113,8 @@ def solved_coach(rules: Rules, progress: Progress = unwatched, seats: int = 2) -
 class Duel:
     """The standing of a duel between A and B. Give it games with `judge`, and then take its `report`."""
 
-    def __init__(self, terms: DuelTerms, names: tuple[str, str], coach: "Coach") -> None:
-        self._terms, self._names, self._coach = terms, names, coach
+    def __init__(self, terms: DuelTerms, names: tuple[str, str], bots: Sequence[Bot], coach: "Coach") -> None:
+        self._terms, self._names, self._bots, self._coach = terms, names, bots, coach
         self._match = Match(MATCH_NUMBER, 1, (0, 1), terms.most_games)
         self._evidence = Evidence(terms.margin)
         self._fault_kinds: tuple[Counter[FaultKind], ...] = (Counter(), Counter())
@@ -125,7 +127,7 @@ class Duel:
         """Count finished games until the duel is over, and write each to `save` as a line of JSON.
 
         They must come in their numbered order, with A throwing first in the even ones. None is taken after
-        the verdict, so timing has no say in it.
+        the verdict, so timing has no say in it. Raises BotOut.
         """
         from farkle_arena.solver.grading import grade
 
@@ -133,6 +135,9 @@ class Duel:
         bots = list(zip(LETTERS, self._names, strict=True))
         heading = MatchHeading(None, None, match.number, bots, terms.seed, seed_revealed=True)
         for game in games:
+            for side, bot in enumerate(self._bots):
+                if bot.out:
+                    raise BotOut(side, bot.faults[-1])
             graded = grade(self._coach, game.steps)
             if save:
                 replay = replay_of(heading, match.games, game, graded, self._coach.exact)
@@ -158,8 +163,7 @@ class Duel:
             self._leaks.add(mistake.slip, (number, mistake))
         self._mistakes = costliest(self._mistakes + new)
 
-    def report(self, calls: Mapping[int, CallRecord] | None = None) -> DuelReport:
-        """`calls` has a record for each side that was called."""
+    def report(self) -> DuelReport:
         terms, match, evidence = self._terms, self._match, self._evidence
         if match.games < 2:
             raise CannotJudge("A duel needs two games at least, so that each bot has thrown first.")
@@ -175,20 +179,20 @@ class Duel:
             "rules_words": rules_words(terms.rules),
             "exact": self._coach.exact,
             "seed": terms.seed,
-            "bots": [self._bot_report(side, (calls or {}).get(side)) for side in (0, 1)],
+            "bots": [self._bot_report(side) for side in (0, 1)],
             "cost_per_game": cost_per_game(self._leaks.cost, match.games),
             "findings": findings(self._leaks, _duel_mistake),
             "leaks": leak_items(self._leaks, _duel_mistake),
             "mistakes": list(map(_duel_mistake, self._mistakes)),
         }
 
-    def _bot_report(self, side: int, calls: CallRecord | None) -> BotReport:
-        tally = self._match.tallies[side]
+    def _bot_report(self, side: int) -> BotReport:
+        tally, bot = self._match.tallies[side], self._bots[side]
         latency = last_fault = None
-        if calls:
-            latency = Latency(p50=percentile(calls.latency, 0.5), p99=percentile(calls.latency, 0.99))
-            if tally.faults and calls.last_fault:
-                last_fault = fault_report(calls.last_fault, calls.batch_size)
+        if not isinstance(bot, HouseBot):
+            latency = Latency(p50=percentile(bot.latency, 0.5), p99=percentile(bot.latency, 0.99))
+        if tally.faults and bot.faults:
+            last_fault = fault_report(bot.faults[-1], bot.batch_size)
         return {
             "id": LETTERS[side],
             "name": self._names[side],

@@ -7,6 +7,9 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle_arena.bots.blocking import run_here
+from farkle_arena.bots.function import Decide, plain_request
+from farkle_arena.bots.match import ask
 from farkle_arena.engine import Action, Move, Phase, Rules, State, Step, after_lost_turn, legal_moves, score
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
@@ -18,7 +21,7 @@ from farkle_arena.wire.python import RulesLike, plain, rules_of
 from farkle_arena.wire.values import read_int, read_word
 
 from .errors import CannotJudge
-from .functions import Decide, local_player, make_move, plain_request, read_bot, remembered_coach
+from .local_bots import local_bot, read_bot, remembered_coach
 
 try:
     import gymnasium
@@ -81,7 +84,7 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         bot = read_bot(opponent, "opponent")
         solving = self._luck_free or bot == "solver"
         self._coach = remembered_coach(self.rules, seats=self._seats) if solving else coach_for(self.rules)
-        self._opponent = local_player(bot, self._coach)
+        self._opponent = local_bot(bot, self._coach)
         self.actions = all_actions(self.rules, self._seats)
         self._numbers = {action: number for number, action in enumerate(self.actions)}
         self._faces = sorted(self.rules.cubes.faces)
@@ -96,7 +99,7 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         super().reset(seed=seed)
         for _ in range(_GAMES_TO_TRY):
             dice = GameDice(self.np_random.bytes(16).hex(), 0, 0)
-            self._playing, self._game_id = Game(self.rules, dice, seats=self._seats), dice.game_id()
+            self._playing = Game(self.rules, dice, seats=self._seats)
             self._seat, self._paid = int(self.np_random.integers(self._seats)), 0.0
             self._play_to_decision()
             if self._moves:
@@ -137,7 +140,7 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
 
     def request(self) -> Json:
         """What a bot would be sent for the waiting decision."""
-        return plain_request(self._game_id, self._game)
+        return plain_request(self._game.id, self._game)
 
     def decider(self, policy: Policy) -> Decide:
         """A bot's `decide`, from a function that takes an observation and a mask, and gives a number."""
@@ -171,7 +174,7 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         """A learner that is out of the game waits for its end."""
         game = self._game
         while game.outcome is None and game.state.current != self._seat:
-            make_move(self._opponent, game, 0, self._game_id)
+            run_here(ask(self._opponent, game))
         self._moves = self._numbered(game.state, game.moves)
 
     def _cost(self, state: State, move: Move | None) -> float:

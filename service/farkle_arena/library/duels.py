@@ -1,26 +1,20 @@
 """A duel inside this process."""
 
 import secrets
-from collections.abc import Iterator
-from itertools import count
 
-from farkle_arena.lab.duel import LETTERS, MATCH_NUMBER, MOST_GAMES, CallRecord, Duel, DuelTerms
+from farkle_arena.bots.blocking import local_games
+from farkle_arena.bots.function import Decide
+from farkle_arena.bots.match import MatchLoop
+from farkle_arena.lab.duel import LETTERS, MATCH_NUMBER, MOST_GAMES, BotOut, Duel, DuelTerms
 from farkle_arena.lab.errors import CannotJudge
 from farkle_arena.lab.findings import FINDINGS_SHOWN, cost_words
-from farkle_arena.lab.functions import (
-    Decide,
-    FunctionBot,
-    local_game,
-    local_player,
-    read_bot,
-    remembered_coach,
-)
+from farkle_arena.lab.local_bots import local_bot, read_bot, remembered_coach
 from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT
-from farkle_arena.tournament.game import Game
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.python import RulesLike, plain, rules_of
 from farkle_arena.wire.values import read_int
 
+from .loading import load_solver
 from .results import Result, result
 
 
@@ -77,30 +71,18 @@ def duel(
     if not isinstance(margin, int | float) or not 0 <= margin < 0.5:
         raise BadValue("margin", f"must be from 0 to under 0.5, such as 0.01, not {margin!r}")
     terms = DuelTerms(rules_of(rules), _seed(seed), margin, length, stop_early=games is None)
+    load_solver()
     coach = remembered_coach(terms.rules)
-    players = [local_player(bot, coach) for bot in bots]
-    functions = {side: player for side, player in enumerate(players) if isinstance(player, FunctionBot)}
-
-    def played() -> Iterator[Game]:
-        for number in count():
-            game = local_game(players, terms.rules, terms.seed, MATCH_NUMBER, number)
-            for side, function in functions.items():
-                if function.out:
-                    fault = function.faults[-1]
-                    raise CannotJudge(
-                        f"No verdict: {LETTERS[side]} failed {FAILURES_TO_FORFEIT} decisions in a row. "
-                        f"{fault.failure.detail} {fault.failure.quote}"
-                    )
-            yield game
-
-    judged = Duel(terms, (_name(bots[0]), _name(bots[1])), coach)
-    judged.judge(played())
-    report = judged.report(
-        {
-            side: CallRecord(function.latency, function.faults[-1] if function.faults else None, 1)
-            for side, function in functions.items()
-        }
-    )
+    match = MatchLoop(terms.rules, terms.seed, MATCH_NUMBER, [local_bot(bot, coach) for bot in bots], length)
+    judged = Duel(terms, (_name(bots[0]), _name(bots[1])), match.bots, coach)
+    try:
+        judged.judge(local_games(match))
+    except BotOut as out:
+        raise CannotJudge(
+            f"No verdict: {LETTERS[out.side]} failed {FAILURES_TO_FORFEIT} decisions in a row. "
+            f"{out.fault.failure.detail} {out.fault.failure.quote}"
+        ) from None
+    report = judged.report()
     return result(Report, {"interval": report["skill_interval"], **report})
 
 

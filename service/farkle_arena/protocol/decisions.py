@@ -5,7 +5,8 @@ from typing import Any, TypedDict
 
 import orjson
 
-from farkle_arena.engine import Action, IllegalMove, Move, find_move, matching_move
+from farkle_arena.engine import DEFAULT_RULES, Action, IllegalMove, Move, Rules, find_move, matching_move
+from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.game import FaultKind, Game
 from farkle_arena.wire import BadValue, moves_fragment, parse_json, quick_state, read_action
 from farkle_arena.wire.state import StateJson
@@ -45,6 +46,13 @@ def decision_request(game_id: str, game: Game, timeout_ms: int, practice: bool =
         "last_fault": game.last_fault[seat],
         "practice": practice,
     }
+
+
+@lru_cache(maxsize=64)
+def practice_game(rules: Rules) -> Game:
+    """A game at its first decision. Some rules have none, and then the default game stands in."""
+    game = Game(rules, GameDice("practice", 0, 0))
+    return practice_game(DEFAULT_RULES) if game.outcome else game
 
 
 def judge_reply(reply: Any, game: Game) -> Move | Failure:

@@ -5,7 +5,6 @@ from farkle_arena.settings import Settings
 from .backlog import Backlog
 from .bots import Bots
 from .database import Database
-from .desk import Desk
 from .exchange import Exchange
 from .faults import Faults
 from .health import Health
@@ -16,6 +15,7 @@ from .lifecycle import Lifecycle
 from .meters import Meters
 from .mistakes import Mistakes
 from .owners import Owners
+from .polls import WaitingPolls
 from .presence import Presence
 from .results import Results
 from .workers import Workers
@@ -40,5 +40,5 @@ class Store:
         self.backlog = Backlog(self.database)
         self.presence = Presence(self.database)
         self.exchange = Exchange(self.database)
-        self.desk = Desk(self.database, self.exchange)
+        self.polls = WaitingPolls(self.database, self.exchange)
         self.meters = Meters(self.database)

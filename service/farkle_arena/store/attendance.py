@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from farkle_arena.protocol.attendance import Attendance
+from farkle_arena.bots.attendance import Attendance
 
 from .database import Command
 from .keys import TournamentKeys
@@ -19,18 +19,20 @@ class StoredAttendance(NamedTuple):
 
 
 def read_attendance(
-    redis: Any, own: TournamentKeys, entrant: int, patience: float, offset: float
+    redis: Any, own: TournamentKeys, entrant: int, attendance: Attendance, offset: float
 ) -> StoredAttendance:
+    """Fills in `attendance`, which has only its patience so far."""
     pipeline = redis.pipeline(transaction=False)
     pipeline.hmget(own.waited, entrant, f"{entrant}:record", f"{entrant}:given_up").hget(own.away, entrant)
     (waited, packed, given_up), away = pipeline.execute()
-    attendance = Attendance(patience, waited=float(waited or 0))
+    attendance.waited = float(waited or 0)
     if packed:
         record = orjson.loads(packed)
         attendance.called_at = -inf if record["called_at"] is None else record["called_at"] - offset
         attendance.failures, attendance.proven = record["failures"], record["proven"]
         attendance.mended_url = record["mended_url"]
         attendance.stalled = record.get("stalled", False)
+        attendance.hung = record.get("hung", False)
         attendance.hang_ups = record.get("hang_ups", 0)
     if away:
         attendance.away_until = 0.0 if away == OVERDUE else float(away) - offset
@@ -44,6 +46,7 @@ def keeping_attendance(own: TournamentKeys, entrant: int, attendance: Attendance
         "proven": attendance.proven,
         "mended_url": attendance.mended_url,
         "stalled": attendance.stalled,
+        "hung": attendance.hung,
         "hang_ups": attendance.hang_ups,
     }
     return "HSET", own.waited, entrant, attendance.waited, f"{entrant}:record", orjson.dumps(record)

@@ -19,7 +19,6 @@ from farkle_arena.wire import Json
 from . import keys
 from .database import Command, Database, Guard, retried
 from .errors import Conflict, NotFound
-from .exchange_scripts import DISMISS
 from .faults import Faults
 from .owners import ADMIN, issue_token
 
@@ -224,7 +223,7 @@ class Bots:
                 ("UNLINK", keys.presence(bot_id)),
                 ("ZDIFFSTORE", entered, 2, entered, keys.SCHEDULED),
                 ("HDEL", keys.PINGS, bot_id),
-                ("PUBLISH", keys.CALLS_CHANNEL, DISMISS + bot_id),
+                ("PUBLISH", keys.DELETED_BOTS_CHANNEL, bot_id),
                 *self._faults.forgetting(bot_id),
                 ("HINCRBY", keys.owner(str(bot.owner_id)), "bots", -1),
             ]

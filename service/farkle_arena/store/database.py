@@ -129,14 +129,6 @@ class Database:
         if not self._commit(args=_arguments(guards, commands)):
             raise Stale
 
-    def commit_each(self, commits: Sequence[tuple[Sequence[Guard], Iterable[Command]]]) -> list[bool]:
-        """Separate commits in one round trip. Returns for each whether its guards held."""
-        pipeline = self.redis.pipeline(transaction=False)
-        pipeline.script_load(_COMMIT)  # Or redis-py would first ask whether Redis has it.
-        for guards, commands in commits:
-            pipeline.evalsha(self._commit.sha, 0, *_arguments(guards, commands))
-        return list(map(bool, pipeline.execute()[1:]))
-
     def now(self) -> float:
         """Redis's clock, so that machines need not agree on the time."""
         seconds, microseconds = self.redis.time()

@@ -1,16 +1,23 @@
 """Where workers leave calls for connected bots, and where polls take them and leave the answers."""
 
-from collections.abc import Mapping, Sequence
+import re
+import secrets
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import orjson
 
 from . import exchange_scripts as scripts
 from . import keys
-from .database import Database
+from .database import Command, Database
+from .exchange_scripts import ABSENT_SECONDS as ABSENT_SECONDS
 
 AnswerKind = Literal["reply", "error", "away", "late"]
-Outcome = AnswerKind | Literal["too_large", "lost", "unpolled", "slept"]
+PollState = Literal["open", "over", "crowded", "deleted", "unidentified", "replaced"]
+
+_DOWN_AFTER_SECONDS = 1.0  # Without a heartbeat from any API process.
+_DELIVERIES_AT_ONCE = 1000
+_CALL_ID = re.compile(r"call_[0-9a-f]{32}_[0-9a-f]{8}")
 
 
 class Posting(NamedTuple):
@@ -19,45 +26,54 @@ class Posting(NamedTuple):
     bot_id: str
     call_id: str
     body: bytes
-    timeout: float
-    max_reply: int
-    practice: bool
+    in_hand_seconds: float  # For so long after taking it, its bot counts as there without polling.
 
 
 class Answer(NamedTuple):
+    """An answer as a client hands it in."""
+
     call_id: str
     kind: AnswerKind
     text: bytes  # The reply, the error, or the milliseconds for which the bot is away.
 
 
-class Ending(NamedTuple):
+class Delivery(NamedTuple):
+    """An answer as the worker gets it."""
+
     call_id: str
-    outcome: Outcome
-    seconds: float  # Since the call was handed out, or else since it was left.
-    text: bytes
+    kind: AnswerKind
+    handed_at: float
+    seconds: float  # From when the call was handed out to when it was answered.
+    text: str
 
 
-class News(NamedTuple):
-    endings: list[Ending]
-    missing: list[str]  # Calls under review that Redis does not hold, those just ended among them.
+class ApiHealth(NamedTuple):
+    """Whether the API has been able to serve polls. `down` lasts for five minutes at most."""
+
+    down: bool
+    stalled_at: float  # When the latest stall ended.
+
+    def stalled_since(self, moment: float) -> bool:
+        return self.down or self.stalled_at > moment
+
+
+class CallState(NamedTuple):
+    """What Redis knows of a call whose answer has not been delivered."""
+
+    now: float
+    answered: bool
+    handed_at: float | None
+    ignored_before: bool  # An earlier call with this body was lost, though its client kept polling.
+    polled: bool  # The bot has had a poll open or a call in hand within ABSENT_SECONDS.
+    polled_since_handed: bool
+    api: ApiHealth
 
 
 class Poll(NamedTuple):
-    id: str
     bot_id: str
     owner_id: str
-    token_digest: str  # Checked at every visit. Empty for the admin's, which is not stored.
+    token_digest: str  # Checked each time that the poll looks for calls. Empty for the admin's.
     version: str = ""  # That of the code that answers. Checked likewise, unless it is empty.
-
-
-class Errand(NamedTuple):
-    """A poll hands in answers and, if it `takes` calls, takes its share or stays open for `wait` seconds."""
-
-    poll: Poll
-    answers: Sequence[Answer]
-    first: bool
-    takes: bool
-    wait: float
 
 
 class HandedCall(NamedTuple):
@@ -65,82 +81,109 @@ class HandedCall(NamedTuple):
     body: bytes
 
 
-class Visit(NamedTuple):
-    state: Literal["open", "over", "crowded", "deleted", "unidentified", "replaced"]
-    calls: list[HandedCall]
+def new_call_id(digest: str) -> str:
+    return f"call_{digest}_{secrets.token_hex(4)}"
+
+
+def _api_health(now: float, beat_at: str | bytes | None, stalled_at: str | bytes | None) -> ApiHealth:
+    return ApiHealth(bool(beat_at and now - float(beat_at) > _DOWN_AFTER_SECONDS), float(stalled_at or 0))
 
 
 class Exchange:
     def __init__(self, database: Database) -> None:
-        self._redis = redis = database.redis
-        self._sync, self._visit = redis.register_script(scripts.SYNC), redis.register_script(scripts.VISIT)
-        self._beat = redis.register_script(scripts.BEAT)
+        self._database, self._redis = database, database.redis
+        self._post, self._review, self._poll, self._beat = map(
+            database.redis.register_script, (scripts.POST, scripts.REVIEW, scripts.POLL, scripts.BEAT)
+        )
 
-    def sync(
-        self,
-        caller_id: str,
-        post: Sequence[Posting],
-        withdraw: Sequence[Posting],
-        review: Mapping[str, Sequence[str]],
-    ) -> News:
-        """A worker's one round trip. `review` has, by bot, the calls whose deadlines are to be looked at.
+    def post(self, inbox_id: str, calls: Sequence[Posting]) -> None:
+        self._post(args=[keys.inbox(inbox_id), *(value for call in calls for value in call)])
 
-        The calls of a worker that does not come by for five seconds are dropped.
-        """
-        orders = {
-            "post": [
-                {
-                    "bot": one.bot_id,
-                    "id": one.call_id,
-                    "timeout": one.timeout * 1000,
-                    "max_reply": one.max_reply,
-                    "practice": one.practice,
-                }
-                for one in post
+    def deliveries(self, inbox_id: str) -> list[Delivery]:
+        """The answers that have come for a worker, after waiting up to a second for one."""
+        inbox, pipeline = keys.inbox(inbox_id), self._redis.pipeline(transaction=False)
+        first, rest = pipeline.blpop([inbox], 1).lpop(inbox, _DELIVERIES_AT_ONCE).execute()
+        return [Delivery(*orjson.loads(packed)) for packed in [*(first or ())[1:], *(rest or ())]]
+
+    def review(self, call: Posting) -> CallState | None:
+        """None if Redis no longer has the call."""
+        if (packed := self._review(args=[call.bot_id, call.call_id])) is None:
+            return None
+        now, state, handed, ignored, polled_until, poll_began_at, *api = orjson.loads(packed)
+        handed_at = None if state == "waiting" else float(handed)
+        return CallState(
+            now=now,
+            answered=state == "answered",
+            handed_at=handed_at,
+            ignored_before=bool(ignored),
+            polled=float(polled_until or 0) > now,
+            polled_since_handed=float(poll_began_at or 0) > (handed_at or now),
+            api=_api_health(now, *api),
+        )
+
+    def offer_again(self, call: Posting) -> None:
+        """Queue a call that was handed out, under the same id. The next review wakes a poll for it."""
+        queue = keys.exchange(call.bot_id, "queue")
+        self._database.commit(
+            [], [("LREM", queue, 0, call.call_id), ("RPUSH", queue, call.call_id), ("EXPIRE", queue, 600)]
+        )
+
+    def give_up(self, call: Posting, ignored: bool) -> None:
+        """Note that a call is lost. If an answer comes after all, the call is late when it is made again."""
+        own = self._key_of(call)
+        self._database.commit(
+            [],
+            [
+                *self._unlisting(call),
+                ("HSET", own, "state", "lost", "ignored", "1" * ignored),
+                ("EXPIRE", own, 600),
             ],
-            "withdraw": [{"bot": one.bot_id, "id": one.call_id} for one in withdraw],
-            "review": review,
+        )
+
+    def withdraw(self, call: Posting) -> None:
+        self._database.commit([], [*self._unlisting(call), ("UNLINK", self._key_of(call))])
+
+    def api_health(self) -> ApiHealth:
+        return _api_health(
+            self._database.now(), *self._redis.hmget(keys.POLLS_HEALTH, "beat_at", "stalled_at")
+        )
+
+    def poll(
+        self, poll: Poll, name: str, answers: Sequence[Answer], *, first: bool, takes: bool, wait: float
+    ) -> tuple[PollState, list[HandedCall]]:
+        """Hand in answers and, if the poll `takes` calls, take its share or keep it open for `wait` seconds.
+
+        `name` is the id of the poll's API process, a space, and an id of its own.
+        """
+        handed_in = [
+            {"id": answer.call_id, "kind": answer.kind, "text": answer.text.decode()}
+            for answer in answers
+            if _CALL_ID.fullmatch(answer.call_id)  # An id becomes part of a key.
+        ]
+        given = {"name": name, "bot": poll.bot_id, "owner": poll.owner_id, "token": poll.token_digest}
+        options = {
+            "version": poll.version,
+            "answers": handed_in,
+            "first": first,
+            "takes": takes,
+            "wait": wait,
         }
-        ended, missing = self._sync(args=[caller_id, orjson.dumps(orders), *(one.body for one in post)])
-        endings = [
-            Ending(call_id.decode(), outcome.decode(), max(float(ms), 0.0) / 1000, text)
-            for call_id, outcome, ms, text in zip(*[iter(ended)] * 4, strict=True)
-        ]
-        return News(endings, [call_id.decode() for call_id in missing])
+        state, *taken = self._poll(args=[orjson.dumps(given | options)])
+        pairs = zip(taken[::2], taken[1::2], strict=True)
+        return state.decode(), [HandedCall(call_id.decode(), body) for call_id, body in pairs]
 
-    def await_news(self, caller_id: str) -> bool:
-        """Whether a call of this worker's ends within a second."""
-        return self._redis.blpop([keys.caller(caller_id, "bell")], 1) is not None
+    def beat(self, stalled: bool, has_polls: bool) -> bool:
+        """Say that this API process can serve polls. Returns False if it has none, and no process has had."""
+        return bool(self._beat(args=[int(stalled), int(has_polls)]))
 
-    def visit(self, desk_id: str, errands: Sequence[Errand]) -> list[Visit]:
-        """One round trip for any number of the polls of one API process."""
-        orders = [
-            {
-                "poll": errand.poll.id,
-                "bot": errand.poll.bot_id,
-                "owner": errand.poll.owner_id,
-                "token": errand.poll.token_digest,
-                "version": errand.poll.version,
-                "answers": [
-                    {"id": one.call_id, "kind": one.kind, "text": one.text.decode()} for one in errand.answers
-                ],
-                "first": errand.first,
-                "takes": errand.takes,
-                "wait": errand.wait * 1000,
-            }
-            for errand in errands
-        ]
+    def stop_beating(self) -> None:
+        self._redis.unlink(keys.POLLS_HEALTH)
+
+    def _key_of(self, call: Posting) -> str:
+        return keys.exchange(call.bot_id, call.call_id.rpartition("_")[0])
+
+    def _unlisting(self, call: Posting) -> list[Command]:
         return [
-            Visit(
-                state.decode(),
-                [HandedCall(one.decode(), body) for one, body in zip(taken[::2], taken[1::2], strict=True)],
-            )
-            for state, *taken in self._visit(args=[desk_id, orjson.dumps(orders)])
+            ("ZREM", keys.exchange(call.bot_id, "in-hand"), call.call_id),
+            ("LREM", keys.exchange(call.bot_id, "queue"), 0, call.call_id),
         ]
-
-    def beat(self, desk_id: str, needed: bool) -> bool:
-        """Keep the arena's clock running. Returns whether the desk is listed, as a `needed` one always is."""
-        return bool(self._beat(args=[desk_id, int(needed)]))
-
-    def close_desk(self, desk_id: str) -> None:
-        self._redis.hdel(keys.DESKS, desk_id)

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from farkle_arena.protocol.attendance import Attendance
+from farkle_arena.bots.attendance import LADDER_PATIENCE_SECONDS, Attendance
+from farkle_arena.settings import Settings
 from farkle_arena.tournament.match import Match
 
 from . import keys
@@ -12,7 +13,7 @@ from .attendance import OVERDUE, StoredAttendance, keeping_attendance, read_atte
 from .database import WAKE_SCHEDULER, Command, Database
 from .keys import TournamentKeys
 from .leases import Lease, Leases
-from .records import Checkpoint, pack_checkpoint, pack_match, unpack_checkpoint
+from .records import Checkpoint, Tournament, pack_checkpoint, pack_match, unpack_checkpoint
 
 
 @dataclass
@@ -33,12 +34,17 @@ class Holding:
         self._keys, self._number = TournamentKeys(lease.task.subject_id), lease.task.number
         # A task that is no longer open gets a value that no guard can match.
         self.listed_as: bytes = self._redis.hget(*lease.task.listing) or b"withdrawn"
+        self.is_done = False
 
     def commit(self, commands: Sequence[Command] = (), done: bool = False) -> None:
-        """`done` closes the task in the same write."""
+        """`done` closes the task in the same write. After that, only the lease is renewed."""
+        if self.is_done:
+            self.hold()
+            return
         key, field = self.task.listing
         closing = [("HDEL", key, field)] if done else []
         self.lease = self._leases.renew(self.lease, [(key, field, self.listed_as)], [*commands, *closing])
+        self.is_done = done
 
     def hold(self) -> None:
         """Keep the bots' slots while the last calls come back, even if the task was withdrawn."""
@@ -63,8 +69,10 @@ class Holding:
     def checkpoint(self, seats: int = 2) -> Checkpoint:
         return unpack_checkpoint(self._redis.hget(self._keys.checkpoints, self._number), seats)
 
-    def attendance(self, entrant: int, patience: float) -> StoredAttendance:
-        return read_attendance(self._redis, self._keys, entrant, patience, self._leases.clock_offset())
+    def attendance(self, tournament: Tournament, entrant: int, settings: Settings) -> StoredAttendance:
+        on_ladder = tournament.ladder is not None
+        fresh = Attendance(LADDER_PATIENCE_SECONDS if on_ladder else settings.bot_wait_seconds, on_ladder)
+        return read_attendance(self._redis, self._keys, entrant, fresh, self._leases.clock_offset())
 
     def keeping_attendance(self, entrant: int, attendance: Attendance, away: bool = False) -> list[Command]:
         """Commands that store an entrant's attendance. With `away` they have it woken too."""

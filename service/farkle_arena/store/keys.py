@@ -23,10 +23,10 @@ AWAITED = "farkle:awaited"  # Set: the bots that a ladder has paused.
 RETURNED = "farkle:returned"  # Set: those of them that have since answered or polled.
 WAKE = "farkle:wake"  # List: schedulers wait on it.
 COUNTERS = "farkle:counters"  # Hash: the workers' metrics.
-DESKS = "farkle:desks"  # Hash: each API process that serves polls, to its latest heartbeat.
-DESK_CLOCK = "farkle:desk-clock"  # Hash: for how long connected bots' deadlines have stood still.
-CALLS_CHANNEL = "farkle:calls"  # A channel for all desks. With `:ID`, one on which a desk's polls are woken.
-QUEUE = "farkle"  # The name of the RQ queue that format 1 had, and the start of every other's.
+POLLS_HEALTH = "farkle:polls-health"  # Hash: when an API process with polls last beat, and last stalled.
+DELETED_BOTS_CHANNEL = "farkle:deleted-bots"  # A channel of ids, so that their polls end.
+# The RQ queue whose registry of failed jobs takes in those of workers that have stopped. Nothing is queued.
+STOPPED_WORKERS_QUEUE = "farkle-stopped-workers"
 
 _ID = re.compile(r"[a-z]+_[0-9a-f]{16}")
 
@@ -45,7 +45,7 @@ def digest(text: str) -> str:
 
 def worker_queue(worker_id: str) -> str:
     """The name of the RQ queue that one worker process reads."""
-    return f"{QUEUE}-{worker_id}"
+    return f"farkle-{worker_id}"
 
 
 def owner(owner_id: str) -> str:
@@ -102,13 +102,18 @@ def ping(bot_id: str, ping_id: str) -> str:
 
 
 def exchange(bot_id: str, part: str) -> str:
-    """A connected bot's `calls`, their `bodies`, its `polls`, and so on. They all expire."""
+    """A connected bot's `queue`, its `open-polls`, the calls `in-hand`, and each call. They all expire."""
     return f"farkle:bot:{bot_id}:exchange:{part}"
 
 
-def caller(caller_id: str, part: str) -> str:
-    """Of a worker that calls connected bots: `alive`, its calls' `endings`, and its `bell`. All expire."""
-    return f"farkle:caller:{caller_id}:{part}"
+def inbox(inbox_id: str) -> str:
+    """List: connected bots' answers to one worker's calls. It expires."""
+    return f"farkle:inbox:{inbox_id}"
+
+
+def polls_channel(process_id: str) -> str:
+    """A channel of the names of one API process's polls that have calls."""
+    return f"farkle:polls:{process_id}"
 
 
 def bot_tournaments(bot_id: str) -> str:

@@ -2,8 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
@@ -17,9 +16,8 @@ from .tasks import Task
 from .workers import Workers
 
 LEASE_SECONDS = 8.0
-JOB = "farkle_workers.jobs.run_task"
-
-_Gathered = dict[str, tuple[list[Guard], list[Command]]]  # Commits, by their lease's token.
+JOB = "farkle_workers.runner.tasks.run_task"
+_FINISHED_JOB_SECONDS, _FAILED_JOB_SECONDS, _QUEUED_JOB_SECONDS = 60, 86_400, 600  # Until RQ forgets one.
 
 
 class Grant(NamedTuple):
@@ -80,7 +78,6 @@ class Leases:
     def __init__(self, database: Database, workers: Workers) -> None:
         self._database, self._redis, self._workers = database, database.redis, workers
         self._clock_offset, self._clock_read_at = 0.0, -inf
-        self._gathered: _Gathered | None = None
 
     def clock_offset(self) -> float:
         """What to add to `time.monotonic` for Redis's clock, which is read once a second at most."""
@@ -112,7 +109,13 @@ class Leases:
         for worker_id in {lease.worker_id for lease in leases}:
             self._workers.queue(worker_id).enqueue_many(
                 Queue.prepare_data(
-                    JOB, (*lease.task, lease.token), timeout=-1, result_ttl=0, ttl=600, failure_ttl=600
+                    JOB,
+                    (*lease.task, lease.token),
+                    description=f"{lease.task.kind} {lease.task}",
+                    timeout=-1,
+                    result_ttl=_FINISHED_JOB_SECONDS,
+                    ttl=_QUEUED_JOB_SECONDS,
+                    failure_ttl=_FAILED_JOB_SECONDS,
                 )
                 for lease in leases
                 if lease.worker_id == worker_id
@@ -135,28 +138,8 @@ class Leases:
         expires_at = self.clock_offset() + time.monotonic() + LEASE_SECONDS
         renewed = _packed(lease._replace(claimed=True, expires_at=expires_at))
         extend = ("HSET", keys.LEASES, str(lease.task), renewed.record)
-        if self._gathered is None:
-            self._database.commit([lease.held, *guards], [extend, *commands])
-        else:
-            self._gathered[lease.token] = [lease.held, *guards], [extend, *commands]
+        self._database.commit([lease.held, *guards], [extend, *commands])
         return renewed
-
-    @contextmanager
-    def renewing_together(self) -> Iterator[set[str]]:
-        """Put off the renewals made inside, one for each lease, and send them in one round trip at the end.
-
-        The set then has the tokens of those that would have raised Stale.
-        """
-        refused: set[str] = set()
-        gathered: _Gathered = {}
-        self._gathered = gathered
-        try:
-            yield refused
-        finally:
-            self._gathered = None
-        if gathered:
-            held = self._database.commit_each(list(gathered.values()))
-            refused.update(token for token, renewed in zip(gathered, held, strict=True) if not renewed)
 
     def release(self, lease: Lease, commands: Sequence[Command] = ()) -> bool:
         """End a lease, unless it has been renewed or ended since it was read."""

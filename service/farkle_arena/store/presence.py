@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from farkle_arena.protocol.attendance import BotStatus
+from farkle_arena.bots.attendance import BotStatus
 from farkle_arena.protocol.faults import Fault
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.tournament.game import FaultKind

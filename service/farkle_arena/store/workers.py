@@ -1,9 +1,10 @@
 """The worker processes that are alive, each with an RQ queue of its own."""
 
+from math import inf
 from typing import NamedTuple
 
 import orjson
-from rq import Queue
+from rq import Queue, Worker
 from rq.serializers import JSONSerializer
 from rq.worker_registration import WORKERS_BY_QUEUE_KEY
 
@@ -22,7 +23,6 @@ class WorkerOffer(NamedTuple):
     pool_matches: int  # How many matches its whole pool may play at once.
     machine: str
     cores: int  # The machine's.
-    busy: bool = False  # It has lately had no time to spare.
 
 
 def _pack(offer: WorkerOffer, expires_at: float) -> bytes:
@@ -33,7 +33,6 @@ def _pack(offer: WorkerOffer, expires_at: float) -> bytes:
             "pool_matches": offer.pool_matches,
             "machine": offer.machine,
             "cores": offer.cores,
-            "busy": offer.busy,
             "expires_at": expires_at,
         }
     )
@@ -48,7 +47,6 @@ def _unpack(worker_id: str, packed: bytes) -> tuple[WorkerOffer, float]:
         pool_matches=record["pool_matches"],
         machine=record["machine"],
         cores=record["cores"],
-        busy=record["busy"],
     )
     return offer, record["expires_at"]
 
@@ -60,15 +58,29 @@ class Workers:
     def queue(self, worker_id: str) -> Queue:
         return Queue(keys.worker_queue(worker_id), connection=self._redis, serializer=JSONSerializer)
 
-    def announce(self, offer: WorkerOffer) -> None:
-        if self._redis.hset(keys.WORKERS, offer.id, _pack(offer, self._database.now() + HEARTBEAT_SECONDS)):
+    def announce(self, offer: WorkerOffer) -> bool:
+        """A worker's heartbeat. Returns whether the worker was unknown."""
+        expires_at = self._database.now() + HEARTBEAT_SECONDS
+        if is_new := bool(self._redis.hset(keys.WORKERS, offer.id, _pack(offer, expires_at))):
             self._database.commit([], WAKE_SCHEDULER)
+        return is_new
 
     def withdraw(self, worker_id: str) -> None:
-        """The leases of the jobs in its queue run out, and are granted again."""
+        """Delete a worker's queue, which RQ would keep for ever. Its failed jobs stay to be read."""
         self._redis.hdel(keys.WORKERS, worker_id)
-        self.queue(worker_id).delete()
-        self._redis.unlink(WORKERS_BY_QUEUE_KEY % keys.worker_queue(worker_id))  # RQ would keep it for ever.
+        queue, stopped = self.queue(worker_id), Queue(keys.STOPPED_WORKERS_QUEUE, connection=self._redis)
+        started, failed, kept = (
+            queue.started_job_registry,
+            queue.failed_job_registry,
+            stopped.failed_job_registry,
+        )
+        started.cleanup(timestamp=inf)  # A job that the worker died with counts as failed.
+        if self._redis.zunionstore(kept.key, [kept.key, failed.key], aggregate="MAX"):
+            self._redis.sadd(Queue.redis_queues_keys, stopped.key)
+            kept.cleanup()
+        queue.delete()
+        self._redis.unlink(failed.key, queue.finished_job_registry.key, WORKERS_BY_QUEUE_KEY % queue.name)
+        self._redis.srem(Worker.redis_workers_keys, Worker.redis_worker_namespace_prefix + worker_id)
 
     def alive(self, now: float) -> list[WorkerOffer]:
         offers = []

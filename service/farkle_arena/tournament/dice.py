@@ -18,6 +18,7 @@ class GameDice:
     """Every random value of one game. Each kind has its own label, so none reveals another."""
 
     def __init__(self, seed: str, match: int, game: int) -> None:
+        self.game = game
         self._keyed = Keyed(seed.encode(), b"%d:%d:" % (match, game))
 
     def throw(self, number: int, dice: int, cubes: DiceSet = STANDARD, with_sun_die: bool = False) -> Dice:

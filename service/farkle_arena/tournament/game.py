@@ -1,5 +1,6 @@
 """Referees one game: throws the dice, plays forced moves, and applies the fault rules."""
 
+from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from farkle_arena.engine import (
@@ -98,6 +99,16 @@ class Game:
             else:
                 bits = choice - (_FORFEIT if choice >= _FORFEIT else _WIDE_FORFEIT)
                 self.forfeit(tuple(seat for seat in range(self.seats) if bits >> seat & 1))
+
+    @property
+    def number(self) -> int:
+        """Its place in its match, from 0."""
+        return self.dice.game
+
+    @cached_property
+    def id(self) -> str:
+        """What bots know it by."""
+        return self.dice.game_id()
 
     @property
     def decision(self) -> int:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
+from farkle_arena.bots.attendance import BotStatus
 from farkle_arena.lab.faults import WHAT_HAPPENED, mend
-from farkle_arena.protocol.attendance import BotStatus
 from farkle_arena.protocol.terms import BotKind
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.bots import Bot

@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 import orjson
 
-from farkle_arena.protocol.attendance import BotStatus
+from farkle_arena.bots.attendance import BotStatus
 from farkle_arena.protocol.terms import BotKind
 from farkle_arena.store import Store
 from farkle_arena.store.presence import UNSEEN, Sighting

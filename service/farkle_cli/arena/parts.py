@@ -28,7 +28,7 @@ workers_option = click.option(
 @loading()  # And for as long as it runs: see `spare_the_collector`.
 def worker(processes: int | None, workers: int | None) -> None:
     """Run a pool of RQ workers against FARKLE_REDIS_URL. Any number of pools may run."""
-    from farkle_workers.pool import run_pool
+    from farkle_workers.runner.pool import run_pool
 
     settings, stopping = start_with_redis()
     processes = processes or min(cores(), workers or cores())
@@ -39,7 +39,7 @@ def worker(processes: int | None, workers: int | None) -> None:
 def scheduler() -> None:
     """Start tournaments and queue their matches. Any number of schedulers may run."""
     from farkle_arena.store import Store
-    from farkle_workers.scheduler import run_scheduler
+    from farkle_workers.scheduler.loop import run_scheduler
 
     settings, stopping = start_with_redis()
     run_scheduler(Store(settings), stopping)

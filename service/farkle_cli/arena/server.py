@@ -38,7 +38,7 @@ class _Worker(GeventWorker):  # type: ignore[misc]
 
     def run(self) -> None:
         if store := self.wsgi.config.get("STORE"):
-            store.desk.open()
+            store.polls.open()
         super().run()
 
     def handle(self, listener: socket.socket, client: socket.socket, address: Any) -> None:
@@ -66,7 +66,7 @@ class _Worker(GeventWorker):  # type: ignore[misc]
     def _close_idle_connections(self) -> None:
         """Or one open browser or poll would make every stop take the whole of `graceful_timeout`."""
         if store := self.wsgi.config.get("STORE"):
-            store.desk.shut()
+            store.polls.close()
         for connection in self._connections:
             connection.close_if_idle()
 

@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 import click
 
+from farkle_arena.bots.function import Decide, FunctionBot
 from farkle_arena.engine import Rules
-from farkle_arena.lab.functions import Decide, FunctionBot
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
 from farkle_cli.terminal import CannotRun, harmless
 
 from .connect import connect_program
@@ -35,8 +33,7 @@ class BotFile(NamedTuple):
             for line in details:
                 click.echo(harmless(line), err=True)
             raise CannotRun(last) from None
-        if not (game := Game(rules, GameDice("practice", 0, 0))).outcome:
-            FunctionBot(decide, timeout_ms).practise(game)
+        FunctionBot(decide, timeout_ms).practise(rules)
         return decide
 
     def make_way_for(self, other: "BotFile", known: Set[str]) -> None:

@@ -6,9 +6,10 @@ from functools import partial
 
 import click
 
+from farkle_arena.bots.blocking import local_answers, remote_answers
+from farkle_arena.bots.function import FunctionBot
 from farkle_arena.engine import Rules
 from farkle_arena.lab.check import CheckReport, CheckTerms, FailureReport, RulesReport, Score, check_bot
-from farkle_arena.lab.functions import FunctionBot
 from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT
 from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
 from farkle_arena.wire.words import counted
@@ -17,7 +18,7 @@ from farkle_cli.terminal import judging, progress_bar, say
 
 from . import bot_options
 from .bot_files import BotFile
-from .calling import Contact, open_calls
+from .calling import BotUrl, open_calls
 from .saying import say_custom_rules, say_fault, say_findings, say_mistakes
 
 
@@ -71,7 +72,7 @@ def command(
     if isinstance(url, BotFile):
         report = _check_file(url, rule_sets, timeout_ms)
     else:
-        report = _check_url(Contact(url, secret, batch_size, concurrency, timeout_ms), rule_sets)
+        report = _check_url(BotUrl(url, secret, batch_size, concurrency, timeout_ms), rule_sets)
     if as_json:
         echo_json(report)
     else:
@@ -89,17 +90,25 @@ def _check_file(file: BotFile, rule_sets: tuple[Rules, ...], timeout_ms: int) ->
     with redirect_stdout(sys.stderr):  # What the bot prints is no part of the report.
         bot = FunctionBot(file.load(rule_sets[0], timeout_ms), timeout_ms)
         with progress_bar("Checking") as show:
-            return check_bot(lambda _: bot, rule_sets, CheckTerms(file.typed, timeout_ms), show)
+            return check_bot(
+                lambda _: bot, local_answers, rule_sets, CheckTerms(file.typed, timeout_ms), show
+            )
 
 
-def _check_url(contact: Contact, rule_sets: tuple[Rules, ...]) -> CheckReport:
-    shown = bot_options.shown_url(contact.url)
-    terms = CheckTerms(shown, contact.timeout_ms, contact.batch_size, contact.concurrency)
+def _check_url(named: BotUrl, rule_sets: tuple[Rules, ...]) -> CheckReport:
+    shown = bot_options.shown_url(named.url)
+    terms = CheckTerms(shown, named.timeout_ms, named.batch_size, named.concurrency)
     with open_calls() as calls, progress_bar("Checking") as show:
-        calls.require_running(contact, rule_sets[0])
-        report = check_bot(partial(calls.respondent, contact), rule_sets, terms, show)
+        calls.require_running(named, rule_sets[0])
+        report = check_bot(
+            lambda concurrency: calls.http_bot(named._replace(concurrency=concurrency), rule_sets[0]),
+            partial(remote_answers, calls.runner),
+            rule_sets,
+            terms,
+            show,
+        )
     for failure in report["failures"]:
-        bot_options.hide_query(failure, contact.url)
+        bot_options.hide_query(failure, named.url)
     return report
 
 

@@ -11,9 +11,18 @@ from typing import Any, TypeVar
 
 import click
 
+from farkle_arena.bots.function import FunctionBot
 from farkle_arena.engine import Rules
-from farkle_arena.lab.duel import LETTERS, MOST_GAMES, BotReport, Duel, DuelReport, DuelTerms, solved_coach
-from farkle_arena.lab.functions import FunctionBot
+from farkle_arena.lab.duel import (
+    LETTERS,
+    MOST_GAMES,
+    BotOut,
+    BotReport,
+    Duel,
+    DuelReport,
+    DuelTerms,
+    solved_coach,
+)
 from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT
 from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
 from farkle_arena.solver.house import HOUSE_BOTS
@@ -24,14 +33,14 @@ from farkle_cli.terminal import CannotRun, judging, progress_bar, say
 
 from . import bot_options
 from .bot_files import BotFile
-from .calling import BotOut, Contact, Player, open_calls
+from .calling import BotUrl, Duellist, open_calls
 from .saying import say_custom_rules, say_fault, say_findings, say_mistakes, say_traceback
 
 # 1 is what a crash exits with, and 2 an error.
 EXIT_CODES = {"better": 0, "worse": 3, "equal": 4, "undecided": 5}
 
 Value = TypeVar("Value")
-Named = str | Contact | BotFile  # A house bot, a bot with a URL, or one in a file.
+Named = str | BotUrl | BotFile  # A house bot, a bot with a URL, or one in a file.
 
 
 def _bot(text: str) -> str | BotFile:
@@ -129,7 +138,7 @@ def command(
     first, second = (
         name
         if isinstance(name, BotFile) or name in HOUSE_BOTS
-        else Contact(name, its_secret, its_batch, its_slots, timeout_ms)
+        else BotUrl(name, its_secret, its_batch, its_slots, timeout_ms)
         for name, its_secret, its_batch, its_slots in zip(
             (a, b),
             _each("--secret", secret, None),
@@ -156,7 +165,7 @@ def command(
 
 
 def _name(bot: Named) -> str:
-    if isinstance(bot, Contact):
+    if isinstance(bot, BotUrl):
         return bot_options.shown_url(bot.url)
     return bot if isinstance(bot, str) else bot.typed
 
@@ -173,7 +182,7 @@ def _no_verdict(out: BotOut, bot: Named) -> CannotRun:
     """A tournament would forfeit the rest, but a CI gate must not pass because the rival is down."""
     letter, failure = LETTERS[out.side], out.fault.failure
     check = f"`farkle check {shlex.quote(_name(bot))}`"
-    if isinstance(bot, Contact) and _name(bot) != bot.url:
+    if isinstance(bot, BotUrl) and _name(bot) != bot.url:
         check = f"`farkle check` on {letter}'s URL"
     # A served bot's reply may repeat its URL's query.
     problem = f"{failure.detail} {failure.quote}".rstrip() if isinstance(bot, BotFile) else failure.detail
@@ -184,8 +193,8 @@ def _no_verdict(out: BotOut, bot: Named) -> CannotRun:
     )
 
 
-def _loaded(bots: tuple[Named, Named], rules: Rules, timeout_ms: int) -> tuple[Player, Player]:
-    def player(bot: Named) -> Player:
+def _loaded(bots: tuple[Named, Named], rules: Rules, timeout_ms: int) -> tuple[Duellist, Duellist]:
+    def player(bot: Named) -> Duellist:
         return FunctionBot(bot.load(rules, timeout_ms), timeout_ms) if isinstance(bot, BotFile) else bot
 
     (a, b), known = bots, set(sys.modules)
@@ -212,24 +221,26 @@ def _play(bots: tuple[Named, Named], terms: DuelTerms, save: Path | None, timeou
     players = _loaded(bots, terms.rules, timeout_ms)
     with open_calls() as calls:
         for player in players:
-            if isinstance(player, Contact):
+            if isinstance(player, BotUrl):
                 calls.require_running(player, terms.rules)
         _warn_if_costly(terms.rules)
         try:
             with path.open("wb") if path else nullcontext() as file:
                 with progress_bar("Solving these rules") as show:
                     coach = solved_coach(terms.rules, show)
-                duel, match = Duel(terms, _names(bots), coach), calls.match(players, terms, coach)
+                match = calls.duel_match(players, terms, coach)
+                duel = Duel(terms, _names(bots), match.bots, coach)
                 with progress_bar("Duelling") as show:
-                    duel.judge(match.games(), file, show)
-                    match.wind_down()
+                    duel.judge(calls.games(match), file, show)
+                    # Hanging up on the calls in flight would fill the bots' own output with broken pipes.
+                    calls.runner.run(match.close())
         except BotOut as out:
             raise _no_verdict(out, bots[out.side]) from None
         except OSError as error:
             raise CannotRun(f"Cannot write {save or error.filename}: {error.strerror}.") from None
-    report = duel.report(match.call_records())
+    report = duel.report()
     for bot, player in zip(report["bots"], players, strict=True):
-        if bot["last_fault"] and isinstance(player, Contact):
+        if bot["last_fault"] and isinstance(player, BotUrl):
             bot_options.hide_query(bot["last_fault"], player.url)
     return report
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from marshmallow import ValidationError, fields, validate
 
 from farkle_arena.actions.bots import MAX_KEEP_OLD_SECONDS, BotChanges, BotRequest
-from farkle_arena.protocol.attendance import BOT_STATUSES
+from farkle_arena.bots.attendance import BOT_STATUSES
 from farkle_arena.protocol.terms import (
     BOT_KINDS,
     DEFAULT_CONCURRENCY,

@@ -8,7 +8,6 @@ from marshmallow import fields
 from farkle_arena.actions.calls import DEFAULT_WAIT_MS, MAX_WAIT_MS, PollRequest
 from farkle_arena.protocol.faults import REPLY_SHOWN
 from farkle_arena.store.exchange import Answer
-from farkle_arena.store.exchange_scripts import MOST_CALLS
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import read_bool, read_int, read_object, shown
 
@@ -16,6 +15,7 @@ from .bots import DecisionSchema, Version
 from .replies import Either, Reply, many, one, text
 from .requests import Flag, Readable, Request, Several, Text, Whole
 
+MOST_ANSWERS = 256  # In one poll.
 _LONGEST_PAUSE_MS = 10**12
 
 
@@ -60,7 +60,7 @@ class PollSchema(Request):
     carries_replies = True
 
     answers = Several(
-        _Answer(AnswerSchema), 0, MOST_CALLS, load_default=list, about="A late or unknown one is ignored."
+        _Answer(AnswerSchema), 0, MOST_ANSWERS, load_default=list, about="A late or unknown one is ignored."
     )
     wait_ms = Whole(0, MAX_WAIT_MS, load_default=DEFAULT_WAIT_MS, about="How long to wait for calls.")
     version = Version(

@@ -10,8 +10,8 @@ from marshmallow import Schema, ValidationError, missing, validates_schema
 from farkle_arena.actions.entries import EntryRequest
 from farkle_arena.actions.terms import check_rotations
 from farkle_arena.actions.tournaments import TournamentRequest
+from farkle_arena.bots.attendance import BOT_STATUSES
 from farkle_arena.engine import DEFAULT_RULES, Rules
-from farkle_arena.protocol.attendance import BOT_STATUSES
 from farkle_arena.protocol.terms import BOT_KINDS, DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS
 from farkle_arena.serving.context import settings
 from farkle_arena.store import keys

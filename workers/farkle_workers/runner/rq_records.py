@@ -1,0 +1,110 @@
+"""A worker's RQ queue, and the records that `rq info` and rq-dashboard read.
+
+RQ has no asynchronous worker, so this makes the calls that its own worker makes around a job.
+"""
+
+import logging
+import os
+import socket
+import time
+from typing import Any
+
+from rq import Queue, SimpleWorker, worker_registration
+from rq.exceptions import DequeueTimeout
+from rq.executions import Execution
+from rq.job import Job
+from rq.serializers import JSONSerializer
+from rq.utils import now
+from rq.worker import WorkerStatus
+
+from farkle_arena.store import keys
+from farkle_arena.store.database import connect
+
+_WAIT_SECONDS = 5
+_MOST_AT_ONCE = 256
+_MAINTENANCE_SECONDS = 20.0
+_NO_JOB = "none"
+
+# RQ would repeat what the jobs log, and its lines about failures could quote a URL.
+logging.getLogger("rq.worker").setLevel(logging.CRITICAL)
+
+
+class RqRecords:
+    """Every method waits for Redis. Threads may share it."""
+
+    def __init__(self, redis_url: str, worker_id: str) -> None:
+        self._redis = connect(redis_url)
+        self._queue = Queue(keys.worker_queue(worker_id), connection=self._redis, serializer=JSONSerializer)
+        self._worker: Any = SimpleWorker(  # RQ annotates only some of its methods.
+            [self._queue],
+            name=worker_id,
+            connection=self._redis,
+            serializer=JSONSerializer,
+            worker_ttl=_WAIT_SECONDS + 15,  # RQ raises the connection's timeout to suit.
+            prepare_for_work=False,  # That would need Redis, which may not be up yet.
+        )
+        self._worker.hostname, self._worker.pid = socket.gethostname(), os.getpid()
+        self._executing: dict[str, tuple[Job, Execution]] = {}  # By the job's id.
+        self._maintained_at = time.monotonic()
+
+    def dequeue(self) -> list[Job]:
+        """Wait for a job, and take all that are queued. One at a time is too slow with a distant Redis."""
+        try:
+            _, first = Queue.lpop([self._queue.key], _WAIT_SECONDS, connection=self._redis)
+        except DequeueTimeout:
+            return []
+        ids = [first, *(self._redis.lpop(self._queue.key, _MOST_AT_ONCE) or ())]
+        jobs = Job.fetch_many([job_id.decode() for job_id in ids], self._redis, JSONSerializer)
+        return [job for job in jobs if job]
+
+    def end_wait(self) -> None:
+        """Have `dequeue` return now."""
+        self._queue.push_job_id(_NO_JOB)
+
+    def start(self, job: Job) -> Execution:
+        execution = self._worker.prepare_execution(job)
+        self._worker.prepare_job_execution(job)
+        self._executing[job.id] = job, execution
+        return execution
+
+    def finish(self, job: Job, execution: Execution, traceback: str | None) -> None:
+        del self._executing[job.id]
+        job.ended_at = now()
+        if traceback:
+            self._worker.handle_job_failure(job, self._queue, exc_string=traceback, execution=execution)
+        else:
+            self._worker.handle_job_success(job, self._queue, self._queue.started_job_registry, execution)
+
+    def heartbeat(self, is_new: bool) -> None:
+        """`is_new` says that Redis did not know this worker, as at its start or after Redis lost data."""
+        if is_new or self._worker.birth_date is None:
+            self._register()
+        state = WorkerStatus.BUSY if self._executing else WorkerStatus.IDLE
+        if is_new or state != self._worker.get_state():
+            self._worker.set_state(state)
+        if time.monotonic() - self._maintained_at > _MAINTENANCE_SECONDS:
+            self._maintained_at = time.monotonic()
+            self._maintain()
+
+    def close(self) -> None:
+        self._worker.register_death()
+        self._redis.close()
+
+    def _register(self) -> None:
+        """RQ's `register_birth` would refuse, since a job that has just started also writes this record."""
+        worker = self._worker
+        worker.birth_date = worker.last_heartbeat = now()
+        with self._redis.pipeline(transaction=False) as pipeline:
+            pipeline.hset(worker.key, mapping=worker.serialize()).hdel(worker.key, "death")
+            worker.heartbeat(pipeline=pipeline)
+            worker_registration.register(worker, pipeline)
+            pipeline.sadd(Queue.redis_queues_keys, self._queue.key).execute()
+
+    def _maintain(self) -> None:
+        """Keep the records of running jobs from expiring, and drop those of ended jobs that have."""
+        with self._redis.pipeline(transaction=False) as pipeline:
+            self._worker.heartbeat(pipeline=pipeline)
+            for job, execution in list(self._executing.values()):
+                execution.heartbeat(job.started_job_registry, self._worker.get_heartbeat_ttl(job), pipeline)
+            pipeline.execute()
+        self._worker.clean_registries()

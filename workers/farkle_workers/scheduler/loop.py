@@ -1,0 +1,161 @@
+"""A short loop that compares what should be running with what is. Any number may run."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from redis.exceptions import RedisError
+
+from farkle_arena.actions import running
+from farkle_arena.store import Store
+from farkle_arena.store.backlog import Pulse
+from farkle_arena.store.database import Stale
+from farkle_arena.store.errors import Refusal
+from farkle_arena.store.leases import Grant, Lease
+from farkle_arena.store.tasks import Task
+from farkle_arena.system.logs import log
+
+from .agenda import Agenda
+from .ladders import LadderKeepers
+from .planning import Start, plan
+
+IDLE_SECONDS = 0.5
+_HELD_BACK_SECONDS = 0.05
+_REST = 4  # After a tick it rests for so many times the CPU that it took, and the next one does more.
+
+
+def run_scheduler(store: Store, stopping: Callable[[], bool]) -> None:
+    log("scheduler_started")
+    scheduler, complained = Scheduler(store), False
+    while not stopping():
+        try:
+            began = time.process_time()
+            held_back = scheduler.tick()
+            time.sleep(min(_REST * (time.process_time() - began), IDLE_SECONDS))
+            store.leases.wait_for_news(_HELD_BACK_SECONDS if held_back else IDLE_SECONDS)
+            complained = False
+        except RedisError as error:
+            if not complained:
+                log("redis_unavailable", logging.WARNING, cause=type(error).__name__)
+            scheduler, complained = Scheduler(store), True  # Redis may come back with older data.
+            time.sleep(IDLE_SECONDS)
+
+
+def _lasts(lease: Lease, now: float, live_workers: set[str]) -> bool:
+    """A job in the queue of a worker that has gone will never be claimed, so it need not be waited for."""
+    return lease.expires_at > now and (lease.claimed or lease.worker_id in live_workers)
+
+
+class Scheduler:
+    """All that it remembers is a copy of what Redis has, so a new one takes over at once."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._agendas: dict[str, Agenda] = {}
+        self._ladders = LadderKeepers(store)
+        self._leased: set[Task] = set()  # At the last tick.
+        self._without_loans: set[str] = set()  # Running tournaments that have no borrowed bot.
+
+    def tick(self) -> bool:
+        """Start what can start. Returns whether more can as soon as the workers have taken that up."""
+        store = self._store
+        now = store.database.now()
+        for tournament_id in store.backlog.due(now):
+            with suppress(Refusal):  # Someone else started, cancelled or deleted it.
+                started = running.start_or_cancel(store, tournament_id)
+                log("tournament_due", tournament_id=tournament_id, status=started.status)
+        grant_count, leases = store.leases.all()
+        workers = store.workers.alive(now)
+        alive = {worker.id for worker in workers}
+        leases = [lease for lease in leases if _lasts(lease, now, alive) or not self._expire(lease)]
+        self._close_finished(leases)
+        tournaments = self._agendas_of(store.backlog.running())
+        self._agendas = tournaments | self._agendas_of(self._ladders.tend(now, leases))
+        self._without_loans &= self._agendas.keys()
+        starts, make_way, held_back = plan(
+            self._agendas,
+            store.backlog.pings(),
+            leases,
+            store.leases.making_way(),
+            workers,
+            now,
+        )
+        if starts or make_way:
+            with suppress(Stale):
+                store.leases.grant(grant_count, self._with_slots(starts), now, make_way)
+                self._leased.update(start.task for start in starts)
+        return held_back
+
+    def _expire(self, lease: Lease) -> bool:
+        if expired := self._store.leases.release(lease):
+            log("lease_expired", logging.WARNING, tournament_id=lease.task.subject_id, task=lease.task.number)
+        return expired
+
+    def _close_finished(self, leases: Sequence[Lease]) -> None:
+        """Only a task that has had a lease can have been finished."""
+        leased = {lease.task for lease in leases}
+        released = [task for task in self._leased - leased if task.kind in ("match", "solve")]
+        for task in self._store.backlog.done(released):
+            if agenda := self._agendas.get(task.subject_id):
+                agenda.close(task.number)
+        self._leased = leased
+
+    def _agendas_of(self, pulses: Sequence[Pulse]) -> dict[str, Agenda]:
+        return {pulse.tournament_id: agenda for pulse in pulses if (agenda := self._agenda(pulse))}
+
+    def _agenda(self, pulse: Pulse) -> Agenda | None:
+        store, tournament_id = self._store, pulse.tournament_id
+        if tournament_id not in self._without_loans:
+            with suppress(Refusal):
+                if not running.end_lapsed_loans(store, tournament_id):
+                    self._without_loans.add(tournament_id)
+        if not pulse.open_tasks:
+            with suppress(Refusal):
+                self._next_round(tournament_id)
+            return None
+        agenda = self._agendas.get(tournament_id)
+        if agenda is None or agenda.revision != pulse.revision or len(agenda.tasks) < pulse.open_tasks:
+            if (tournament := store.results.find(tournament_id)) is None:
+                return None
+            tasks = store.backlog.open_tasks(tournament_id)
+            agenda = Agenda(
+                tournament.revision,
+                tournament.entrants,
+                tournament.games_per_match,
+                tasks,
+            )
+        agenda.away = pulse.away
+        if hopeless := agenda.hopeless():
+            with suppress(Stale):
+                store.backlog.give_up_on(tournament_id, hopeless, max(agenda.tasks))
+                log(
+                    "bots_given_up",
+                    tournament_id=tournament_id,
+                    bots=[agenda.remote[one].id for one in hopeless],
+                )
+        return agenda
+
+    def _next_round(self, tournament_id: str) -> None:
+        try:
+            if running.pair_or_finish(self._store, tournament_id).ended:
+                log("tournament_finished", tournament_id=tournament_id)
+        except (Refusal, RedisError):
+            raise
+        except Exception as error:  # It would recur on every tick, and stop all the other tournaments.
+            log("tournament_failed", logging.ERROR, tournament_id=tournament_id)
+            running.fail(
+                self._store, tournament_id, f"Pairing the next round failed: {type(error).__name__}."
+            )
+
+    def _with_slots(self, starts: Sequence[Start]) -> list[Grant]:
+        """A bot's present limit holds across tournaments. One that was deleted is not called."""
+        bots = self._store.bots.many(list({bot_id for start in starts for bot_id in start.bot_ids}))
+        return [
+            Grant(
+                task,
+                worker_id,
+                {bot_id: bots[bot_id].max_concurrency if bot_id in bots else 1 for bot_id in bot_ids},
+            )
+            for task, worker_id, bot_ids in starts
+        ]

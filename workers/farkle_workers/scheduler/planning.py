@@ -1,0 +1,228 @@
+"""Decides which tasks start now and which must make way. A pure function of what the scheduler saw."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from farkle_arena.store.leases import Lease
+from farkle_arena.store.tasks import PING, SOLVE, Task
+from farkle_arena.store.workers import WorkerOffer
+
+from .agenda import Agenda
+from .placing import NOWHERE, Placement
+
+TURN_SECONDS = 1.0  # A tournament's only match runs at least this long before it is asked to make way.
+MOST_WAKES = 512  # At once, shared by the tournaments.
+FEWEST_WAKES = 8  # At once, for each one.
+MOST_PINGS = 128  # At once.
+_PINGS = "pings"  # They take their turn as one more tournament would.
+
+
+class Start(NamedTuple):
+    task: Task
+    worker_id: str
+    bot_ids: tuple[str, ...]  # The remote bots that it calls.
+
+
+class Plan(NamedTuple):
+    starts: list[Start]
+    make_way: list[Lease]
+    held_back: bool  # More can start as soon as the workers have taken these up.
+
+
+def plan(
+    agendas: Mapping[str, Agenda],
+    pings: Sequence[str],
+    leases: Sequence[Lease],
+    making_way: Collection[str],
+    workers: Sequence[WorkerOffer],
+    now: float,
+) -> Plan:
+    """`agendas` is by tournament, from the one that has waited longest. `making_way` has leases' tokens."""
+    return _Planner(leases, making_way, workers, now).plan(agendas, pings)
+
+
+class _Planner:
+    """Each generator here yields after every task that it starts, so that the tournaments can take turns."""
+
+    def __init__(
+        self, leases: Sequence[Lease], making_way: Collection[str], workers: Sequence[WorkerOffer], now: float
+    ) -> None:
+        self._now, self._placement = now, Placement(workers, leases)
+        self._starts: list[Start] = []
+        self._make_way: list[Lease] = []
+        self._taken = {lease.task for lease in leases}
+        # A match that is making way only waits for its last calls, so it no longer counts.
+        self._staying = [lease for lease in leases if lease.token not in making_way]
+        self._matches: Counter[str] = Counter()  # By tournament.
+        self._others: Counter[str] = Counter()  # Tasks that are no matches, likewise.
+        self._playing: defaultdict[str, Counter[str]] = defaultdict(Counter)  # By tournament, then by bot.
+        for lease in self._staying:
+            self._count(lease.task, lease.slots, 1)
+
+    def plan(self, agendas: Mapping[str, Agenda], pings: Sequence[str]) -> Plan:
+        most_wakes = max(MOST_WAKES // max(len(agendas), 1), FEWEST_WAKES)
+        turns = {name: self._start_tasks(name, agenda, most_wakes) for name, agenda in agendas.items()}
+        turns[_PINGS] = self._start_pings(pings)
+        while turns:
+            name = min(turns, key=lambda name: self._matches[name] + self._others[name])
+            if next(turns[name], None) is None:
+                del turns[name]
+        return Plan(self._starts, self._make_way, self._placement.held_back)
+
+    def _count(self, task: Task, bot_ids: Collection[str], change: int) -> None:
+        if task.number >= 0:
+            self._matches[task.subject_id] += change
+            playing = self._playing[task.subject_id]
+            for bot_id in bot_ids:
+                playing[bot_id] += change
+        else:
+            self._others[_PINGS if task.kind == "ping" else task.subject_id] += change
+
+    def _start(self, task: Task, worker_id: str, bot_ids: tuple[str, ...] = ()) -> Task:
+        if task.kind == "match" and not self._has_room() and (lease := self._who_makes_way(task.subject_id)):
+            self._ask(lease)
+        self._starts.append(Start(task, worker_id, bot_ids))
+        self._taken.add(task)
+        self._count(task, bot_ids, 1)
+        self._placement.add(task, worker_id, bot_ids)
+        return task
+
+    def _start_pings(self, bot_ids: Sequence[str]) -> Iterator[Task]:
+        for bot_id in bot_ids:
+            if self._others[_PINGS] >= MOST_PINGS:
+                return
+            yield from self._start_practice(Task(bot_id, PING), bot_id, urgent=not self._others[_PINGS])
+
+    def _start_practice(self, task: Task, bot_id: str, urgent: bool) -> Iterator[Task]:
+        if task not in self._taken and (worker_id := self._placement.caller([bot_id], urgent)):
+            yield self._start(task, worker_id, (bot_id,))
+
+    def _start_tasks(self, tournament_id: str, agenda: Agenda, most_wakes: int) -> Iterator[Task]:
+        if SOLVE in agenda.tasks:  # Matches wait for it.
+            task = Task(tournament_id, SOLVE)
+            if task not in self._taken and (worker_id := self._placement.computer(task, urgent=True)):
+                yield self._start(task, worker_id)
+            return
+        for entrant in sorted(agenda.away, key=agenda.away.__getitem__):  # Those with patience left first.
+            if entrant in agenda.rivals and (waking := self._others[tournament_id]) < most_wakes:
+                task = Task.waking(tournament_id, entrant)
+                yield from self._start_practice(task, agenda.remote[entrant].id, urgent=waking < FEWEST_WAKES)
+        yield from self._start_remote_matches(tournament_id, agenda)
+        yield from self._start_house_matches(tournament_id, agenda)
+
+    def _start_house_matches(self, tournament_id: str, agenda: Agenda) -> Iterator[Task]:
+        for number in agenda.house_matches:
+            if (task := Task(tournament_id, number)) in self._taken:
+                continue
+            worker_id = self._placement.computer(task, urgent=not self._matches[tournament_id])
+            if worker_id is None or not self._may_play_more(tournament_id):
+                return
+            yield self._start(task, worker_id)
+
+    def _start_remote_matches(self, tournament_id: str, agenda: Agenda) -> Iterator[Task]:
+        """Idle bots go first, and of those the ones with most left to play, so that all end together."""
+        if not self._may_play_more(tournament_id):
+            return
+        playing, remote = self._playing[tournament_id], agenda.remote
+        ready = {
+            entrant
+            for entrant in agenda.rivals
+            if playing.get(remote[entrant].id, 0) < agenda.at_once[entrant] and entrant not in agenda.away
+        }
+        in_order, willing = (
+            sorted(ready, key=lambda entrant: -agenda.left[entrant]),
+            ready | agenda.house,
+        )
+        for level in range(max((agenda.at_once[entrant] for entrant in ready), default=0)):
+            for entrant in in_order:
+                if entrant not in willing or playing[remote[entrant].id] != level:
+                    continue
+                if not (found := self._next_match(tournament_id, agenda, entrant, willing)):
+                    willing.remove(entrant)
+                    continue
+                task, bot_ids = found
+                worker_id = self._placement.caller(bot_ids, not self._matches[tournament_id])
+                if worker_id is None or not self._may_play_more(tournament_id):
+                    return
+                yield self._start(task, worker_id, bot_ids)
+                for side in agenda.tasks[task.number]:
+                    if side in remote and playing[remote[side].id] >= agenda.at_once[side]:
+                        willing.remove(side)
+        if not self._matches[tournament_id]:
+            self._bring_together(tournament_id, agenda, ready)
+
+    def _next_match(
+        self, tournament_id: str, agenda: Agenda, entrant: int, willing: set[int]
+    ) -> tuple[Task, tuple[str, ...]] | None:
+        """The entrant's match with the willing rival that needs one most, if its bots can share a process."""
+        homes = self._placement.homes
+        callers = self._placement.callers
+        own_id = agenda.remote[entrant].id
+        if own_id in homes and not (callers := callers & {homes[own_id]}):
+            return None
+        for number, rivals in self._playable(tournament_id, agenda, entrant, willing):
+            theirs = {homes[bot_id] for bot_id in rivals if bot_id in homes}
+            if len(theirs) < 2 and theirs <= callers:
+                return Task(tournament_id, number), (own_id, *rivals)
+        return None
+
+    def _playable(
+        self, tournament_id: str, agenda: Agenda, entrant: int, willing: set[int]
+    ) -> Iterator[tuple[int, list[str]]]:
+        """The entrant's matches with only the willing, the neediest first, each with its remote rivals."""
+        filed, remote, playing = agenda.rivals[entrant], agenda.remote, self._playing[tournament_id]
+        needs = [
+            (
+                playing.get(remote[rival].id, 0) if rival in remote else 0,
+                -agenda.left.get(rival, 0),
+                filed[rival],
+            )
+            for rival in filed.keys() & willing
+        ]
+        for *_, numbers in sorted(needs):
+            for number in numbers:
+                sides = agenda.tasks[number]
+                if willing.issuperset(sides) and (tournament_id, number) not in self._taken:
+                    yield (
+                        number,
+                        [remote[rival].id for rival in sides if rival != entrant and rival in remote],
+                    )
+
+    def _bring_together(self, tournament_id: str, agenda: Agenda, ready: set[int]) -> None:
+        """A tournament is stuck, as others keep its bots in different processes. Free one bot's rivals."""
+        willing = ready | agenda.house
+        for entrant in sorted(ready):
+            for _, rivals in self._playable(tournament_id, agenda, entrant, willing):
+                if rivals:
+                    for lease in [
+                        lease for lease in self._staying if not lease.slots.keys().isdisjoint(rivals)
+                    ]:
+                        if self._now - lease.granted_at >= TURN_SECONDS:
+                            self._ask(lease)
+                    self._placement.homes |= dict.fromkeys(rivals, NOWHERE)
+                    return
+
+    def _has_room(self) -> bool:
+        return self._matches.total() < self._placement.matches_at_once
+
+    def _may_play_more(self, tournament_id: str) -> bool:
+        return self._has_room() or self._who_makes_way(tournament_id) is not None
+
+    def _who_makes_way(self, tournament_id: str) -> Lease | None:
+        """The newest match of a tournament with two more; for one with none, any that has had its turn."""
+        own = self._matches[tournament_id]
+        fullest, most = max(self._matches.items(), key=lambda one: one[1], default=("", 0))
+        if own and most < own + 2:
+            return None
+        matches = [lease for lease in self._staying if lease.task.number >= 0]
+        if most >= own + 2:
+            theirs = (lease for lease in matches if lease.task.subject_id == fullest)
+            return max(theirs, key=lambda lease: lease.granted_at, default=None)
+        had_a_turn = (lease for lease in matches if self._now - lease.granted_at >= TURN_SECONDS)
+        return min(had_a_turn, key=lambda lease: lease.granted_at, default=None)
+
+    def _ask(self, lease: Lease) -> None:
+        self._staying.remove(lease)
+        self._make_way.append(lease)
+        self._count(lease.task, lease.slots, -1)
