@@ -13,7 +13,6 @@ import orjson
 from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY, DEFAULT_VERSION, BotKind
 from farkle_arena.settings import Settings
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.system.pacing import in_pieces
 from farkle_arena.wire import Json
 
 from . import keys
@@ -21,8 +20,6 @@ from .database import Command, Database, Guard, retried
 from .errors import Conflict, NotFound
 from .faults import Faults
 from .owners import ADMIN, issue_token
-
-_BOTS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -152,8 +149,7 @@ class Bots:
         house = [bot for bot in _HOUSE.values() if bot.created_at > after and owner_id is None]
         index = keys.BOT_ORDER if owner_id is None else keys.owner_bots(owner_id)
         ids = self._redis.zrangebyscore(index, f"({after!r}", "+inf", start=0, num=count)
-        pieces = in_pieces([bot_id.decode() for bot_id in ids], _BOTS_AT_ONCE)
-        return [*house, *(bot for piece in pieces for bot in self.many(piece).values())][:count]
+        return [*house, *self.many([bot_id.decode() for bot_id in ids]).values()][:count]
 
     def register(self, owner_id: str | None, **given: Any) -> tuple[Bot, str | None]:
         """Without an owner, one is made in the same commit and its token returned."""

@@ -1,9 +1,9 @@
 """The solver that a tournament's games are played and graded with."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 
-from farkle_arena.solver.coach import Coach, awaiting_coach, coach_at_hand, coach_for
-from farkle_arena.solver.slices import Shared, Sliced, finish
+from farkle_arena.solver.coach import Coach, available_coach, awaiting_coach, coach_for
+from farkle_arena.solver.slices import Sliced
 from farkle_arena.solver.tables import Table, preset_like
 
 from . import Store
@@ -15,16 +15,21 @@ def coach_of(store: Store, tournament: Tournament) -> Coach:
     """For playing and counting its games: the same values on every machine, from first game to last."""
     if takes_offers(tournament):
         return awaiting_coach(tournament.rules, tournament.players_per_game)
-    return finish(fetching_coach(store, tournament))
+    return coach_for_showing(store, tournament)
 
 
-def fetching_coach(store: Store, tournament: Tournament) -> Sliced[Coach]:
-    """For showing its games, which does not wait for offers. A table is opened once for all who need it."""
+def coach_for_showing(store: Store, tournament: Tournament) -> Coach:
+    """For showing its games. A request cannot wait for exact offers, so it may get an estimate."""
     if takes_offers(tournament):
-        return (yield from coach_at_hand(tournament.rules, tournament.players_per_game))
+        return available_coach(tournament.rules, tournament.players_per_game)
     if preset_like(tournament.rules) or not store.results.has_table(tournament.id):
         return coach_for(tournament.rules)
-    return coach_for(tournament.rules, (yield from _table_of(store, tournament.id).making()))
+    return coach_for(tournament.rules, _table_of(store, tournament.id))
+
+
+def fetching_coach(store: Store, tournament: Tournament) -> Sliced[Coach]:  # TRANSITION
+    yield
+    return coach_for_showing(store, tournament)
 
 
 def takes_offers(tournament: Tournament) -> bool:
@@ -33,11 +38,7 @@ def takes_offers(tournament: Tournament) -> bool:
 
 
 @lru_cache(maxsize=8)  # A table takes up to 8 MB.
-def _table_of(store: Store, tournament_id: str) -> Shared[Table]:
-    return Shared(partial(_opening, store, tournament_id))
-
-
-def _opening(store: Store, tournament_id: str) -> Sliced[Table]:
+def _table_of(store: Store, tournament_id: str) -> Table:
     if (stored := store.results.table(tournament_id)) is None:
         raise NotFound("tournament", "/v1/tournaments")
-    return (yield from Table.unpacking(stored))
+    return Table.from_bytes(stored)

@@ -162,3 +162,10 @@ class TournamentKeys:
     def working(self) -> list[str]:
         """What is needed only until the tournament ends."""
         return [self.open, self.checkpoints, self.attempts, self.errors, self.waited, self.away]
+
+    def all(self, matches: int, entrants: int) -> list[str]:
+        """Every key that a tournament with this many matches and entrants can have."""
+        single = list(vars(self).values())
+        games = [self.games(match) for match in range(matches)]
+        by_entrant = [key(entrant) for key in (self.mistakes, self.leaks) for entrant in range(entrants)]
+        return single + games + by_entrant

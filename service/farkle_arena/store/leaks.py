@@ -5,7 +5,6 @@ from typing import NamedTuple
 import orjson
 
 from farkle_arena.lab.leaks import FLAWS, STAGES, Leaks, Spot, Total
-from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.match import Match
 
 from .database import Command, Database
@@ -82,7 +81,7 @@ class StoredLeaks:
         struck = set(tournament.disqualified) - {entrant}
         whole: Leaks[Where] = Leaks()
         exact = True
-        for match in paced(sorted(stored)):
+        for match in sorted(stored):
             one = unpack_leaks(stored[match], match)
             if struck.isdisjoint(one.sides):
                 whole.add_all(one.leaks)

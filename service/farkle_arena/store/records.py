@@ -183,7 +183,7 @@ def _unpack_record(packed: bytes) -> Tournament:
         started_at=record["started_at"],
         ended_at=record["ended_at"],
         status=record["status"],
-        reason=record["reason"],
+        reason=record["reason"] and _in_plain_words(record["reason"]),
         disqualified=record["disqualified"],
         players_per_game=record.get("players_per_game", 2),
         exact_offers=record.get("exact_offers", False),
@@ -192,6 +192,12 @@ def _unpack_record(packed: bytes) -> Tournament:
         withdrawn=record.get("withdrawn", []),
         follows=record.get("follows"),
     )
+
+
+def _in_plain_words(reason: str) -> str:
+    """Visitors read a reason, and those that earlier releases stored name fields of the API."""
+    reason = reason.replace("entered at starts_at.", "entered by the start time.")
+    return reason.replace("Lower games_per_match,", "Play fewer games a match,")
 
 
 def pack_match(match: Match) -> bytes:

@@ -1,10 +1,9 @@
-"""Reads tournaments, matches and games. A long read comes in pieces, and gives way between them."""
+"""Reads tournaments, matches and games."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Literal
 
-from farkle_arena.system.pacing import in_pieces
 from farkle_arena.tournament.match import Match
 
 from . import keys
@@ -16,7 +15,7 @@ from .owners import ADMIN
 from .records import Tournament, split_match_id, unpack_match, unpack_tournament
 from .schedules import read_pairings, row_bytes, unplayed_match
 
-_TOURNAMENTS_AT_ONCE = 4
+# Matches and games are fetched as they are used, because most readers want only a page of them.
 _MATCHES_AT_ONCE = 64
 _GAMES_AT_ONCE = 200
 
@@ -57,8 +56,7 @@ class Results:
             index = keys.owner_tournaments(owner_id)
         newest = "+inf" if before is None else f"({before!r}"
         ids = self._redis.zrevrangebyscore(index, newest, "-inf", start=0, num=count)
-        for piece in in_pieces(ids, _TOURNAMENTS_AT_ONCE):
-            yield from self.tournaments(piece)
+        return iter(self.tournaments(ids))
 
     def created_after(self, tournament: Tournament, count: int) -> list[bytes]:
         """The ids of the next `count` tournaments of its creator, and of the admin."""
@@ -89,9 +87,9 @@ class Results:
 
     def each_match(self, tournament: Tournament, first: int = 0) -> Iterator[Match]:
         """In schedule order. A round is paired in one commit, so these are whole rounds."""
-        numbers = range(first, self.match_count(tournament))
-        for piece in in_pieces(numbers, _MATCHES_AT_ONCE):
-            yield from self.some_matches(tournament, piece[0], len(piece))
+        total = self.match_count(tournament)
+        for start in range(first, total, _MATCHES_AT_ONCE):
+            yield from self.some_matches(tournament, start, min(_MATCHES_AT_ONCE, total - start))
 
     def matches(self, tournament: Tournament) -> list[Match]:
         return list(self.each_match(tournament))

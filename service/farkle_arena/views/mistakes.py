@@ -5,11 +5,12 @@ from typing import Annotated, TypedDict
 
 from farkle_arena.solver.grading import grade
 from farkle_arena.store import Store
+from farkle_arena.store.coaches import coach_for_showing
 from farkle_arena.store.mistakes import Decision, Ranked
 from farkle_arena.store.records import Tournament
 from farkle_arena.wire import MoveJson, StateJson, dump_move, dump_state
 
-from .games import coach_of, stored_game
+from .games import stored_game
 from .sharing import shared
 from .versions import version_in_match
 
@@ -68,7 +69,7 @@ def _found_again(store: Store, tournament: Tournament, mistake: Ranked) -> Decis
     """The decision of a mistake that was stored without one. Only its own turn is graded."""
     steps = stored_game(store, tournament, mistake.match, mistake.game).steps
     first = next(index for index in range(mistake.step, -1, -1) if steps[index].state.phase == "start")
-    coach, step = coach_of(store, tournament), steps[mistake.step]
+    coach, step = coach_for_showing(store, tournament), steps[mistake.step]
     best = grade(coach, steps[first : mistake.step + 1]).steps[-1].best
     assert step.move is not None
     return Decision(step.state, step.move, best or step.move, coach.exact)
