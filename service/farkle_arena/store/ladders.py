@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from farkle_arena.ladder import new_house
 from farkle_arena.settings import Settings
-from farkle_arena.system.pacing import in_pieces, paced
 
 from . import keys
 from .bots import Bot, unpack_bot
@@ -22,7 +21,6 @@ from .results import Results
 ABANDONED_SECONDS = (
     7 * 86_400
 )  # A rated bot that has been paused so long may lose its place on a full ladder.
-_SIGHTINGS_AT_ONCE = 100
 
 # Each of these reads several keys at one moment. They are scripts because a full Redis refuses MULTI.
 _READ_LADDER = """
@@ -65,9 +63,9 @@ class Ladders:
         return Ladder(
             rules,
             revision and revision.decode(),
-            {entry.bot_id: entry for entry in map(unpack_entry, paced(entries))},
+            {entry.bot_id: entry for entry in map(unpack_entry, entries)},
             _house(_as_hash(house)),
-            {one.decode(): unpack_open_match(packed) for one, packed in paced(_as_hash(unended).items())},
+            {one.decode(): unpack_open_match(packed) for one, packed in _as_hash(unended).items()},
             int(started or 0),
         )
 
@@ -82,14 +80,13 @@ class Ladders:
         return Summary(entries, int(games or 0), roster)
 
     def entries(self, rules: str) -> list[Entry]:
-        return [unpack_entry(packed) for packed in paced(self._redis.hvals(LadderKeys(rules).entries))]
+        return [unpack_entry(packed) for packed in self._redis.hvals(LadderKeys(rules).entries)]
 
     def away(self, entries: Sequence[Entry]) -> set[str]:
         """A connected bot that nobody polls for is away, though the ladder pauses it only at its turn."""
         away = {entry.bot_id for entry in entries if entry.paused_at is not None}
-        for piece in in_pieces([entry.bot_id for entry in entries if entry.connected], _SIGHTINGS_AT_ONCE):
-            away |= {bot_id for bot_id, seen in self._presence.of(piece).items() if seen.status == "away"}
-        return away
+        sightings = self._presence.of([entry.bot_id for entry in entries if entry.connected])
+        return away | {bot_id for bot_id, seen in sightings.items() if seen.status == "away"}
 
     def house(self, rules: str) -> dict[str, KeptVersion]:
         return _house(self._redis.hgetall(LadderKeys(rules).house))
@@ -103,7 +100,7 @@ class Ladders:
         if packed is None:
             raise _not_entered(rules)
         entry, versions = unpack_entry(packed), _as_hash(stored)
-        return entry, [unpack_version(versions[label.encode()]) for label in paced(entry.labels)]
+        return entry, [unpack_version(versions[label.encode()]) for label in entry.labels]
 
     def entered(self, bot_id: str) -> list[str]:
         """Those of this arena's ladders that a bot has entered."""
@@ -189,7 +186,7 @@ class Ladders:
         now = self._database.now()
         away = [ladder.entries[bot_id] for bot_id in self.away(list(ladder.entries.values()))]
         away.sort(key=lambda entry: entry.paused_at or now)
-        unrated = (entry for entry in paced(away) if not self._was_rated(ladder.rules, entry))
+        unrated = (entry for entry in away if not self._was_rated(ladder.rules, entry))
         abandoned = (entry for entry in away if now - (entry.paused_at or now) >= ABANDONED_SECONDS)
         return next(unrated, None) or next(abandoned, None)
 

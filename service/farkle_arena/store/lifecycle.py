@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from farkle_arena.engine import is_preset
 from farkle_arena.settings import Settings
-from farkle_arena.system.pacing import give_way, paced
 from farkle_arena.tournament.formats import next_pairings
 from farkle_arena.tournament.match import Match
 from farkle_arena.wire.words import in_words
@@ -316,9 +315,9 @@ class Lifecycle:
 
     def _pair(self, change: Change, played: list[Match]) -> bool:
         tournament = change.tournament
-        pairings = next_pairings(tournament.lineup, played, give_way, tournament.rank_by)
+        pairings = next_pairings(tournament.lineup, played, rank_by=tournament.rank_by)
         tasks: list[Value] = []
-        for number, pairing in enumerate(paced(pairings), len(played)):
+        for number, pairing in enumerate(pairings, len(played)):
             tasks += (number, " ".join(map(str, pairing.sides)))
         if pairings:
             change.commands.append(adding_pairings(tournament, len(played), pairings))
