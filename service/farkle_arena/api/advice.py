@@ -1,24 +1,21 @@
 """Advice: the value of each action in a position, or of banking and throwing a hand."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from flask import Response
 from marshmallow import Schema, fields
 
 from farkle_arena.actions.admission import admit_advice
 from farkle_arena.engine import MAX_DICE, Rules, State
-from farkle_arena.lab.advice import advice_json, read_hand
+from farkle_arena.lab.advice import AdviceJson, advice_json, read_hand
 from farkle_arena.serving.access import bearer_token
 from farkle_arena.serving.context import settings
 from farkle_arena.solver.coach import Coach, Objective, coach_at_hand
 from farkle_arena.solver.holding import Held
 from farkle_arena.solver.slices import finish
-from farkle_arena.system.pacing import give_way
+from farkle_arena.system.long_reads import long_read
 from farkle_arena.wire.state import MAX_SCORE
 
 from .games import EXAMPLE_STATE, AboutState
-from .replies import reply
-from .shapes.play import OBJECTIVES, AdviceSchema
 from .shapes.replies import face, flag, whole
 from .shapes.requests import Readable, Word
 from .smorest import FastBlueprint
@@ -53,7 +50,7 @@ class AdviceRequestSchema(AboutState):
     example = {"state": EXAMPLE_STATE}
 
     objective = Word(
-        OBJECTIVES,
+        get_args(Objective),
         load_default=None,
         about="By default `win_probability` for a preset, else `expected_points`.",
     )
@@ -62,15 +59,14 @@ class AdviceRequestSchema(AboutState):
 
 @blueprint.operation("POST", "/v1/advice", token="optional", refuses=(403,))
 @blueprint.arguments(AdviceRequestSchema)
-@blueprint.response(200, AdviceSchema)
-def get_advice(asked: AdviceRequest) -> Response:
+def get_advice(asked: AdviceRequest) -> AdviceJson:
     """Value every legal action
 
     An arena may keep this route for its admin.
     """
     admit_advice(settings(), bearer_token)
-    return reply(advice_json(asked.state, asked.objective, asked.hand, _coach_at_hand, give_way))
+    return long_read(lambda: advice_json(asked.state, asked.objective, asked.hand, _coach_at_hand))
 
 
 def _coach_at_hand(rules: Rules, seats: int) -> Coach:
-    return finish(coach_at_hand(rules, seats), give_way)
+    return finish(coach_at_hand(rules, seats))

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
+from typing import Annotated, TypedDict
 
-from flask import Response, request
+from flask import request
 from werkzeug.exceptions import MethodNotAllowed
 
 from farkle_arena.actions import bots, owners, pings
@@ -15,22 +16,23 @@ from farkle_arena.serving.locality import is_from_this_machine
 from farkle_arena.serving.routing import has_encoded_slash
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.presence import Sighting
-from farkle_arena.views.bots import PingView, bot_view, fault_view, ping_view
+from farkle_arena.system.long_reads import long_read
+from farkle_arena.views.bots import (
+    BotView,
+    BotWithSecretView,
+    FaultView,
+    PingView,
+    bot_view,
+    fault_view,
+    ping_view,
+)
 
 from .paging import OwnedQuery, OwnedRequest, Page, PageQuery, PageRequest, keyed_page, offset_page
-from .replies import no_content
 from .shapes.bots import (
     BotChangesSchema,
     BotRequestSchema,
-    BotSchema,
-    BotWithSecretSchema,
-    FaultSchema,
-    IdentitySchema,
-    OwnerSchema,
-    PingSchema,
     RotationSchema,
 )
-from .shapes.replies import page_of
 from .shapes.requests import Text
 from .smorest import Blueprint
 
@@ -61,76 +63,91 @@ def _refuse_a_wrong_method() -> None:
         raise MethodNotAllowed(_METHODS_BELOW[last])
 
 
-def _shown_to(reader: Actor, bot: Bot, sighting: Sighting | None = None) -> Mapping[str, object]:
+class OwnerView(TypedDict):
+    id: str
+    token: Annotated[str, "Shown this once."]
+
+
+class IdentityView(TypedDict):
+    id: Annotated[str, "The `owner_id` of what this token makes."]
+    admin: bool
+
+
+def _owner_view(credentials: owners.Credentials) -> OwnerView:
+    return {"id": credentials.id, "token": credentials.token}
+
+
+def _shown_to(reader: Actor, bot: Bot, sighting: Sighting | None = None) -> BotView:
     return bot_view(
         bot, sighting or store().presence.of([bot.id])[bot.id], private=bots.may_see_url(reader, bot)
     )
 
 
-def _with_secret(bot: Bot, token: str | None = None) -> Mapping[str, object]:
+def _with_secret(bot: Bot, token: str | None = None) -> BotWithSecretView:
+    assert bot.signing_secret is not None  # Only house bots have none.
     view = bot_view(bot, store().presence.of([bot.id])[bot.id], private=True)
     return {**view, "signing_secret": bot.signing_secret, "token": token}
 
 
-@blueprint.operation("POST", "/v1/owners", token="optional", refuses=(403,))
-@blueprint.response(201, OwnerSchema)
-def create_owner() -> owners.Credentials:
+@blueprint.operation("POST", "/v1/owners", status=201, token="optional", refuses=(403,))
+def create_owner() -> OwnerView:
     """Get a token"""
-    return owners.create(store(), settings(), actor())
+    return _owner_view(owners.create(store(), settings(), actor()))
 
 
 @blueprint.operation("GET", "/v1/owners/me", token="required")
-@blueprint.response(200, IdentitySchema)
-def get_own_identity() -> Mapping[str, object]:
+def get_own_identity() -> IdentityView:
     """Check a token, and learn whose it is"""
-    return {"id": actor().owner_id, "admin": actor().is_admin}
+    return {"id": actor().require_token(), "admin": actor().is_admin}
 
 
 @blueprint.operation("POST", "/v1/owners/<owner_id>/token", token="required", refuses=(403,))
-@blueprint.response(200, OwnerSchema)
-def reissue_token(owner_id: str) -> owners.Credentials:
+def reissue_token(owner_id: str) -> OwnerView:
     """Replace a lost token
 
     For the admin. The old token stops working.
     """
-    return owners.reissue_token(store(), actor(), owner_id)
+    return _owner_view(owners.reissue_token(store(), actor(), owner_id))
 
 
-@blueprint.operation("POST", "/v1/bots", token="optional", refuses=(403, 409))
+@blueprint.operation(
+    "POST", "/v1/bots", status=201, location="/v1/bots/{id}", token="optional", refuses=(403, 409)
+)
 @blueprint.arguments(BotRequestSchema)
-@blueprint.response(201, BotWithSecretSchema)
-def register_bot(wanted: bots.BotRequest) -> tuple[Mapping[str, object], dict[str, str]]:
+def register_bot(wanted: bots.BotRequest) -> BotWithSecretView:
     """Register a bot
 
     With a token the bot joins that owner. Without one, an owner is made and its `token` returned.
     """
     made = bots.register(store(), settings(), actor(), wanted, is_from_this_machine(request))
-    return _with_secret(made.bot, made.token), {"Location": f"/v1/bots/{made.bot.id}"}
+    return _with_secret(made.bot, made.token)
 
 
 @blueprint.operation("GET", "/v1/bots", token="optional")
 @blueprint.arguments(OwnedQuery, "query")
-@blueprint.response(200, page_of(BotSchema))
-def list_bots(asked: OwnedRequest) -> Page:
+def list_bots(asked: OwnedRequest) -> Page[BotView]:
     """List the bots, house bots first"""
-    reader, found = actor(), store().bots.page(asked.cursor, asked.limit + 1, asked.owner)
-    seen = store().presence.of([bot.id for bot in found])
-    return keyed_page(
-        asked, found, lambda bot: bot.created_at, lambda bot: _shown_to(reader, bot, seen[bot.id])
-    )
+    reader = actor()
+
+    def read() -> Page[BotView]:
+        found = store().bots.page(asked.cursor, asked.limit + 1, asked.owner)
+        seen = store().presence.of([bot.id for bot in found])
+        return keyed_page(
+            asked, found, lambda bot: bot.created_at, lambda bot: _shown_to(reader, bot, seen[bot.id])
+        )
+
+    return long_read(read)
 
 
 @blueprint.operation("GET", _ONE, token="optional")
-@blueprint.response(200, BotSchema)
-def get_bot(bot_id: str) -> Mapping[str, object]:
+def get_bot(bot_id: str) -> BotView:
     """Read a bot"""
     return _shown_to(actor(), store().bots.get(bot_id))
 
 
 @blueprint.operation("PATCH", _ONE, token="required", refuses=(403, 409))
 @blueprint.arguments(BotChangesSchema)
-@blueprint.response(200, BotSchema)
-def update_bot(changes: bots.BotChanges, bot_id: str) -> Mapping[str, object]:
+def update_bot(changes: bots.BotChanges, bot_id: str) -> BotView:
     """Change a bot
 
     A tournament that has started keeps the name, URL and batch size that it started with.
@@ -139,21 +156,18 @@ def update_bot(changes: bots.BotChanges, bot_id: str) -> Mapping[str, object]:
     return _shown_to(actor(), bot)
 
 
-@blueprint.operation("DELETE", _ONE, token="required", refuses=(403,))
-@blueprint.response(204)
-def delete_bot(bot_id: str) -> Response:
+@blueprint.operation("DELETE", _ONE, status=204, token="required", refuses=(403,))
+def delete_bot(bot_id: str) -> None:
     """Delete a bot
 
     Its results stay. It leaves tournaments that have not started, and plays out those that have.
     """
     bots.delete(store(), actor(), bot_id)
-    return no_content()
 
 
 @blueprint.operation("POST", f"{_ONE}/secret", token="required", refuses=(403,))
 @blueprint.arguments(RotationSchema)
-@blueprint.response(200, BotWithSecretSchema)
-def rotate_secret(wanted: Mapping[str, int], bot_id: str) -> Mapping[str, object]:
+def rotate_secret(wanted: Mapping[str, int], bot_id: str) -> BotWithSecretView:
     """Replace the signing secret
 
     Matches in play use the new one within about a second.
@@ -162,7 +176,6 @@ def rotate_secret(wanted: Mapping[str, int], bot_id: str) -> Mapping[str, object
 
 
 @blueprint.operation("POST", f"{_ONE}/ping", token="required", refuses=(403,))
-@blueprint.response(200, PingSchema)
 def ping_bot(bot_id: str) -> PingView:
     """Make a practice call to a bot
 
@@ -184,9 +197,9 @@ class FaultsQuery(PageQuery):
 
 @blueprint.operation("GET", f"{_ONE}/faults", token="required", refuses=(403,))
 @blueprint.arguments(FaultsQuery, "query")
-@blueprint.response(200, page_of(FaultSchema))
-def list_faults(asked: FaultsRequest, bot_id: str) -> Page:
+def list_faults(asked: FaultsRequest, bot_id: str) -> Page[FaultView]:
     """See why calls failed, latest first"""
     latest = bots.faults(store(), actor(), bot_id, asked.tournament)
     bot = store().bots.get(bot_id)
-    return offset_page(asked, islice(latest, asked.offset, None), lambda fault: fault_view(fault, bot))
+    views = (fault_view(fault, bot) for fault in islice(latest, asked.offset, None))
+    return long_read(lambda: offset_page(asked, views))

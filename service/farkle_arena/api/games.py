@@ -1,18 +1,16 @@
 """Refereeing. The client holds the state."""
 
 import secrets
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
-from flask import Response
+import orjson
 
 from farkle_arena import engine
 from farkle_arena.engine import MAX_PLAYERS, MIN_PLAYERS, Action, Dice, Event, Rules, State
 from farkle_arena.lab import referee
-from farkle_arena.wire import BadValue, moves_fragment, quick_state
+from farkle_arena.wire import BadValue, MoveJson, StateJson, moves_fragment, quick_state
 from farkle_arena.wire.state import MAX_PLAYER_NAME
 
-from .replies import reply
-from .shapes.play import PositionSchema
 from .shapes.requests import Flag, Name, Request, Secret, Several, Whole
 from .shapes.rules import RulesField
 from .shapes.typed import ActionField, DiceField, StateField, SunDieField
@@ -68,15 +66,20 @@ class AdvanceRequestSchema(AboutState):
     seed = Secret(load_default=None, about="Fixes the throw, unless `dice` does. Use a new one for each.")
 
 
-def position_reply(state: State, events: list[Event]) -> Response:
+class PositionJson(TypedDict):
+    state: StateJson
+    legal_actions: list[MoveJson] | orjson.Fragment
+    events: list[Event]
+
+
+def position_json(state: State, events: list[Event]) -> PositionJson:
     moves = moves_fragment(engine.legal_moves(state))
-    return reply({"state": quick_state(state), "legal_actions": moves, "events": events})
+    return {"state": quick_state(state), "legal_actions": moves, "events": events}
 
 
 @blueprint.operation("POST", "/v1/games")
 @blueprint.arguments(GameRequestSchema)
-@blueprint.response(200, PositionSchema)
-def new_game(asked: GameRequest) -> Response:
+def new_game(asked: GameRequest) -> PositionJson:
     """Start a game"""
     seats, first = len(asked.players), asked.first
     if first >= seats:
@@ -85,17 +88,16 @@ def new_game(asked: GameRequest) -> Response:
         if first:
             raise BadValue("first", "cannot be chosen when random_first is true")
         first = secrets.randbelow(seats)
-    return position_reply(engine.new_game(asked.rules, asked.players, first), [])
+    return position_json(engine.new_game(asked.rules, asked.players, first), [])
 
 
 @blueprint.operation("POST", "/v1/games/advance")
 @blueprint.arguments(AdvanceRequestSchema)
-@blueprint.response(200, PositionSchema)
-def advance_game(asked: AdvanceRequest) -> Response:
+def advance_game(asked: AdvanceRequest) -> PositionJson:
     """Play an action
 
     Paste the last reply's `state`, and one of its `legal_actions` as `action`. The server throws the dice,
     unless you add your own as `dice`. A farkle passes the turn in the same call.
     An illegal move is a 422 whose `code` says why.
     """
-    return position_reply(*referee.play_action(*asked))
+    return position_json(*referee.play_action(*asked))

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from typing import TypedDict
 
 from flask import Response
 from prometheus_client import CollectorRegistry, Metric, generate_latest
@@ -19,7 +20,6 @@ from farkle_arena.store.errors import Refusal
 from farkle_arena.tournament.game import FAULT_KINDS
 from farkle_arena.tournament.latency import milliseconds_of
 
-from .shapes.replies import Reply, text
 from .smorest import Blueprint
 
 blueprint = Blueprint("health", "For whoever runs the arena.")
@@ -27,8 +27,8 @@ blueprint = Blueprint("health", "For whoever runs the arena.")
 _LATENCY_BOUNDS = (0.001, 0.005, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, float("inf"))
 
 
-class HealthSchema(Reply):
-    status = text()
+class HealthView(TypedDict):
+    status: str
 
 
 class ArenaCollector(Collector):
@@ -81,15 +81,13 @@ def _latency(counters: dict[str, int]) -> Metric:
 
 
 @blueprint.operation("GET", "/healthz")
-@blueprint.response(200, HealthSchema)
-def get_health() -> dict[str, str]:
+def get_health() -> HealthView:
     """The process is up"""
     return {"status": "ok"}
 
 
 @blueprint.operation("GET", "/readyz", refuses=(503,))
-@blueprint.response(200, HealthSchema)
-def get_readiness() -> dict[str, str]:
+def get_readiness() -> HealthView:
     """Redis answers, and takes writes
 
     While it does not, no game is played. If it is only full, reading and deleting still work.
@@ -100,8 +98,9 @@ def get_readiness() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@blueprint.operation("GET", "/metrics")
-@blueprint.response(200, {"type": "string"}, content_type="text/plain")
+@blueprint.operation(
+    "GET", "/metrics", responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}}
+)
 def get_metrics() -> Response:
     """Prometheus metrics"""
     registry = CollectorRegistry()

@@ -8,19 +8,23 @@ from farkle_arena.actions import ladders
 from farkle_arena.actions.bots import named_in
 from farkle_arena.serving.access import actor
 from farkle_arena.serving.context import settings, store
-from farkle_arena.views.ladder_entries import entry_view
+from farkle_arena.views.ladder_entries import LadderEntryView, entry_view
 from farkle_arena.views.ladder_mistakes import leaks_view, worst_mistakes
-from farkle_arena.views.ladders import ladder_summaries, standings_csv, standings_of
+from farkle_arena.views.ladders import (
+    LadderStandingsView,
+    LadderView,
+    ladder_summaries,
+    standings_csv,
+    standings_of,
+)
+from farkle_arena.views.leaks import LeaksView
+from farkle_arena.views.mistakes import MistakeView
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
 from .paging import Page, PageQuery, PageRequest, offset_page
-from .replies import no_content, reply
 from .results import CSV_REPLY, LeaksQuery, LeaksRequest, MistakesQuery, MistakesRequest, csv_reply
-from .shapes.ladders import LadderEntrySchema, LadderSchema, LadderStandingsSchema
-from .shapes.replies import page_of
 from .shapes.requests import BotReference, Word
-from .shapes.results import LeaksSchema, MistakeSchema
 from .smorest import Blueprint
 
 blueprint = Blueprint(
@@ -60,75 +64,67 @@ def _entered(rules: str, reference: str) -> str:
 
 @blueprint.operation("GET", "/v1/ladders")
 @blueprint.arguments(PageQuery, "query")
-@blueprint.response(200, page_of(LadderSchema))
-def list_ladders(asked: PageRequest) -> Page:
+def list_ladders(asked: PageRequest) -> Page[LadderView]:
     """List the ladders"""
-    return offset_page(asked, ladder_summaries(store(), settings())[asked.offset :], dict)
+    return offset_page(asked, ladder_summaries(store(), settings())[asked.offset :])
 
 
 @blueprint.operation("GET", ONE, responses=CSV_REPLY)
 @blueprint.arguments(LadderQuery, "query")
-@blueprint.response(200, LadderStandingsSchema)
-def get_ladder(asked: LadderRequest, rules: str) -> Response:
+def get_ladder(asked: LadderRequest, rules: str) -> LadderStandingsView | Response:
     """Read a ladder's standings"""
     rules = _named(rules)
     if asked.format == "csv":
         return csv_reply(standings_csv(store(), rules), f"ladder-{rules}")
     standings = standings_of(store(), rules)
-    page = offset_page(asked, standings.rows[asked.offset :], dict)
-    return reply({**standings.ladder, "standings": page["items"], "next_cursor": page["next_cursor"]})
+    page = offset_page(asked, standings.rows[asked.offset :])
+    return {**standings.ladder, "standings": page["items"], "next_cursor": page["next_cursor"]}
 
 
 @blueprint.operation("PUT", ENTRY, token="required", refuses=(403, 409))
-@blueprint.response(200, LadderEntrySchema)
-def enter_ladder(rules: str, bot_id: str) -> Response:
+def enter_ladder(rules: str, bot_id: str) -> LadderEntryView:
     """Enter a bot on a ladder
 
     For its owner or the admin. It plays from now on, as each of its versions. Entering twice is harmless.
     On a full ladder it takes the place of a paused bot that was never rated, or has been away for a week.
     """
     bot = ladders.enter(store(), settings(), actor(), rules, bot_id)
-    return reply(entry_view(store(), _named(rules), bot.id))
+    return entry_view(store(), _named(rules), bot.id)
 
 
 @blueprint.operation("GET", ENTRY)
-@blueprint.response(200, LadderEntrySchema)
-def get_ladder_entry(rules: str, bot_id: str) -> Response:
+def get_ladder_entry(rules: str, bot_id: str) -> LadderEntryView:
     """Read each version's rating, results and latest games"""
-    return reply(entry_view(store(), _named(rules), bot_id))
+    return entry_view(store(), _named(rules), bot_id)
 
 
-@blueprint.operation("DELETE", ENTRY, token="required", refuses=(403,))
-@blueprint.response(204)
-def leave_ladder(rules: str, bot_id: str) -> Response:
+@blueprint.operation("DELETE", ENTRY, status=204, token="required", refuses=(403,))
+def leave_ladder(rules: str, bot_id: str) -> None:
     """Take a bot off a ladder
 
     For its owner or the admin. Its ratings there are deleted.
     """
     ladders.leave(store(), settings(), actor(), rules, bot_id)
-    return no_content()
 
 
 @blueprint.operation("GET", f"{ONE}/mistakes")
 @blueprint.arguments(LadderMistakesQuery, "query")
-@blueprint.response(200, page_of(MistakeSchema))
-def list_ladder_mistakes(asked: MistakesRequest, rules: str) -> Page:
+def list_ladder_mistakes(asked: MistakesRequest, rules: str) -> Page[MistakeView]:
     """List the costliest decisions of a bot's present version
 
     The worst 10 of each of its latest 10 matches are kept.
     """
     rules = _named(rules)
     worst = worst_mistakes(store(), rules, _entered(rules, asked.bot or ""), asked.offset + asked.limit + 1)
-    return offset_page(asked, worst[asked.offset :], dict)
+    return offset_page(asked, worst[asked.offset :])
 
 
 @blueprint.operation("GET", f"{ONE}/leaks")
 @blueprint.arguments(LeaksQuery, "query")
-@blueprint.response(200, LeaksSchema)
-def get_ladder_leaks(asked: LeaksRequest, rules: str) -> Response:
+def get_ladder_leaks(asked: LeaksRequest, rules: str) -> LeaksView:
     """Find out why a bot's present version loses
 
     From its latest 10 matches.
     """
     rules = _named(rules)
-    return reply(leaks_view(store(), rules, _entered(rules, asked.bot)))
+    return leaks_view(store(), rules, _entered(rules, asked.bot))

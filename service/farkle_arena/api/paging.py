@@ -4,21 +4,20 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, ClassVar, TypedDict, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypedDict, TypeVar
 
 import orjson
-from flask import Response
 from marshmallow import fields
 
 from farkle_arena.store.owners import is_owner_id
-from farkle_arena.system.pacing import in_pieces, paced
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
+from .replies import to_json
 from .shapes.requests import Readable, Request, Whole
 
 Item = TypeVar("Item")
-_ITEMS_A_PIECE = 50
+Found = TypeVar("Found")
 _CURSOR = re.compile(r"[0-9]{1,11}(\.[0-9]{1,9})?")
 
 
@@ -33,9 +32,9 @@ class PageRequest:
         return int(self.cursor or 0)
 
 
-class Page(TypedDict):
-    items: Sequence[Any]
-    next_cursor: str | None
+class Page(TypedDict, Generic[Item]):
+    items: Sequence[Item | orjson.Fragment]
+    next_cursor: Annotated[str | None, "Send it as `cursor` for the next page."]
 
 
 class _Cursor(Readable, fields.String):
@@ -72,28 +71,24 @@ class OwnedQuery(PageQuery):
 
 
 def keyed_page(
-    asked: PageRequest, found: Iterable[Item], key: Callable[[Item], float], view: Callable[[Item], Any]
-) -> Page:
+    asked: PageRequest, found: Iterable[Found], key: Callable[[Found], float], view: Callable[[Found], Item]
+) -> Page[Item]:
     """A page of a list that changes. `found` starts after the request's cursor, and is read lazily."""
     rest, items, last = iter(found), [], None
-    for last in paced(islice(rest, asked.limit)):
-        items.append(view(last))
+    for last in islice(rest, asked.limit):
+        items.append(_serialised(view(last)))
     more = next(rest, None) is not None
     return {"items": items, "next_cursor": repr(key(last)) if more and last else None}
 
 
-def offset_page(asked: PageRequest, found: Iterable[Item], view: Callable[[Item], Any]) -> Page:
-    """A page of a list that does not change. `found` starts at the request's offset, and is read lazily."""
-    rest = iter(found)
-    items = [view(item) for item in paced(islice(rest, asked.limit))]
+def offset_page(asked: PageRequest, views: Iterable[Item]) -> Page[Item]:
+    """A page of a list that does not change. `views` starts at the request's offset, and is read lazily."""
+    rest = iter(views)
+    items = [_serialised(view) for view in islice(rest, asked.limit)]
     more = next(rest, None) is not None
     return {"items": items, "next_cursor": str(asked.offset + len(items)) if more else None}
 
 
-def reply_in_pieces(page: Page) -> Response:
-    """The reply for a page whose items are already `dumped`. It may be too large to copy in one piece."""
-    body = [b'{"items":[']
-    for index, items in enumerate(in_pieces(page["items"], _ITEMS_A_PIECE)):
-        body.append((b"," if index else b"") + b",".join(items))
-    body.append(b'],"next_cursor":%b}' % orjson.dumps(page["next_cursor"]))
-    return Response(body, content_type="application/json")
+def _serialised(view: object) -> orjson.Fragment:
+    """A page may have a thousand large items, which take far less memory as JSON."""
+    return orjson.Fragment(to_json(view))

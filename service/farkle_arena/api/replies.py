@@ -1,16 +1,19 @@
-"""Replies as JSON bytes."""
+"""How every route replies: it returns a value of its reply's type, and that value is serialised as it is."""
 
-from typing import Any
+from collections.abc import Callable
+from types import NoneType
+from typing import Any, get_type_hints
 
 import orjson
 from flask import Response
 from flask.json.provider import JSONProvider
 from marshmallow import Schema
-from werkzeug.datastructures import Headers
+
+from .shapes.derived import alternatives, schema_of
 
 
 class FastJson(JSONProvider):
-    """orjson as Flask's JSON, since views hold its ready-made fragments."""
+    """orjson as Flask's JSON, since the pages render views that hold its fragments."""
 
     def dumps(self, obj: Any, **_: Any) -> str:
         return orjson.dumps(obj).decode()
@@ -19,25 +22,24 @@ class FastJson(JSONProvider):
         return orjson.loads(s)
 
 
-class _Finished(Response):
-    """A whole body. As a 200 its headers need none of the mending for which Werkzeug copies them."""
-
-    def get_wsgi_headers(self, environ: dict[str, Any]) -> Headers:
-        return self.headers if self.status_code == 200 else super().get_wsgi_headers(environ)
+def to_json(value: object) -> bytes:
+    """Refuses a dataclass, so that a stored record with its secrets can never be sent by mistake."""
+    return orjson.dumps(value, option=orjson.OPT_PASSTHROUGH_DATACLASS)
 
 
-def dumped(schema: Schema, view: Any) -> bytes:
-    """The body that the `response` decorator would make of a view. It needs no request, and may be shared."""
-    return orjson.dumps(schema.dump(view))
+def respond(value: object, status: int) -> Response:
+    """A route returns a `Response` only for a body that is not JSON, and None for no body."""
+    if isinstance(value, Response):
+        return value
+    if value is None:
+        response = Response(status=status)
+        del response.headers["Content-Type"]
+        return response
+    return Response(to_json(value), status, content_type="application/json")
 
 
-def reply(value: Any) -> Response:
-    """A reply that skips its schema: finished bytes, or a value for orjson. Tests hold it to the spec."""
-    body = value if isinstance(value, bytes) else orjson.dumps(value)
-    return _Finished(body, content_type="application/json")
-
-
-def no_content() -> Response:
-    response = Response(status=204)
-    del response.headers["Content-Type"]
-    return response
+def reply_schema(route: Callable[..., Any]) -> type[Schema] | None:
+    """The schema of the JSON that a route is annotated to return, if it returns any."""
+    returned = alternatives(get_type_hints(route)["return"])
+    json_types = [one for one in returned if one not in (Response, NoneType)]
+    return schema_of(*json_types) if json_types else None

@@ -3,25 +3,26 @@
 from dataclasses import dataclass
 from functools import partial
 
+import orjson
 from flask import Response
 
 from farkle_arena.actions.entries import find_entrant
+from farkle_arena.lab.replays import Replay
 from farkle_arena.serving.context import store
 from farkle_arena.store.records import Tournament
+from farkle_arena.system.long_reads import long_read
 from farkle_arena.views.games import export, replay_json
-from farkle_arena.views.leaks import leaks_view
-from farkle_arena.views.mistakes import mistake_view, worst_mistakes
+from farkle_arena.views.leaks import LeaksView, leaks_view
+from farkle_arena.views.mistakes import MistakeView, mistake_view, worst_mistakes
 from farkle_arena.views.sharing import computing
-from farkle_arena.views.standings import standings_of
+from farkle_arena.views.standings import StandingsView, standings_of
 from farkle_arena.views.tournaments import MatchView, match_views
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
-from .paging import Page, PageQuery, PageRequest, offset_page, reply_in_pieces
-from .replies import dumped, reply
-from .shapes.replies import page_of
+from .paging import Page, PageQuery, PageRequest, offset_page
+from .shapes.derived import schema_of
 from .shapes.requests import BotReference, Request, Whole, Word
-from .shapes.results import LeaksSchema, MatchSchema, MistakeSchema, ReplaySchema, StandingsSchema
 from .smorest import Blueprint
 from .tournaments import ONE
 
@@ -31,7 +32,7 @@ blueprint = Blueprint(
 
 NDJSON = "application/x-ndjson"
 CSV_REPLY = {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}
-_MATCH = MatchSchema()
+_REPLAY_LINES = {200: {"content": {NDJSON: {"schema": schema_of(Replay)}}}}
 
 
 @dataclass(frozen=True)
@@ -81,26 +82,27 @@ def _entrant(tournament: Tournament, bot: str) -> int:
 
 @blueprint.operation("GET", f"{ONE}/standings", responses=CSV_REPLY)
 @blueprint.arguments(StandingsQuery, "query")
-@blueprint.response(200, StandingsSchema)
-def get_standings(asked: StandingsRequest, tournament_id: str) -> Response:
+def get_standings(asked: StandingsRequest, tournament_id: str) -> StandingsView | orjson.Fragment | Response:
     """Read the standings"""
     standings = standings_of(store(), store().results.tournament(tournament_id))
-    return reply(standings.json) if asked.format == "json" else csv_reply(standings.csv, tournament_id)
+    return standings.json if asked.format == "json" else csv_reply(standings.csv, tournament_id)
 
 
 @blueprint.operation("GET", f"{ONE}/matches")
 @blueprint.arguments(PageQuery, "query")
-@blueprint.response(200, page_of(MatchSchema))
-def list_matches(asked: PageRequest, tournament_id: str) -> Response:
+def list_matches(asked: PageRequest, tournament_id: str) -> Page[MatchView]:
     """List the matches, in schedule order"""
     tournament = store().results.tournament(tournament_id)
+
+    def read() -> Page[MatchView]:
+        matches = store().results.each_match(tournament, asked.offset)
+        return offset_page(asked, match_views(store(), tournament, matches))
+
     with computing(tournament.id):
-        matches = match_views(store(), tournament, store().results.each_match(tournament, asked.offset))
-        return reply_in_pieces(offset_page(asked, matches, partial(dumped, _MATCH)))
+        return long_read(read)
 
 
-@blueprint.operation("GET", f"{ONE}/games")
-@blueprint.response(200, ReplaySchema, content_type=NDJSON)
+@blueprint.operation("GET", f"{ONE}/games", responses=_REPLAY_LINES)
 def export_games(tournament_id: str) -> Response:
     """Export every finished game
 
@@ -111,8 +113,7 @@ def export_games(tournament_id: str) -> Response:
 
 @blueprint.operation("GET", f"{ONE}/mistakes")
 @blueprint.arguments(MistakesQuery, "query")
-@blueprint.response(200, page_of(MistakeSchema))
-def list_mistakes(asked: MistakesRequest, tournament_id: str) -> Page:
+def list_mistakes(asked: MistakesRequest, tournament_id: str) -> Page[MistakeView]:
     """List a bot's costliest decisions, with the better move
 
     The worst 100 of each bot are kept.
@@ -120,24 +121,24 @@ def list_mistakes(asked: MistakesRequest, tournament_id: str) -> Page:
     tournament = store().results.tournament(tournament_id)
     entrants = range(len(tournament.entrants)) if asked.bot is None else [_entrant(tournament, asked.bot)]
     with computing(tournament.id):
-        worst = worst_mistakes(store(), tournament, entrants, asked.offset + asked.limit + 1)
-    return offset_page(asked, worst[asked.offset :], partial(mistake_view, store(), tournament))
+        worst = long_read(
+            lambda: worst_mistakes(store(), tournament, entrants, asked.offset + asked.limit + 1)
+        )
+    return offset_page(asked, map(partial(mistake_view, store(), tournament), worst[asked.offset :]))
 
 
 @blueprint.operation("GET", f"{ONE}/leaks")
 @blueprint.arguments(LeaksQuery, "query")
-@blueprint.response(200, LeaksSchema)
-def get_leaks(asked: LeaksRequest, tournament_id: str) -> Response:
+def get_leaks(asked: LeaksRequest, tournament_id: str) -> LeaksView:
     """Find out why a bot loses
 
     All its costly decisions, faults included, added up by what was wrong with them.
     """
     tournament = store().results.tournament(tournament_id)
-    return reply(leaks_view(store(), tournament, _entrant(tournament, asked.bot)))
+    return leaks_view(store(), tournament, _entrant(tournament, asked.bot))
 
 
 @blueprint.operation("GET", "/v1/matches/<match_id>")
-@blueprint.response(200, MatchSchema)
 def get_match(match_id: str) -> MatchView:
     """Read a match"""
     tournament, match = store().results.match(match_id)
@@ -145,7 +146,6 @@ def get_match(match_id: str) -> MatchView:
 
 
 @blueprint.operation("GET", "/v1/matches/<match_id>/games/<int:number>")
-@blueprint.response(200, ReplaySchema)
-def get_game(match_id: str, number: int) -> Response:
+def get_game(match_id: str, number: int) -> Replay | orjson.Fragment:
     """Replay a finished game, numbered from 0"""
-    return reply(replay_json(store(), *store().results.match(match_id), number))
+    return orjson.Fragment(replay_json(store(), *store().results.match(match_id), number))

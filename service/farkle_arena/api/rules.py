@@ -1,21 +1,27 @@
 """The presets."""
 
-from collections.abc import Mapping
+from typing import TypedDict
+
+import orjson
 
 from farkle_arena.engine import PRESETS
 from farkle_arena.serving.problems import Problem
-from farkle_arena.wire import BadValue, rules_fragment
+from farkle_arena.wire import BadValue, RulesJson, rules_fragment
 from farkle_arena.wire.rules import read_preset
 
 from .paging import Page, PageQuery, PageRequest, offset_page
-from .shapes.replies import page_of
-from .shapes.rules import PresetSchema
 from .smorest import Blueprint
 
 blueprint = Blueprint("rules", "The preset rule sets.")
 
 
-def _preset_view(name: str) -> Mapping[str, object]:
+class PresetView(TypedDict):
+    name: str
+    description: str
+    rules: RulesJson | orjson.Fragment
+
+
+def _preset_view(name: str) -> PresetView:
     return {
         "name": name,
         "description": PRESETS[name].description,
@@ -25,15 +31,13 @@ def _preset_view(name: str) -> Mapping[str, object]:
 
 @blueprint.operation("GET", "/v1/rules")
 @blueprint.arguments(PageQuery, "query")
-@blueprint.response(200, page_of(PresetSchema))
-def list_presets(asked: PageRequest) -> Page:
+def list_presets(asked: PageRequest) -> Page[PresetView]:
     """List the presets"""
-    return offset_page(asked, list(PRESETS)[asked.offset :], _preset_view)
+    return offset_page(asked, map(_preset_view, list(PRESETS)[asked.offset :]))
 
 
 @blueprint.operation("GET", "/v1/rules/<name>")
-@blueprint.response(200, PresetSchema)
-def get_preset(name: str) -> Mapping[str, object]:
+def get_preset(name: str) -> PresetView:
     """Read a preset"""
     try:
         return _preset_view(read_preset(name, "name").base)

@@ -1,14 +1,12 @@
 """Scoring throws."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
-from flask import Response
+import orjson
 
 from farkle_arena.engine import DEFAULT_RULES, Dice, IllegalMove, ImpossibleThrow, Rules
-from farkle_arena.wire import BadValue, score_json
+from farkle_arena.wire import BadValue, ScoreJson, score_json
 
-from .replies import reply
-from .shapes.play import ScoreSchema, ScoresSchema
 from .shapes.requests import Request, Several
 from .shapes.rules import PresetName, RulesField
 from .shapes.typed import DiceField, DiceText, SunDieField
@@ -57,9 +55,13 @@ class BatchRequestSchema(Request):
     rules = RulesField()
 
 
-def _scored(rules: Rules, throw: Dice, field: str, sun_die: int | None = None) -> bytes:
+class ScoresJson(TypedDict):
+    results: list[ScoreJson | orjson.Fragment]
+
+
+def _scored(rules: Rules, throw: Dice, field: str, sun_die: int | None = None) -> orjson.Fragment:
     try:
-        return score_json(rules, throw, sun_die)
+        return orjson.Fragment(score_json(rules, throw, sun_die))
     except ImpossibleThrow as error:
         raise BadValue(field if error.field == "dice" else error.field, error.problem) from None
     except IllegalMove as error:
@@ -68,25 +70,21 @@ def _scored(rules: Rules, throw: Dice, field: str, sun_die: int | None = None) -
 
 @blueprint.operation("POST", "/v1/score")
 @blueprint.arguments(ScoreRequestSchema)
-@blueprint.response(200, ScoreSchema)
-def score_throw(asked: ScoreRequest) -> Response:
+def score_throw(asked: ScoreRequest) -> ScoreJson | orjson.Fragment:
     """Score a throw"""
-    return reply(_scored(asked.rules, asked.dice, "dice", asked.sun_die))
+    return _scored(asked.rules, asked.dice, "dice", asked.sun_die)
 
 
 @blueprint.operation("GET", "/v1/score")
 @blueprint.arguments(ScoreQuery, "query")
-@blueprint.response(200, ScoreSchema)
-def get_score(asked: ScoreRequest) -> Response:
+def get_score(asked: ScoreRequest) -> ScoreJson | orjson.Fragment:
     """Score a throw given in the URL"""
-    return reply(_scored(asked.rules, asked.dice, "dice", asked.sun_die))
+    return _scored(asked.rules, asked.dice, "dice", asked.sun_die)
 
 
 @blueprint.operation("POST", "/v1/score/batch")
 @blueprint.arguments(BatchRequestSchema)
-@blueprint.response(200, ScoresSchema)
-def score_batch(asked: BatchRequest) -> Response:
+def score_batch(asked: BatchRequest) -> ScoresJson:
     """Score up to 1000 throws"""
     rules = asked.rules
-    results = [_scored(rules, throw, f"rolls.{index}") for index, throw in enumerate(asked.rolls)]
-    return reply(b'{"results":[%s]}' % b",".join(results))
+    return {"results": [_scored(rules, throw, f"rolls.{index}") for index, throw in enumerate(asked.rolls)]}

@@ -5,20 +5,22 @@ from functools import wraps
 from typing import Any, Literal
 
 import flask_smorest
-from flask import Request, request
+from flask import Request, Response, request
 from marshmallow import Schema
 from webargs.flaskparser import FlaskParser
 
 from farkle_arena.actions.admission import admit_write
 from farkle_arena.serving.access import actor
 from farkle_arena.serving.context import settings, store
-from farkle_arena.serving.problems import PROBLEM_JSON, TITLES, Problem, problem_response
+from farkle_arena.serving.problems import PROBLEM_JSON, TITLES, Problem, ProblemJson, problem_response
 from farkle_arena.serving.reading import read_body, read_query
 from farkle_arena.wire import Json
 
 from .queries import RULES_PARAMETER, heed_query, takes_rules
+from .replies import reply_schema, respond
 from .shapes import requests
-from .shapes.replies import Either, ProblemSchema
+from .shapes.derived import schema_of
+from .shapes.replies import Either
 
 View = Callable[..., Any]
 Decorator = Callable[[View], View]
@@ -46,7 +48,7 @@ class _Parser(FlaskParser):
 
 
 class Blueprint(flask_smorest.Blueprint):
-    """Routes whose views are decorated with `operation`, then any `arguments`, then `response`."""
+    """Each route is decorated with `operation`, then any `arguments`. Its return type is its reply's."""
 
     ARGUMENTS_PARSER = _Parser()
 
@@ -67,16 +69,21 @@ class Blueprint(flask_smorest.Blueprint):
         method: str,
         rule: str,
         *,
+        status: int = 200,
+        location: str | None = None,
         token: Token = "none",
         refuses: tuple[int, ...] = (),
         counted: bool = True,
         **doc: Any,
     ) -> Decorator:
-        """Route a view, document its errors, and turn away what should not get as far as its arguments."""
+        """Add a route, and document its reply and its errors. The token is checked before the arguments.
+
+        `location` is a template for that header, which is filled in from the reply's fields.
+        """
         writes = self._stored and method != "GET" and counted
 
         def decorate(view: View) -> View:
-            arguments = vars(view)["_apidoc"].get("arguments", {}).get("parameters", ())
+            arguments = vars(view).get("_apidoc", {}).get("arguments", {}).get("parameters", ())
             takes = {one["in"]: one["schema"] for one in arguments}
             if "json" in takes and takes_rules(takes["json"]):
                 doc["parameters"] = [*doc.get("parameters", ()), RULES_PARAMETER]
@@ -85,23 +92,27 @@ class Blueprint(flask_smorest.Blueprint):
             errors |= {404} if "<" in rule else set()
             errors |= {503} if self._stored else set()
             errors |= {401} if token != "none" else set()
-            described = view
+            described = self.response(status, reply_schema(view))(view)
             for code in sorted(errors):
                 described = self.alt_response(code, _response_name(code))(described)
             first, *rest = view.__name__.split("_")
             operation_id = first + "".join(map(str.title, rest))
             described = self.doc(operationId=operation_id, security=_SECURITY[token], **doc)(described)
 
-            @wraps(described)  # For its documentation: those wrappers do nothing to a request.
-            def admit(**path: Any) -> Any:
+            @wraps(described)  # Only for its documentation: `described` is never called.
+            def handle(**path: Any) -> Response:
                 if token == "required":
                     actor().require_token()
                 if writes:
                     _admit_write(has_fields="json" in takes)
-                return view(**path)
+                reply = view(**path)
+                response = respond(reply, status)
+                if location:
+                    response.headers["Location"] = location.format_map(reply)
+                return response
 
-            self.route(rule, methods=[method])(admit)
-            return admit
+            self.route(rule, methods=[method])(handle)
+            return handle
 
         return decorate
 
@@ -117,9 +128,9 @@ def _admit_write(has_fields: bool) -> None:
 
 
 class FastBlueprint(Blueprint):
-    """For scores, rulings and polls, where the decorators would cost as much as all the rest of Flask.
+    """For scores, rulings and polls, where webargs would cost as much as all the rest of Flask.
 
-    Its views return a finished `Response`, and its schemas have no checks across fields.
+    Its requests' schemas must have no checks across fields.
     """
 
     def arguments(self, schema: type[requests.Request], location: str = "json") -> Decorator:
@@ -134,15 +145,6 @@ class FastBlueprint(Blueprint):
                 return view(loader.load_quickly(read(incoming, loader)), **path)
 
             return load
-
-        return decorate
-
-    def response(self, status: int, schema: type[Schema]) -> Decorator:
-        document = super().response(status, schema)
-
-        def decorate(view: View) -> View:
-            vars(view).update(_apidoc=document(view)._apidoc)
-            return view
 
         return decorate
 
@@ -167,7 +169,7 @@ class Api(flask_smorest.Api):
 
     def _register_responses(self) -> None:
         for status, title in TITLES.items():
-            problem = {"description": title, "content": {PROBLEM_JSON: {"schema": ProblemSchema}}}
+            problem = {"description": title, "content": {PROBLEM_JSON: {"schema": schema_of(ProblemJson)}}}
             self.spec.components.response(_response_name(status), problem, lazy=True)
 
     def _register_pagination_header(self) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 import orjson
 from flask import Flask, Response, send_from_directory
 
+from farkle_arena.protocol.decisions import DecisionRequest
 from farkle_arena.wire import Json
 
-from .replies import reply
-from .shapes.bots import DecisionSchema
-from .shapes.play import ActionSchema
+from .shapes.derived import schema_of
+from .shapes.typed import ActionSchema
 from .smorest import Api
 
 _PATH_EXAMPLES: dict[str, tuple[Any, str]] = {
@@ -102,7 +102,7 @@ def bot_protocol_spec() -> Json:
             }
             for name, about in _SIGNATURE_HEADERS.items()
         ],
-        "requestBody": {"required": True, "content": one_or_batch(DecisionSchema, "Decision")},
+        "requestBody": {"required": True, "content": one_or_batch(schema_of(DecisionRequest), "Decision")},
         "responses": {"200": {"description": "The action.", "content": one_or_batch(ActionSchema, "Action")}},
     }
     spec = _plain(api) | {"paths": {"/": {"post": decide}}}
@@ -112,6 +112,6 @@ def bot_protocol_spec() -> Json:
 
 def serve_specs(app: Flask, api: Api) -> None:
     spec, assets = orjson.dumps(service_spec(api)), str(files("flask_swagger_ui") / "dist")
-    app.add_url_rule("/openapi.json", "openapi", lambda: reply(spec))
+    app.add_url_rule("/openapi.json", "openapi", lambda: Response(spec, content_type="application/json"))
     app.add_url_rule("/docs", "docs", lambda: Response(_SWAGGER_PAGE), strict_slashes=False)
     app.add_url_rule("/docs/<asset>", "docs_asset", lambda asset: send_from_directory(assets, asset))

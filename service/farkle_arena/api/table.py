@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from flask import Response
-
 from farkle_arena import engine
 from farkle_arena.actions.admission import admit_advice
 from farkle_arena.actions.autoplay import ADVISERS, autoplay
@@ -14,8 +12,7 @@ from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.state import MAX_PLAYER_NAME, MAX_SCORE
 
-from .games import AboutState, position_reply
-from .shapes.play import PositionSchema
+from .games import AboutState, PositionJson, position_json
 from .shapes.requests import Name, Secret, Share, Whole, Word
 from .smorest import FastBlueprint
 
@@ -87,49 +84,45 @@ class AutoplayRequestSchema(AboutState):
 
 @blueprint.operation("POST", "/v1/games/record")
 @blueprint.arguments(RecordRequestSchema)
-@blueprint.response(200, PositionSchema)
-def record_turn(asked: RecordRequest) -> Response:
+def record_turn(asked: RecordRequest) -> PositionJson:
     """Record a whole turn
 
     It is played from phase `start` without its throws, and refused as its bank would be.
     """
     if asked.points > (most := MAX_SCORE - asked.state.players[asked.state.current].score):
         raise BadValue("points", f"can be {most} at most, since no score goes above {MAX_SCORE}")
-    return position_reply(*engine.record(asked.state, asked.points, asked.dice_left))
+    return position_json(*engine.record(asked.state, asked.points, asked.dice_left))
 
 
 @blueprint.operation("POST", "/v1/games/join")
 @blueprint.arguments(JoinRequestSchema)
-@blueprint.response(200, PositionSchema)
-def join_game(asked: JoinRequest) -> Response:
+def join_game(asked: JoinRequest) -> PositionJson:
     """Add a player
 
     They take a last seat, off the board. Nobody joins once the game's end has begun.
     """
-    return position_reply(*engine.join(asked.state, asked.name))
+    return position_json(*engine.join(asked.state, asked.name))
 
 
 @blueprint.operation("POST", "/v1/games/leave")
 @blueprint.arguments(LeaveRequestSchema)
-@blueprint.response(200, PositionSchema)
-def leave_game(asked: LeaveRequest) -> Response:
+def leave_game(asked: LeaveRequest) -> PositionJson:
     """Put a player out
 
     No seat is renumbered. Their turn passes on, and the last player in wins.
     """
     if asked.player >= (seats := len(asked.state.players)):
         raise BadValue("player", f"must be a seat from 0 to {seats - 1}, not {asked.player}")
-    return position_reply(*engine.leave(asked.state, asked.player))
+    return position_json(*engine.leave(asked.state, asked.player))
 
 
 @blueprint.operation("POST", "/v1/games/autoplay", token="optional", refuses=(403,))
 @blueprint.arguments(AutoplayRequestSchema)
-@blueprint.response(200, PositionSchema)
-def autoplay_turn(asked: AutoplayRequest) -> Response:
+def autoplay_turn(asked: AutoplayRequest) -> PositionJson:
     """Let a house bot play the turn to its end
 
     An arena that keeps advice for its admin keeps `solver` and `max-score` too.
     """
     if asked.bot in ADVISERS:
         admit_advice(settings(), bearer_token)
-    return position_reply(*autoplay(*asked))
+    return position_json(*autoplay(*asked))

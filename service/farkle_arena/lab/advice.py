@@ -41,7 +41,6 @@ def advice_json(
     objective: Objective | None,
     hand: Held | None,
     best_coach: Callable[[Rules, int], Coach],
-    pause: Callable[[None], object] | None = None,
 ) -> AdviceJson:
     """`best_coach` takes the rules and the seats still in. It may be costly, and points do not need it."""
     try:
@@ -50,8 +49,8 @@ def advice_json(
         raise BadValue(f"hand.{error.field}", error.problem) from None
     rules, seats = state.rules, len(seats_in(state.players))
     coach = coach_for(rules) if objective == "expected_points" else best_coach(rules, seats)
-    advice = finish(coach.advising(state, objective, moves), pause)
-    risks = finish(coach.farkle_probabilities(state, [move for move, _ in advice.actions]), pause)
+    advice = finish(coach.advising(state, objective, moves))
+    risks = finish(coach.farkle_probabilities(state, [move for move, _ in advice.actions]))
     actions: list[ValuedActionJson] = [
         {**dump_move(move), "value": value, "farkle_probability": risk}
         for (move, value), risk in zip(advice.actions, risks, strict=True)

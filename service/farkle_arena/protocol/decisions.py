@@ -1,14 +1,14 @@
 """One decision: the request that a bot gets, and what its reply means, however the two travel."""
 
 from functools import lru_cache
-from typing import Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import orjson
 
 from farkle_arena.engine import DEFAULT_RULES, Action, IllegalMove, Move, Rules, find_move, matching_move
 from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.game import FaultKind, Game
-from farkle_arena.wire import BadValue, moves_fragment, parse_json, quick_state, read_action
+from farkle_arena.wire import BadValue, MoveJson, moves_fragment, parse_json, quick_state, read_action
 from farkle_arena.wire.state import StateJson
 
 from .faults import Failure
@@ -21,14 +21,16 @@ class DecisionRequest(TypedDict):
     """What a bot is sent for one decision."""
 
     protocol: int
-    game_id: str
-    decision: int
-    seat: int
+    game_id: Annotated[str, "Opaque."]
+    decision: Annotated[int, "Counts every player's decisions in the game, from 0."]
+    seat: Annotated[int, "The bot's own, among the 2 to 6 of `state.players`."]
     timeout_ms: int
     state: StateJson
-    legal_actions: orjson.Fragment
-    last_fault: FaultKind | None
-    practice: bool
+    legal_actions: Annotated[list[MoveJson] | orjson.Fragment, "Two or more."]
+    practice: NotRequired[
+        Annotated[bool, "A decision from no real game, which wakes the bot. It is never scored."]
+    ]
+    last_fault: Annotated[FaultKind | None, "If the bot's previous decision in this game was a fault."]
 
 
 def decision_request(game_id: str, game: Game, timeout_ms: int, practice: bool = False) -> DecisionRequest:

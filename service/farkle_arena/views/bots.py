@@ -1,64 +1,72 @@
 """Bots, and their faults."""
 
-from collections.abc import Mapping
-from typing import TypedDict
+from typing import Annotated, TypedDict, cast
 
 from farkle_arena.bots.attendance import BotStatus
 from farkle_arena.lab.faults import WHAT_HAPPENED, mend
-from farkle_arena.protocol.terms import BotKind
+from farkle_arena.protocol.decisions import DecisionRequest
+from farkle_arena.protocol.terms import DEFAULT_VERSION, BotKind
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.faults import KeptFault
 from farkle_arena.store.presence import UNSEEN, PingFault, PingResult, Sighting
 from farkle_arena.tournament.game import FaultKind
 
-from .times import rfc3339
+from .times import Timestamp, rfc3339
 
 
 class PingFaultView(TypedDict):
     kind: FaultKind
     detail: str
-    mend: str
+    mend: Annotated[str, "What to change."]
     status: int | None
-    reply: str | None
+    reply: Annotated[str | None, "As in a fault, and only for the bot's owner and the admin."]
 
 
 class BotView(TypedDict):
     id: str
     name: str
-    version: str | None
+    version: str
     kind: BotKind
     house: bool
-    description: str | None
+    description: Annotated[str | None, "How a house bot plays."]
     owner_id: str | None
-    url: str | None
+    url: Annotated[str | None, "Shown to the owner and the admin."]
     max_concurrency: int | None
     batch_size: int | None
-    created_at: str | None
-    status: BotStatus
-    seen_at: str | None
-    practice_fault: PingFaultView | None
+    created_at: Timestamp | None
+    status: Annotated[BotStatus, "By its latest call or poll."]
+    seen_at: Annotated[Timestamp | None, "When it last answered a call, rightly or not, or polled."]
+    practice_fault: Annotated[
+        PingFaultView | None,
+        "Why its latest practice call failed, until it is up. The status is for the owner and the admin.",
+    ]
+
+
+class BotWithSecretView(BotView):
+    signing_secret: Annotated[str, "Shown this once. It verifies the arena's calls."]
+    token: Annotated[str | None, "Shown this once, when the request made an owner."]
 
 
 class PingView(TypedDict):
-    ok: bool
-    latency_ms: float | None
+    ok: Annotated[bool, "Whether the bot played a legal action."]
+    latency_ms: Annotated[float | None, "Null if it gave no answer."]
     fault: PingFaultView | None
 
 
 class FaultView(TypedDict):
     kind: FaultKind
     detail: str
-    mend: str
-    at: str | None
-    ladder: str | None
+    mend: Annotated[str, "What to change."]
+    at: Timestamp
+    ladder: Annotated[str | None, "The ladder that its match was played for."]
     tournament_id: str
     match_id: str
     game: int
-    request: Mapping[str, object]
+    request: DecisionRequest
     status: int | None
     latency_ms: float
-    reply: str | None
+    reply: Annotated[str | None, "Its start, once the URL has played a legal action."]
 
 
 def bot_view(bot: Bot, sighting: Sighting = UNSEEN, private: bool = False) -> BotView:
@@ -66,7 +74,7 @@ def bot_view(bot: Bot, sighting: Sighting = UNSEEN, private: bool = False) -> Bo
     return {
         "id": bot.id,
         "name": bot.name,
-        "version": bot.version,
+        "version": bot.version or DEFAULT_VERSION,
         "kind": bot.kind,
         "house": bot.house,
         "description": HOUSE_BOTS.get(bot.id),
@@ -120,7 +128,7 @@ def fault_view(fault: KeptFault, bot: Bot) -> FaultView:
         "tournament_id": fault.tournament_id,
         "match_id": fault.match_id,
         "game": fault.game,
-        "request": fault.request,
+        "request": cast(DecisionRequest, fault.request),
         "status": fault.status,
         "latency_ms": fault.latency_ms,
         "reply": fault.reply,

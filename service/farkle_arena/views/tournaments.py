@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 import orjson
 
 from farkle_arena.bots.attendance import BotStatus
+from farkle_arena.lab.replays import PerSeat
 from farkle_arena.protocol.terms import BotKind
 from farkle_arena.store import Store
 from farkle_arena.store.presence import UNSEEN, Sighting
@@ -16,9 +17,9 @@ from farkle_arena.tournament.dice import seed_hash
 from farkle_arena.tournament.formats import Format
 from farkle_arena.tournament.match import Decider, Match
 from farkle_arena.tournament.standings import Figure, RankBy
-from farkle_arena.wire import rules_fragment
+from farkle_arena.wire import RulesJson, rules_fragment
 
-from .times import rfc3339
+from .times import Timestamp, rfc3339
 
 MatchStatus = Literal["scheduled", "running", "finished", "cancelled"]
 
@@ -26,13 +27,15 @@ MatchStatus = Literal["scheduled", "running", "finished", "cancelled"]
 class EntrantView(TypedDict):
     id: str
     name: str
-    version: str | None
+    version: Annotated[str | None, "As it was at the start, or before that at its entry."]
     kind: BotKind
     house: bool
-    disqualified: bool
-    withdrawn: bool
-    status: BotStatus
-    seen_at: str | None
+    disqualified: Annotated[bool, "Its matches are struck out. Also true for a bot that is `withdrawn`."]
+    withdrawn: Annotated[
+        bool, "It was borrowed from a ladder, and its owner took it off. Nobody disqualified it."
+    ]
+    status: Annotated[BotStatus, "The bot's, as it is now."]
+    seen_at: Timestamp | None
 
 
 class ProgressView(TypedDict):
@@ -42,56 +45,69 @@ class ProgressView(TypedDict):
 
 
 class TournamentView(TypedDict):
+    """The request that creates a tournament takes its descriptions from here."""
+
     id: str
     name: str
-    owner_id: str
-    ladder: str | None
-    follows: str | None
-    status: Status
-    reason: str | None
+    bots: Annotated[
+        list[str], "In seed order. List your own bots and house bots, by id or name; replies give ids."
+    ]
+    rules: RulesJson | orjson.Fragment
     format: Format
-    rounds: int | None
-    players_per_game: int
-    games_per_match: int
-    timeout_ms: int
-    rank_by: RankBy
-    ranked_by: Figure
-    entry: Literal["closed", "open"]
+    rounds: Annotated[int | None, "In a Swiss. By default, enough to find a winner."]
+    players_per_game: Annotated[int, "More than two only in a round robin. A match is then a table."]
+    games_per_match: Annotated[int, "A multiple of `players_per_game`. By default, the one nearest 100."]
+    timeout_ms: Annotated[int, "For each call."]
+    seed: Annotated[str | None, "Shown once the tournament has ended. Whoever chooses it knows the dice."]
+    starts_at: Annotated[
+        Timestamp | None,
+        "With its zone; `2027-01-05 14:30 UTC` is read too. Without it, a closed one starts at once.",
+    ]
+    entry: Annotated[
+        Literal["closed", "open"], "While an `open` one is scheduled, each owner may enter a bot."
+    ]
+    rank_by: Annotated[
+        RankBy, "`skill` takes the luck out of ranks, a Swiss's pairings and a knockout's matches."
+    ]
+    owner_id: str
+    ladder: Annotated[str | None, "Each match of a ladder is a tournament of its own, which no list has."]
+    follows: Annotated[str | None, "The id of the tournament that this is a later round of."]
+    status: Status
+    reason: Annotated[
+        str | None, "Why it failed or was cancelled by the arena. While it is running, why play has stopped."
+    ]
+    ranked_by: Annotated[Figure, "The field that ranks a row of the standings, given `format` and `rank_by`."]
     needs_entry_code: bool
-    bots: list[str]
     entrants: list[EntrantView]
     progress: ProgressView
-    seed_hash: str
-    seed: str | None
-    seed_chosen: bool
-    created_at: str | None
-    starts_at: str | None
-    started_at: str | None
-    ended_at: str | None
-    rules: orjson.Fragment  # A serialised RulesJson.
+    seed_hash: Annotated[str, "SHA-256 of the seed."]
+    seed_chosen: Annotated[bool, "The creator chose the seed, and so knew the dice."]
+    created_at: Timestamp
+    started_at: Timestamp | None
+    ended_at: Timestamp | None
 
 
 class MatchView(TypedDict):
-    """A match. Every list is by side."""
-
     id: str
     tournament_id: str
-    ladder: str | None
-    number: int
+    ladder: Annotated[str | None, "The ladder that it was played for."]
+    skill: Annotated[PerSeat[float | None], "The win rate with the luck taken out."]
+    number: Annotated[int, "Its index in the schedule, from 0."]
     round: int
-    bots: list[str]
-    names: list[str]
+    bots: Annotated[
+        PerSeat[str], "As seated in game 0. Of two, the first throws first in even-numbered games."
+    ]
+    names: PerSeat[str]
     status: MatchStatus
-    counts: bool
+    counts: Annotated[bool, "False once any of its bots is disqualified or withdrawn."]
     games_done: int
     games_total: int
-    wins: list[int]
-    draws: int
-    forfeits: list[int]
-    faults: list[int]
-    winner_id: str | None
-    skill: list[float | None]
-    decided_by: Decider | None
+    wins: PerSeat[int]
+    draws: Annotated[int, "At a table, the most that any one bot drew."]
+    forfeits: PerSeat[int]
+    faults: PerSeat[int]
+    winner_id: Annotated[str | None, "By wins, but in a knockout whoever goes through, unless disqualified."]
+    decided_by: Annotated[Decider | None, "In a knockout, what made the winner."]
 
 
 def view_with_presence(store: Store, tournament: Tournament) -> TournamentView:

@@ -1,4 +1,4 @@
-"""Owners, bots and their faults, and the request that a bot gets."""
+"""The requests that register and change a bot."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -6,9 +6,7 @@ from typing import Any, ClassVar
 from marshmallow import ValidationError, fields, validate
 
 from farkle_arena.actions.bots import MAX_KEEP_OLD_SECONDS, BotChanges, BotRequest
-from farkle_arena.bots.attendance import BOT_STATUSES
 from farkle_arena.protocol.terms import (
-    BOT_KINDS,
     DEFAULT_CONCURRENCY,
     DEFAULT_VERSION,
     MAX_BATCH_SIZE,
@@ -19,56 +17,11 @@ from farkle_arena.protocol.terms import (
 )
 from farkle_arena.serving.context import settings
 from farkle_arena.store.bots import folded
-from farkle_arena.tournament.game import FAULT_KINDS
+from farkle_arena.views.bots import BotWithSecretView
 from farkle_arena.wire import BadValue
 
-from .play import LegalActionSchema, StateSchema
-from .replies import Field, Reply, flag, many, moment, number, one, text, whole, word
+from .replies import Field
 from .requests import Name, Readable, Request, Whole, Word
-
-
-class OwnerSchema(Reply):
-    id = text()
-    token = text("Shown this once.")
-
-
-class IdentitySchema(Reply):
-    id = text("The `owner_id` of what this token makes.")
-    admin = flag()
-
-
-class PingFaultSchema(Reply):
-    kind = word(FAULT_KINDS)
-    detail = text()
-    mend = text("What to change.")
-    status = whole(null=True)
-    reply = text("As in a fault, and only for the bot's owner and the admin.", null=True)
-
-
-class BotSchema(Reply):
-    id = text()
-    name = text()
-    version = text()
-    kind = word(BOT_KINDS)
-    house = flag()
-    description = text("How a house bot plays.", null=True)
-    owner_id = text(null=True)
-    url = text("Shown to the owner and the admin.", null=True)
-    max_concurrency = whole(null=True)
-    batch_size = whole(null=True)
-    created_at = moment(null=True)
-    status = word(BOT_STATUSES, "By its latest call or poll.")
-    seen_at = moment("When it last answered a call, rightly or not, or polled.", null=True)
-    practice_fault = one(
-        PingFaultSchema,
-        "Why its latest practice call failed, until it is up. The status is for the owner and the admin.",
-        null=True,
-    )
-
-
-class BotWithSecretSchema(BotSchema):
-    signing_secret = text("Shown this once. It verifies the arena's calls.")
-    token = text("Shown this once, when the request made an owner.", null=True)
 
 
 def _unlike_an_id(name: str) -> None:
@@ -91,7 +44,7 @@ class _Url(Readable, fields.String):
         return url
 
 
-class Version(Name):
+class VersionField(Name):
     """A label, which may be sent as a whole number."""
 
     def __init__(self, **options: Any) -> None:
@@ -106,7 +59,7 @@ class Version(Name):
 class BotRequestSchema(Request):
     loads_into: ClassVar[Callable[..., Any]] = BotRequest
     example = {"name": "my-bot", "url": "http://127.0.0.1:8001/"}
-    echoed = tuple(BotWithSecretSchema().fields)
+    echoed = tuple(BotWithSecretView.__annotations__)
 
     name = Name(
         lambda: settings().max_name_length, _unlike_an_id, required=True, about="Unique, ignoring case."
@@ -122,7 +75,7 @@ class BotRequestSchema(Request):
         1, MAX_CONCURRENCY, load_default=DEFAULT_CONCURRENCY, about="Calls in flight, over all tournaments."
     )
     batch_size = Whole(1, MAX_BATCH_SIZE, load_default=1, about="Above 1, each call is an array of requests.")
-    version = Version(
+    version = VersionField(
         load_default=DEFAULT_VERSION,
         about="Any short label. Change it with the bot's code.",
     )
@@ -145,36 +98,3 @@ class RotationSchema(Request):
     keep_old_seconds = Whole(
         0, MAX_KEEP_OLD_SECONDS, load_default=0, about="Calls are signed with both secrets for so long."
     )
-
-
-class DecisionSchema(Reply):
-    protocol = whole()
-    game_id = text("Opaque.")
-    decision = whole("Counts every player's decisions in the game, from 0.")
-    seat = whole("The bot's own, among the 2 to 6 of `state.players`.")
-    timeout_ms = whole()
-    state = one(StateSchema)
-    legal_actions = many(one(LegalActionSchema), "Two or more.")
-    practice = flag("A decision from no real game, which wakes the bot. It is never scored.", required=False)
-    last_fault = word(FAULT_KINDS, "If the bot's previous decision in this game was a fault.", null=True)
-
-
-class PingSchema(Reply):
-    ok = flag("Whether the bot played a legal action.")
-    latency_ms = number("Null if it gave no answer.", null=True)
-    fault = one(PingFaultSchema, null=True)
-
-
-class FaultSchema(Reply):
-    kind = word(FAULT_KINDS)
-    detail = text()
-    mend = text("What to change.")
-    at = moment()
-    ladder = text("The ladder that its match was played for.", null=True)
-    tournament_id = text()
-    match_id = text()
-    game = whole()
-    request = one(DecisionSchema)
-    status = whole(null=True)
-    latency_ms = number()
-    reply = text("Its start, once the URL has played a legal action.", null=True)

@@ -1,4 +1,4 @@
-"""A connected bot's poll, and the calls that it gets."""
+"""A connected bot's poll."""
 
 from typing import Any
 
@@ -11,8 +11,7 @@ from farkle_arena.store.exchange import Answer
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import read_bool, read_int, read_object, shown
 
-from .bots import DecisionSchema, Version
-from .replies import Either, Reply, many, one, text
+from .bots import VersionField
 from .requests import Flag, Readable, Request, Several, Text, Whole
 
 MOST_ANSWERS = 256  # In one poll.
@@ -63,20 +62,6 @@ class PollSchema(Request):
         _Answer(AnswerSchema), 0, MOST_ANSWERS, load_default=list, about="A late or unknown one is ignored."
     )
     wait_ms = Whole(0, MAX_WAIT_MS, load_default=DEFAULT_WAIT_MS, about="How long to wait for calls.")
-    version = Version(
+    version = VersionField(
         load_default=None, about="If the bot's is another, the poll is refused, answers and all."
     )
-
-
-class CallSchema(Reply):
-    call_id = text()
-    body = Either(
-        one(DecisionSchema),
-        many(one(DecisionSchema)),
-        required=True,
-        metadata={"description": "What an HTTP bot would be sent: an array for a batch."},
-    )
-
-
-class CallsSchema(Reply):
-    calls = many(one(CallSchema), "Each one's deadline has begun.")

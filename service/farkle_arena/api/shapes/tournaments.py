@@ -1,31 +1,33 @@
-"""Tournaments and entries."""
+"""The requests that create, change and enter a tournament."""
 
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, ClassVar, cast
 
 import orjson
-from marshmallow import Schema, ValidationError, missing, validates_schema
+from marshmallow import ValidationError, missing, validates_schema
 
 from farkle_arena.actions.entries import EntryRequest
 from farkle_arena.actions.terms import check_rotations
 from farkle_arena.actions.tournaments import TournamentRequest
-from farkle_arena.bots.attendance import BOT_STATUSES
 from farkle_arena.engine import DEFAULT_RULES, Rules
-from farkle_arena.protocol.terms import BOT_KINDS, DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS
+from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS
 from farkle_arena.serving.context import settings
 from farkle_arena.store import keys
-from farkle_arena.store.records import STATUSES
 from farkle_arena.tournament.formats import FORMATS
 from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS, usual_games
-from farkle_arena.tournament.standings import FIGURES, RANK_BY
+from farkle_arena.tournament.standings import RANK_BY
+from farkle_arena.views.tournaments import TournamentView
 from farkle_arena.wire import BadValue, Json
 from farkle_arena.wire.rules import LATER_OPTIONS
 from farkle_arena.wire.values import shown
 
-from .replies import Field, Reply, flag, many, moment, number, one, text, whole, word
+from .derived import descriptions
+from .replies import Field
 from .requests import BotReference, Name, Readable, Request, Secret, Several, Text, Time, Whole, Word
-from .rules import RulesField, RulesSchema
+from .rules import RulesField
+
+_ABOUT = descriptions(TournamentView)
 
 
 class _Entrants(Several):
@@ -37,99 +39,31 @@ class _Entrants(Several):
         return value
 
 
-class _Terms(Schema):
-    """What a tournament's creator chooses, and everyone can read."""
-
-    name = Name(lambda: settings().max_name_length, required=True)
-    bots = _Entrants(
-        BotReference(),
-        0,
-        lambda: settings().max_entrants,
-        load_default=list,
-        about="In seed order. List your own bots and house bots, by id or name; replies give ids.",
-    )
-    rules = RulesField()
-    format = Word(FORMATS, load_default="round_robin")
-    rounds = Whole(1, 1000, load_default=None, about="In a Swiss. By default, enough to find a winner.")
-    players_per_game = Whole(
-        MIN_SEATS,
-        MAX_SEATS,
-        load_default=2,
-        about="More than two only in a round robin. A match is then a table.",
-    )
-    games_per_match = Whole(
-        2, 10**9, about="A multiple of `players_per_game`. By default, the one nearest 100."
-    )
-    timeout_ms = Whole(
-        MIN_TIMEOUT_MS, MAX_TIMEOUT_MS, load_default=DEFAULT_TIMEOUT_MS, about="For each call."
-    )
-    seed = Secret(
-        load_default=None, about="Shown once the tournament has ended. Whoever chooses it knows the dice."
-    )
-    starts_at = Time(
-        load_default=None,
-        about="With its zone; `2027-01-05 14:30 UTC` is read too. Without it, a closed one starts at once.",
-    )
-    entry = Word(
-        ("closed", "open"),
-        load_default="closed",
-        about="While an `open` one is scheduled, each owner may enter a bot.",
-    )
-    rank_by = Word(
-        RANK_BY,
-        load_default="skill",
-        about="`skill` takes the luck out of ranks, a Swiss's pairings and a knockout's matches.",
-    )
-
-
-class EntrantSchema(Reply):
-    id = text()
-    name = text()
-    version = text("As it was at the start, or before that at its entry.", null=True)
-    kind = word(BOT_KINDS)
-    house = flag()
-    disqualified = flag("Its matches are struck out. Also true for a bot that is `withdrawn`.")
-    withdrawn = flag("It was borrowed from a ladder, and its owner took it off. Nobody disqualified it.")
-    status = word(BOT_STATUSES, "The bot's, as it is now.")
-    seen_at = moment(null=True)
-
-
-class ProgressSchema(Reply):
-    games_done = whole()
-    games_total = whole()
-    eta_seconds = number(null=True)
-
-
-class TournamentSchema(Reply, _Terms):
-    id = text()
-    owner_id = text()
-    ladder = text("Each match of a ladder is a tournament of its own, which no list has.", null=True)
-    follows = text("The id of the tournament that this is a later round of.", null=True)
-    status = word(STATUSES)
-    reason = text(
-        "Why it failed or was cancelled by the arena. While it is running, why play has stopped.", null=True
-    )
-    ranked_by = word(FIGURES, "The field that ranks a row of the standings, given `format` and `rank_by`.")
-    needs_entry_code = flag()
-    entrants = many(one(EntrantSchema))
-    progress = one(ProgressSchema)
-    seed_hash = text("SHA-256 of the seed.")
-    seed_chosen = flag("The creator chose the seed, and so knew the dice.")
-    created_at = moment()
-    started_at = moment(null=True)
-    ended_at = moment(null=True)
-    rules = one(RulesSchema)  # type: ignore[assignment]
-
-
-class TournamentRequestSchema(Request, _Terms):
+class TournamentRequestSchema(Request):
     loads_into: ClassVar[Callable[..., Any]] = TournamentRequest
     example: ClassVar[Json] = {
         "name": "First try",
         "bots": ["cautious", "bold", "random"],
         "games_per_match": 20,
     }
-    echoed = tuple(TournamentSchema().fields)
+    echoed = tuple(TournamentView.__annotations__)
 
+    name = Name(lambda: settings().max_name_length, required=True)
+    bots = _Entrants(
+        BotReference(), 0, lambda: settings().max_entrants, load_default=list, about=_ABOUT["bots"]
+    )
+    rules = RulesField()
+    format = Word(FORMATS, load_default="round_robin")
+    rounds = Whole(1, 1000, load_default=None, about=_ABOUT["rounds"])
+    players_per_game = Whole(MIN_SEATS, MAX_SEATS, load_default=2, about=_ABOUT["players_per_game"])
+    games_per_match = Whole(2, 10**9, about=_ABOUT["games_per_match"])
+    timeout_ms = Whole(
+        MIN_TIMEOUT_MS, MAX_TIMEOUT_MS, load_default=DEFAULT_TIMEOUT_MS, about=_ABOUT["timeout_ms"]
+    )
+    seed = Secret(load_default=None, about=_ABOUT["seed"])
+    starts_at = Time(load_default=None, about=_ABOUT["starts_at"])
+    entry = Word(("closed", "open"), load_default="closed", about=_ABOUT["entry"])
+    rank_by = Word(RANK_BY, load_default="skill", about=_ABOUT["rank_by"])
     entry_code = Secret(
         load_default=None,
         about="What an entry to an open tournament must quote. Case and spacing do not count.",
@@ -190,10 +124,6 @@ class TournamentChangesSchema(TournamentRequestSchema):
 
     def derived(self, loaded: Json, given: Json) -> Json:
         return {name: None for name in self._CLEARABLE if name in given and given[name] is None}
-
-
-class EntryCodeSchema(Reply):
-    entry_code = text("Null if there is none, or if only its digest was stored.", null=True)
 
 
 def _fingerprinted(rules: Rules) -> Json:

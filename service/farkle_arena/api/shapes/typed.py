@@ -6,11 +6,11 @@ from marshmallow import Schema, fields, validate
 
 from farkle_arena.engine import DICE_SETS, MAX_DICE, MAX_PLAYERS, MIN_PLAYERS, Action, Dice, State
 from farkle_arena.wire import read_action, read_dice, read_state
+from farkle_arena.wire.actions import ACTION_TYPES
 from farkle_arena.wire.state import MAX_PLAYER_NAME, MAX_SCORE, PHASES, STATE_VERSION
 from farkle_arena.wire.values import read_face
 
-from .play import ActionSchema, dice
-from .replies import Field, face, flag, many, one, whole, word
+from .replies import Field, Reply, face, flag, many, one, whole, word
 from .requests import Name, Readable
 from .rules import RulesField
 
@@ -60,6 +60,10 @@ def _seat(null: bool = False) -> Field:
     return whole(null=null, required=False, within=(0, MAX_PLAYERS - 1))
 
 
+def _dice(about: str = "") -> Field:
+    return many(face(), about, required=False, size=(0, MAX_DICE))
+
+
 class TypedPlayerSchema(Schema):
     name = Name(MAX_PLAYER_NAME)
     score = _count(-MAX_SCORE, required=True)
@@ -71,7 +75,7 @@ class TypedPlayerSchema(Schema):
 
 class TypedTurnSchema(Schema):
     points = _count()
-    roll = dice(required=False)
+    roll = _dice()
     sun_die = face("By default 0 if the roll has the sun, else set aside.", null=True, required=False)
     flash = face("The face that the roll had to clear.", null=True, required=False)
 
@@ -100,6 +104,12 @@ class StateField(Readable, fields.Nested):
 
     def read(self, value: Any, path: str) -> State:
         return read_state(value, path)
+
+
+class ActionSchema(Reply):
+    type = word(ACTION_TYPES)
+    keep = _dice("The dice to set aside, in phase `keep`.")
+    target = whole("The seat to cross.", null=True, required=False, within=(0, MAX_PLAYERS - 1))
 
 
 class ActionField(Readable, fields.Nested):
