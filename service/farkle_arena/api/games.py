@@ -8,7 +8,7 @@ import orjson
 from farkle_arena import engine
 from farkle_arena.engine import MAX_PLAYERS, MIN_PLAYERS, Action, Dice, Event, Rules, State
 from farkle_arena.lab import referee
-from farkle_arena.wire import BadValue, MoveJson, StateJson, moves_fragment, quick_state
+from farkle_arena.wire import BadValue, MoveJson, StateJson, dump_state, moves_fragment
 from farkle_arena.wire.state import MAX_PLAYER_NAME
 
 from .shapes.requests import Flag, Name, Request, Secret, Several, Whole
@@ -74,7 +74,7 @@ class PositionJson(TypedDict):
 
 def position_json(state: State, events: list[Event]) -> PositionJson:
     moves = moves_fragment(engine.legal_moves(state))
-    return {"state": quick_state(state), "legal_actions": moves, "events": events}
+    return {"state": dump_state(state), "legal_actions": moves, "events": events}
 
 
 @blueprint.operation("POST", "/v1/games")

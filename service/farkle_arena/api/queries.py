@@ -1,7 +1,6 @@
 """A query beside a body. One that asks for something is never ignored in silence; any other is harmless."""
 
-from farkle_arena.wire import BadValue, Json, read_rules
-from farkle_arena.wire.rules import read_preset
+from farkle_arena.wire import BadValue, Json, read_preset, read_rules
 
 from .shapes.requests import Readable, Request
 

@@ -6,8 +6,7 @@ import orjson
 
 from farkle_arena.engine import PRESETS
 from farkle_arena.serving.problems import Problem
-from farkle_arena.wire import BadValue, RulesJson, rules_fragment
-from farkle_arena.wire.rules import read_preset
+from farkle_arena.wire import BadValue, RulesJson, read_preset, rules_fragment
 
 from .paging import Page, PageQuery, PageRequest, offset_page
 from .smorest import Blueprint

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Annotated, Generic, NamedTuple, TypedDict, TypeVar
 
-from farkle_arena.wire.words import counted
+from farkle_arena.words import counted
 
 from .leaks import KIND_OF_FLAW, WHOLE_GAME, Example, Flaw, LeakKind, Leaks, Spot, Stage, Total
 

@@ -12,6 +12,7 @@ from farkle_arena.tournament.game import FAULT_KINDS, Ending, FaultKind, Game, l
 from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS, seating
 from farkle_arena.wire import MoveJson, RulesJson, dump_move, rules_fragment
 from farkle_arena.wire.field_types import Faces
+from farkle_arena.wire.rules import rules_version
 
 if TYPE_CHECKING:  # It loads the compiler, which reading a replay does not need.
     from farkle_arena.solver.grading import Grade, GradedStep
@@ -110,7 +111,7 @@ def replay_of(heading: MatchHeading, number: int, game: Game, grade: "Grade", ex
         **result,  # type: ignore[typeddict-item]  # mypy wants optional keys in it too.
         "winner_id": None if result["winner"] is None else ids[result["winner"]],
         "exact": exact,
-        "start_win_probability": round(grade.start, 6),
+        "start_win_probability": round(grade.starts[0], 6),
         "luck": _rounded(grade.lucks),
         "errors": _rounded(grade.errors),
         "rules": rules_fragment(game.state.rules),
@@ -126,9 +127,8 @@ def replay_of(heading: MatchHeading, number: int, game: Game, grade: "Grade", ex
 def _version(game: Game) -> int:
     """The lowest that can hold the game, so that an older reader takes all that it can judge, and no more."""
     rules = game.state.rules
-    house_rules = rules.finish == "exact" or rules.instant_win or rules.toxic or rules.full_farkle_penalty
-    newer = house_rules or rules.ending in ("equal_turns", "last_licks") or rules.dice_set != "standard"
-    return REPLAY_VERSION if newer or game.seats > 2 else 1
+    needs_second = game.seats > 2 or rules.ending in ("equal_turns", "last_licks")
+    return max(rules_version(rules), 2 if needs_second else 1)
 
 
 def _rounded(figures: Sequence[float]) -> list[float]:

@@ -3,7 +3,6 @@
 from typing import Annotated, TypedDict, cast
 
 from farkle_arena.bots.attendance import BotStatus
-from farkle_arena.lab.faults import WHAT_HAPPENED, mend
 from farkle_arena.protocol.decisions import DecisionRequest
 from farkle_arena.protocol.terms import DEFAULT_VERSION, BotKind
 from farkle_arena.solver.house import HOUSE_BOTS
@@ -11,6 +10,7 @@ from farkle_arena.store.bots import Bot
 from farkle_arena.store.faults import KeptFault
 from farkle_arena.store.presence import UNSEEN, PingFault, PingResult, Sighting
 from farkle_arena.tournament.game import FaultKind
+from farkle_arena.words.faults import WHAT_HAPPENED, mend
 
 from .times import Timestamp, rfc3339
 

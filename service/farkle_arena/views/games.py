@@ -19,7 +19,7 @@ from farkle_arena.system.long_reads import long_read
 from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.game import Game
 from farkle_arena.tournament.match import Match
-from farkle_arena.wire.values import json_to_keep
+from farkle_arena.wire import dump_json
 
 from .sharing import shared
 
@@ -63,7 +63,7 @@ def replay_json(store: Store, tournament: Tournament, match: Match, number: int)
 
     def compute() -> bytes:
         game = stored_game(store, tournament, match.number, number)
-        return json_to_keep(graded_replay(tournament, match, number, game, coach_of(store, tournament)))
+        return dump_json(graded_replay(tournament, match, number, game, coach_of(store, tournament)))
 
     # Exactness is in the key, so that estimates are replaced once this machine has the exact solution.
     exact = takes_offers(tournament) and long_read(lambda: coach_of(store, tournament)).exact

@@ -159,6 +159,3 @@ def _opponent_view(meeting: Meeting, met: Mapping[str, Bot]) -> LadderOpponentVi
         "forfeits": totals.forfeits,
         "skill": totals.skill and round(totals.skill, 6),
     }
-
-
-EntryView = LadderEntryView

@@ -10,7 +10,7 @@ from farkle_arena.store.records import Status, Tournament
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.ratings import Interval
 from farkle_arena.tournament.standings import Figure, RankBy, Row, standings
-from farkle_arena.wire.values import json_to_keep
+from farkle_arena.wire import dump_json
 
 from .figures import ConfidenceInterval, ErrorRate, Skill
 from .sharing import cache_key, shared
@@ -109,7 +109,7 @@ def standings_of(store: Store, tournament: Tournament) -> CachedStandings:
             "disqualified": [tournament.entrants[entrant].id for entrant in tournament.disqualified],
             "withdrawn": [tournament.entrants[entrant].id for entrant in tournament.withdrawn],
         }
-        return CachedStandings(rows, orjson.Fragment(json_to_keep(view)), as_csv(StandingView, rows))
+        return CachedStandings(rows, orjson.Fragment(dump_json(view)), as_csv(StandingView, rows))
 
     return shared(
         tournament.id,

@@ -1,7 +1,6 @@
 """The requests that create, change and enter a tournament."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any, ClassVar, cast
 
 import orjson
@@ -10,7 +9,6 @@ from marshmallow import ValidationError, missing, validates_schema
 from farkle_arena.actions.entries import EntryRequest
 from farkle_arena.actions.terms import check_rotations
 from farkle_arena.actions.tournaments import TournamentRequest
-from farkle_arena.engine import DEFAULT_RULES, Rules
 from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, MIN_TIMEOUT_MS
 from farkle_arena.serving.context import settings
 from farkle_arena.store import keys
@@ -19,7 +17,7 @@ from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS, usual_games
 from farkle_arena.tournament.standings import RANK_BY
 from farkle_arena.views.tournaments import TournamentView
 from farkle_arena.wire import BadValue, Json
-from farkle_arena.wire.rules import LATER_OPTIONS
+from farkle_arena.wire.rules import rules_fingerprint
 from farkle_arena.wire.values import shown
 
 from .derived import descriptions
@@ -92,8 +90,8 @@ class TournamentRequestSchema(Request):
     def derived(self, loaded: Json, given: Json) -> Json:
         """The fingerprint is stored with an Idempotency-Key. It leaves out defaults, which may change."""
         asked = {field: value for field, value in loaded.items() if given.get(field) is not None}
-        if "rules" in asked:  # In the order of their fields, as stored fingerprints have them.
-            asked["rules"] = orjson.Fragment(orjson.dumps(_fingerprinted(asked["rules"])))
+        if "rules" in asked:
+            asked["rules"] = orjson.Fragment(rules_fingerprint(asked["rules"]))
         usual = (
             {}
             if "games_per_match" in loaded
@@ -124,12 +122,6 @@ class TournamentChangesSchema(TournamentRequestSchema):
 
     def derived(self, loaded: Json, given: Json) -> Json:
         return {name: None for name in self._CLEARABLE if name in given and given[name] is None}
-
-
-def _fingerprinted(rules: Rules) -> Json:
-    """The options that the first release lacked count only where they are in use."""
-    unused = [name for name in LATER_OPTIONS if getattr(rules, name) == getattr(DEFAULT_RULES, name)]
-    return {name: value for name, value in asdict(rules).items() if name not in unused}
 
 
 class EntryRequestSchema(Request):

@@ -10,10 +10,10 @@ from farkle_arena.store.records import Tournament
 from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.seating import seating
 from farkle_arena.views import ladder_mistakes
-from farkle_arena.views.ladder_entries import EntryView
-from farkle_arena.views.leaks import LeaksView, leaks_view
+from farkle_arena.views.ladder_entries import LadderEntryView
+from farkle_arena.views.leaks import LeakExampleView, LeaksView, leaks_view
 from farkle_arena.views.mistakes import MistakeView, mistake_view, worst_mistakes
-from farkle_arena.views.standings import RowView
+from farkle_arena.views.standings import StandingView
 
 MISTAKES_SHOWN, FINDINGS_SHOWN = 6, 3
 
@@ -23,7 +23,7 @@ class Played(NamedTuple):
 
     tournament: Tournament
     entrant: int
-    row: RowView | None
+    row: StandingView | None
 
     @property
     def versions(self) -> list[str]:
@@ -32,7 +32,7 @@ class Played(NamedTuple):
         return [version] if (version := self.tournament.entrants[self.entrant].version) else []
 
 
-class ShownMistake(MistakeView):
+class ShownMistake(LeakExampleView):
     tournament: str
     names: list[str]  # By seat.
 
@@ -63,7 +63,7 @@ class Critique(NamedTuple):
     failed: bool
 
 
-def of_ladder(entry: EntryView) -> Critique | None:
+def of_ladder(entry: LadderEntryView) -> Critique | None:
     """None until the present version has made a move there."""
     rules, bot_id, present = entry["rules"], entry["bot_id"], entry["versions"][-1]
     if present["games"] <= present["forfeits"]:
@@ -129,7 +129,7 @@ def _leaks(view: LeaksView, source: str, path: str, failed: bool) -> ShownLeaks 
     return ShownLeaks(source, path, view["games"], cost, view["exact"], findings, failed)
 
 
-def _shown(view: MistakeView) -> ShownMistake:
+def _shown(view: MistakeView | LeakExampleView) -> ShownMistake:
     tournament, match = store().results.match(view["match_id"])
     seated = [match.sides[side] for side in seating(view["game"], len(match.sides))]
     names = [tournament.entrants[entrant].name for entrant in seated]

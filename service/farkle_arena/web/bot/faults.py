@@ -13,7 +13,7 @@ from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.game import FaultKind
 from farkle_arena.tournament.match import Match, seat_of
 from farkle_arena.views.games import stored_game
-from farkle_arena.views.ladder_entries import EntryView
+from farkle_arena.views.ladder_entries import LadderEntryView
 from farkle_arena.views.sharing import shared
 from farkle_arena.words.faults import mend
 
@@ -50,7 +50,7 @@ def troubles(tournament: Tournament, entrant: int, bot: Bot, has_lost_by_them: b
     )
 
 
-def ladder_troubles(entry: EntryView, bot: Bot) -> list[Trouble]:
+def ladder_troubles(entry: LadderEntryView, bot: Bot) -> list[Trouble]:
     """Those of the present version, in the matches that it keeps and the one that it is playing."""
     kept = entry["versions"][-1]["latest_matches"]
 

@@ -6,7 +6,6 @@ from itertools import permutations
 from typing import NamedTuple
 
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.match import Match
 from farkle_arena.views.standings import StandingView
 
@@ -37,7 +36,7 @@ def cross_table(tournament: Tournament, matches: Sequence[Match], rows: Sequence
     if tournament.format == "gauntlet":
         columns = [row for row in rows if row["bot_id"] == ids[0]]
         rows = [row for row in rows if row["bot_id"] != ids[0]]
-    lines = [(row, [cells.get((row["bot_id"], other["bot_id"])) for other in columns]) for row in paced(rows)]
+    lines = [(row, [cells.get((row["bot_id"], other["bot_id"])) for other in columns]) for row in rows]
     return CrossTable(columns, lines)
 
 
@@ -45,12 +44,12 @@ def _cells(tournament: Tournament, matches: Sequence[Match]) -> dict[tuple[str, 
     """By the ids of the row's bot and the column's."""
     lineup, bots = tournament.lineup, tournament.entrants
     meetings: defaultdict[tuple[int, int], list[Match]] = defaultdict(list)
-    for match in paced(filter(lineup.counts, matches)):
+    for match in filter(lineup.counts, matches):
         for pair in permutations(match.sides, 2):
             meetings[pair].append(match)
     return {
         (bots[entrant].id, bots[rival].id): _cell(tournament, shared, entrant, rival)
-        for (entrant, rival), shared in paced(meetings.items())
+        for (entrant, rival), shared in meetings.items()
     }
 
 
