@@ -5,13 +5,12 @@ from typing import Any, NamedTuple, get_args
 from marshmallow import Schema, fields
 
 from farkle_arena.actions.admission import admit_advice
-from farkle_arena.engine import MAX_DICE, Rules, State
+from farkle_arena.engine import MAX_DICE, State
 from farkle_arena.lab.advice import AdviceJson, advice_json, read_hand
 from farkle_arena.serving.access import bearer_token
 from farkle_arena.serving.context import settings
-from farkle_arena.solver.coach import Coach, Objective, coach_at_hand
+from farkle_arena.solver.coach import Objective, available_coach
 from farkle_arena.solver.holding import Held
-from farkle_arena.solver.slices import finish
 from farkle_arena.system.long_reads import long_read
 from farkle_arena.wire.state import MAX_SCORE
 
@@ -65,8 +64,4 @@ def get_advice(asked: AdviceRequest) -> AdviceJson:
     An arena may keep this route for its admin.
     """
     admit_advice(settings(), bearer_token)
-    return long_read(lambda: advice_json(asked.state, asked.objective, asked.hand, _coach_at_hand))
-
-
-def _coach_at_hand(rules: Rules, seats: int) -> Coach:
-    return finish(coach_at_hand(rules, seats))
+    return long_read(lambda: advice_json(asked.state, asked.objective, asked.hand, available_coach))

@@ -6,7 +6,6 @@ from typing import Annotated, TypedDict
 from farkle_arena.engine import COSMIC, MAX_DICE, SUN, Rules, State, seats_in
 from farkle_arena.solver.coach import Coach, Objective, coach_for
 from farkle_arena.solver.holding import Held, ImpossibleHand, holding
-from farkle_arena.solver.slices import finish
 from farkle_arena.wire import BadValue, MoveJson, dump_move
 from farkle_arena.wire.state import MAX_SCORE
 from farkle_arena.wire.values import read_bool, read_int, read_present
@@ -49,8 +48,8 @@ def advice_json(
         raise BadValue(f"hand.{error.field}", error.problem) from None
     rules, seats = state.rules, len(seats_in(state.players))
     coach = coach_for(rules) if objective == "expected_points" else best_coach(rules, seats)
-    advice = finish(coach.advising(state, objective, moves))
-    risks = finish(coach.farkle_probabilities(state, [move for move, _ in advice.actions]))
+    advice = coach.advise(state, objective, moves)
+    risks = coach.farkle_chances(state, [move for move, _ in advice.actions])
     actions: list[ValuedActionJson] = [
         {**dump_move(move), "value": value, "farkle_probability": risk}
         for (move, value), risk in zip(advice.actions, risks, strict=True)

@@ -38,10 +38,6 @@ def _played(tournament: Tournament, match: int, number: int, choices: bytes) -> 
     return game
 
 
-def steps_of(game: Game) -> list[Step]:
-    return game.steps
-
-
 def stored_step(store: Store, tournament: Tournament, match: int, number: int, index: int) -> Step:
     """One step of a finished game. Every choice makes at least one step, so later choices are not played."""
     choices = store.results.game(tournament, match, number)[: index + 1]

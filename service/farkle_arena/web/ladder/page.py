@@ -17,7 +17,7 @@ from farkle_arena.views.ladders import LadderRowView, LadderView, ladder_summari
 from ..commands import commands
 from ..errors import if_missing
 from ..paging import cursor
-from ..rendering import rendering
+from ..rendering import render
 from ..shared_pages import shared_page
 from .rating_scale import Scale
 
@@ -65,8 +65,8 @@ def ladder_page(rules: str) -> AnyResponse:
     rows = standings.rows[(number - 1) * ROWS_A_PAGE : number * ROWS_A_PAGE]
     board = Board(standings.ladder, ladder_summaries(store(), settings()), rows, standings.roster)
     how = commands(ladder=rules)
-    render = partial(
-        rendering,
+    page = partial(
+        render,
         "ladder/page",
         board=board,
         description=PRESETS[rules].description,
@@ -75,7 +75,7 @@ def ladder_page(rules: str) -> AnyResponse:
         pages=pages,
         commands=how,
     )
-    return shared_page(subject_of(rules), ("page", number, board.roster, *how.values()), render, live=True)
+    return shared_page(subject_of(rules), ("page", number, board.roster, *how.values()), page, live=True)
 
 
 def leading_board() -> Board | None:
