@@ -16,7 +16,7 @@ from farkle_arena.wire.state import MAX_SCORE
 
 from .games import EXAMPLE_STATE, AboutState
 from .shapes.replies import face, flag, whole
-from .shapes.requests import Readable, Word
+from .shapes.requests import ChoiceField, Readable
 from .smorest import FastBlueprint
 
 blueprint = FastBlueprint("advice", "Value a position's moves. No token, and nothing is stored.")
@@ -48,7 +48,7 @@ class AdviceRequestSchema(AboutState):
     loads_into = AdviceRequest
     example = {"state": EXAMPLE_STATE}
 
-    objective = Word(
+    objective = ChoiceField(
         get_args(Objective),
         load_default=None,
         about="By default `win_probability` for a preset, else `expected_points`.",

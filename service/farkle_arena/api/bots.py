@@ -33,7 +33,7 @@ from .shapes.bots import (
     BotRequestSchema,
     RotationSchema,
 )
-from .shapes.requests import Text
+from .shapes.requests import TextField
 from .smorest import Blueprint
 
 blueprint = Blueprint("bots", "Register bots. Reading is public; a URL is for its owner's eyes.", stored=True)
@@ -192,7 +192,9 @@ class FaultsRequest(PageRequest):
 class FaultsQuery(PageQuery):
     loads_into = FaultsRequest
 
-    tournament = Text("a tournament's id", load_default=None, about="An id: only the faults in that one.")
+    tournament = TextField(
+        "a tournament's id", load_default=None, about="An id: only the faults in that one."
+    )
 
 
 @blueprint.operation("GET", f"{_ONE}/faults", token="required", refuses=(403,))

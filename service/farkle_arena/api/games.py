@@ -11,7 +11,7 @@ from farkle_arena.lab import referee
 from farkle_arena.wire import BadValue, MoveJson, StateJson, dump_state, moves_fragment
 from farkle_arena.wire.state import MAX_PLAYER_NAME
 
-from .shapes.requests import Flag, Name, Request, Secret, Several, Whole
+from .shapes.requests import BooleanField, IntegerField, ListField, NameField, Request, SecretField
 from .shapes.rules import RulesField
 from .shapes.typed import ActionField, DiceField, StateField, SunDieField
 from .smorest import FastBlueprint
@@ -35,10 +35,10 @@ class GameRequestSchema(Request):
     loads_into = GameRequest
     example = {"players": ["Ann", "Bob"], "rules": "farkle"}
 
-    players = Several(Name(MAX_PLAYER_NAME), MIN_PLAYERS, MAX_PLAYERS, required=True, about="Names.")
+    players = ListField(NameField(MAX_PLAYER_NAME), MIN_PLAYERS, MAX_PLAYERS, required=True, about="Names.")
     rules = RulesField()
-    first = Whole(0, MAX_PLAYERS - 1, load_default=0, about="The seat that throws first.")
-    random_first = Flag(load_default=False, about="Let the server choose the first seat.")
+    first = IntegerField(0, MAX_PLAYERS - 1, load_default=0, about="The seat that throws first.")
+    random_first = BooleanField(load_default=False, about="Let the server choose the first seat.")
 
 
 class AboutState(Request):
@@ -63,7 +63,9 @@ class AdvanceRequestSchema(AboutState):
     action = ActionField()
     dice = DiceField(load_default=None, about="What the action's throw showed. Without it the server throws.")
     sun_die = SunDieField()
-    seed = Secret(load_default=None, about="Fixes the throw, unless `dice` does. Use a new one for each.")
+    seed = SecretField(
+        load_default=None, about="Fixes the throw, unless `dice` does. Use a new one for each."
+    )
 
 
 class PositionJson(TypedDict):

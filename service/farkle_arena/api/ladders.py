@@ -24,7 +24,7 @@ from farkle_arena.wire.values import shown
 
 from .paging import Page, PageQuery, PageRequest, offset_page
 from .results import CSV_REPLY, LeaksQuery, LeaksRequest, MistakesQuery, MistakesRequest, csv_reply
-from .shapes.requests import BotReference, Word
+from .shapes.requests import BotReference, ChoiceField
 from .smorest import Blueprint
 
 blueprint = Blueprint(
@@ -43,7 +43,7 @@ class LadderRequest(PageRequest):
 class LadderQuery(PageQuery):
     loads_into = LadderRequest
 
-    format = Word(("json", "csv"), load_default="json", about="CSV has every row.")
+    format = ChoiceField(("json", "csv"), load_default="json", about="CSV has every row.")
 
 
 class LadderMistakesQuery(MistakesQuery):

@@ -14,7 +14,7 @@ from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
 from .replies import to_json
-from .shapes.requests import Readable, Request, Whole
+from .shapes.requests import IntegerField, Readable, Request
 
 Item = TypeVar("Item")
 Found = TypeVar("Found")
@@ -47,7 +47,7 @@ class _Cursor(Readable, fields.String):
 class PageQuery(Request):
     loads_into: ClassVar[Callable[..., Any]] = PageRequest
 
-    limit = Whole(1, 1000, load_default=100)
+    limit = IntegerField(1, 1000, load_default=100)
     cursor = _Cursor(load_default=None, about="The `next_cursor` of the page before.")
 
 

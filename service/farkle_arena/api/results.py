@@ -22,7 +22,7 @@ from farkle_arena.wire.values import shown
 
 from .paging import Page, PageQuery, PageRequest, offset_page
 from .shapes.derived import schema_of
-from .shapes.requests import BotReference, Request, Whole, Word
+from .shapes.requests import BotReference, ChoiceField, IntegerField, Request
 from .smorest import Blueprint
 from .tournaments import ONE
 
@@ -43,7 +43,7 @@ class StandingsRequest:
 class StandingsQuery(Request):
     loads_into = StandingsRequest
 
-    format = Word(("json", "csv"), load_default="json")
+    format = ChoiceField(("json", "csv"), load_default="json")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class MistakesRequest(PageRequest):
 class MistakesQuery(PageQuery):
     loads_into = MistakesRequest
 
-    limit = Whole(1, 100, load_default=10)
+    limit = IntegerField(1, 100, load_default=10)
     bot = BotReference(load_default=None, about="An id or a name. Without it, every bot's.")
 
 

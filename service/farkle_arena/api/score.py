@@ -7,7 +7,7 @@ import orjson
 from farkle_arena.engine import DEFAULT_RULES, Dice, IllegalMove, ImpossibleThrow, Rules
 from farkle_arena.wire import BadValue, ScoreJson, score_json
 
-from .shapes.requests import Request, Several
+from .shapes.requests import ListField, Request
 from .shapes.rules import PresetName, RulesField
 from .shapes.typed import DiceField, DiceText, SunDieField
 from .smorest import FastBlueprint
@@ -51,7 +51,7 @@ class BatchRequestSchema(Request):
     loads_into = BatchRequest
     example = {"rolls": [[1, 5, 5], [2, 3, 4, 6]], "rules": "five-dice"}
 
-    rolls = Several(DiceField(throw=True), 0, MAX_ROLLS, required=True)
+    rolls = ListField(DiceField(throw=True), 0, MAX_ROLLS, required=True)
     rules = RulesField()
 
 

@@ -13,7 +13,7 @@ from farkle_arena.wire import BadValue
 from farkle_arena.wire.state import MAX_PLAYER_NAME, MAX_SCORE
 
 from .games import AboutState, PositionJson, position_json
-from .shapes.requests import Name, Secret, Share, Whole, Word
+from .shapes.requests import ChoiceField, IntegerField, NameField, SecretField, ShareField
 from .smorest import FastBlueprint
 
 blueprint = FastBlueprint("table", "Keep the score at a real table. No token, and nothing is stored.")
@@ -33,8 +33,8 @@ class RecordRequestSchema(AboutState):
     loads_into = RecordRequest
     example = {"state": _EXAMPLE_STATE, "points": 650}
 
-    points = Whole(0, MAX_SCORE, required=True, about="All that the turn banked, or 0 for a farkle.")
-    dice_left = Whole(
+    points = IntegerField(0, MAX_SCORE, required=True, about="All that the turn banked, or 0 for a farkle.")
+    dice_left = IntegerField(
         1,
         MAX_DICE,
         load_default=None,
@@ -51,7 +51,7 @@ class JoinRequestSchema(AboutState):
     loads_into = JoinRequest
     example = {"state": _EXAMPLE_STATE, "name": "Dee"}
 
-    name = Name(MAX_PLAYER_NAME, required=True)
+    name = NameField(MAX_PLAYER_NAME, required=True)
 
 
 class LeaveRequest(NamedTuple):
@@ -63,7 +63,7 @@ class LeaveRequestSchema(AboutState):
     loads_into = LeaveRequest
     example = {"state": _EXAMPLE_STATE, "player": 1}
 
-    player = Whole(0, MAX_PLAYERS - 1, required=True, about="A seat.")
+    player = IntegerField(0, MAX_PLAYERS - 1, required=True, about="A seat.")
 
 
 class AutoplayRequest(NamedTuple):
@@ -77,9 +77,11 @@ class AutoplayRequestSchema(AboutState):
     loads_into = AutoplayRequest
     example = {"state": _EXAMPLE_STATE, "bot": "cautious"}
 
-    bot = Word(list(HOUSE_BOTS), required=True, about="A house bot.")
-    mistakes = Share(load_default=0.0, about="How often it picks at random.")
-    seed = Secret(load_default=None, about="Fixes the turn's dice and picks. Use a new one for each turn.")
+    bot = ChoiceField(list(HOUSE_BOTS), required=True, about="A house bot.")
+    mistakes = ShareField(load_default=0.0, about="How often it picks at random.")
+    seed = SecretField(
+        load_default=None, about="Fixes the turn's dice and picks. Use a new one for each turn."
+    )
 
 
 @blueprint.operation("POST", "/v1/games/record")

@@ -97,7 +97,7 @@ def _practice_fault(bot: Bot, sighting: Sighting, private: bool) -> PingFaultVie
 
 
 def _made_public(fault: PingFault) -> PingFault:
-    """Without the reply or its status. Only `unreachable` has causes that its kind does not tell apart."""
+    """Hides the bot's reply and its status. Only `unreachable` keeps its detail, which names the cause."""
     happened = WHAT_HAPPENED[fault.kind]
     detail = fault.detail if fault.kind == "unreachable" else f"{happened[0].upper()}{happened[1:]}."
     return PingFault(fault.kind, detail, quote="", status=None, reply=None)

@@ -88,7 +88,7 @@ def entry_view(store: Store, rules: str, bot_id: str) -> LadderEntryView:
 
 
 def _rank(store: Store, rules: str, own: Row) -> int | None:
-    """The bot's own row is newer than the shared standings may be."""
+    """Places the bot by its newest rating, since the cached standings may have an older one."""
     if own.status != "ranked":
         return None
     rows = standings_of(store, rules).rows

@@ -91,7 +91,7 @@ def standings_of(store: Store, rules: str) -> CachedLadder:
 
 
 def standings_csv(store: Store, rules: str) -> bytes:
-    """Every row."""
+    """The whole ladder, since a CSV file has no pages."""
     standings = standings_of(store, rules)
     return shared(
         subject_of(rules),
@@ -103,12 +103,12 @@ def standings_csv(store: Store, rules: str) -> bytes:
 
 
 def subject_of(rules: str) -> str:
-    """What a ladder's long computations are counted under."""
+    """The name under which a ladder's long reads are limited and cached."""
     return f"ladder {rules}"
 
 
 def row_view(one: Row, name: str, house: bool, away: Collection[str] = ()) -> LadderRowView:
-    """Being among the `away` changes a row's status and nothing else."""
+    """A bot whose id is in `away` is shown as paused, and keeps its rank and rating."""
     return {
         "rank": one.rank,
         "bot_id": one.bot_id,

@@ -17,7 +17,7 @@ from .sharing import cache_key, shared
 from .spreadsheets import Columns, as_csv
 from .versions import versions_played
 
-_ROW_BYTES = 2800  # In memory, in all three forms.
+_ROW_BYTES = 2800  # In memory, as a view, as JSON and as CSV.
 
 
 class LatencyView(TypedDict):

@@ -9,9 +9,9 @@ from farkle_arena.tournament.match import Match
 
 
 def versions_played(tournament: Tournament, matches: Iterable[Match]) -> list[list[str]]:
-    """By entrant, the versions that answered in these matches, led by the one it started with if that did.
+    """For each entrant, the versions that answered in these matches, with its starting version first.
 
-    An entrant that answered nothing has the one that it started with. One from before versions has none.
+    An entrant that answered nothing has its starting version. An entrant with no version has an empty list.
     """
     answered: list[dict[str, None]] = [{} for _ in tournament.entrants]
     for match in matches:
@@ -29,6 +29,6 @@ def _in_order(first: str | None, answered: Iterable[str]) -> list[str]:
 
 
 def version_in_match(store: Store, tournament: Tournament, match: int, entrant: int) -> str | None:
-    """None if it changed during that match, since a game may then have been played by both."""
+    """None if the version changed during that match, since two versions may then have played one game."""
     versions = versions_played(tournament, store.results.some_matches(tournament, match, 1))[entrant]
     return versions[0] if len(versions) == 1 else None

@@ -21,7 +21,7 @@ from farkle_arena.views.bots import BotWithSecretView
 from farkle_arena.wire import BadValue
 
 from .replies import Field
-from .requests import Name, Readable, Request, Whole, Word
+from .requests import ChoiceField, IntegerField, NameField, Readable, Request
 
 
 def _unlike_an_id(name: str) -> None:
@@ -44,7 +44,7 @@ class _Url(Readable, fields.String):
         return url
 
 
-class VersionField(Name):
+class VersionField(NameField):
     """A label, which may be sent as a whole number."""
 
     def __init__(self, **options: Any) -> None:
@@ -61,20 +61,22 @@ class BotRequestSchema(Request):
     example = {"name": "my-bot", "url": "http://127.0.0.1:8001/"}
     echoed = tuple(BotWithSecretView.__annotations__)
 
-    name = Name(
+    name = NameField(
         lambda: settings().max_name_length, _unlike_an_id, required=True, about="Unique, ignoring case."
     )
-    kind = Word(
+    kind = ChoiceField(
         ("http", "connected"), load_default="http", about="A connected bot polls for its calls. It is fixed."
     )
     url = _Url(
         load_default=None,
         about="Where each decision is posted. An http bot needs one; a connected one has none.",
     )
-    max_concurrency = Whole(
+    max_concurrency = IntegerField(
         1, MAX_CONCURRENCY, load_default=DEFAULT_CONCURRENCY, about="Calls in flight, over all tournaments."
     )
-    batch_size = Whole(1, MAX_BATCH_SIZE, load_default=1, about="Above 1, each call is an array of requests.")
+    batch_size = IntegerField(
+        1, MAX_BATCH_SIZE, load_default=1, about="Above 1, each call is an array of requests."
+    )
     version = VersionField(
         load_default=DEFAULT_VERSION,
         about="Any short label. Change it with the bot's code.",
@@ -95,6 +97,6 @@ class RotationSchema(Request):
     example = {"keep_old_seconds": 86_400}
     may_be_empty = True
 
-    keep_old_seconds = Whole(
+    keep_old_seconds = IntegerField(
         0, MAX_KEEP_OLD_SECONDS, load_default=0, about="Calls are signed with both secrets for so long."
     )

@@ -12,19 +12,19 @@ from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import read_bool, read_int, read_object, shown
 
 from .bots import VersionField
-from .requests import Flag, Readable, Request, Several, Text, Whole
+from .requests import BooleanField, IntegerField, ListField, Readable, Request, TextField
 
 MOST_ANSWERS = 256  # In one poll.
 _LONGEST_PAUSE_MS = 10**12
 
 
 class AnswerSchema(Request):
-    call_id = Text("a call's id", required=True)
+    call_id = TextField("a call's id", required=True)
     reply = fields.Raw(metadata={"description": "What an HTTP bot would reply: an array for a batch."})
-    error = Text("text", about="Instead of a reply: what went wrong. It is a `bad_reply`.")
-    late = Flag(about="Instead of a reply: the bot gave none in time. It is a `timeout`.")
-    away = Flag(about="Instead of a reply: hands the call back, as an HTTP bot's 503 does.")
-    retry_after_ms = Whole(0, _LONGEST_PAUSE_MS, about="With `away`: as an HTTP bot's `Retry-After`.")
+    error = TextField("text", about="Instead of a reply: what went wrong. It is a `bad_reply`.")
+    late = BooleanField(about="Instead of a reply: the bot gave none in time. It is a `timeout`.")
+    away = BooleanField(about="Instead of a reply: hands the call back, as an HTTP bot's 503 does.")
+    retry_after_ms = IntegerField(0, _LONGEST_PAUSE_MS, about="With `away`: as an HTTP bot's `Retry-After`.")
 
 
 class _Answer(Readable, fields.Nested):
@@ -58,10 +58,10 @@ class PollSchema(Request):
     }
     carries_replies = True
 
-    answers = Several(
+    answers = ListField(
         _Answer(AnswerSchema), 0, MOST_ANSWERS, load_default=list, about="A late or unknown one is ignored."
     )
-    wait_ms = Whole(0, MAX_WAIT_MS, load_default=DEFAULT_WAIT_MS, about="How long to wait for calls.")
+    wait_ms = IntegerField(0, MAX_WAIT_MS, load_default=DEFAULT_WAIT_MS, about="How long to wait for calls.")
     version = VersionField(
         load_default=None, about="If the bot's is another, the poll is refused, answers and all."
     )

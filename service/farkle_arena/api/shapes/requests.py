@@ -115,7 +115,7 @@ class Size(validate.Validator):
         return validate.Length(self.min, self.max)(value)
 
 
-class Whole(Readable, fields.Integer):
+class IntegerField(Readable, fields.Integer):
     def __init__(self, low: int, high: int, *checks: Callable[[int], None], **options: Any) -> None:
         super().__init__(validate=[validate.Range(low, high), *checks], **options)
         self._low, self._high = low, high
@@ -124,7 +124,7 @@ class Whole(Readable, fields.Integer):
         return read_int(value, path, self._low, self._high)
 
 
-class Share(Readable, fields.Float):
+class ShareField(Readable, fields.Float):
     def __init__(self, **options: Any) -> None:
         super().__init__(validate=validate.Range(0, 1), **options)
 
@@ -132,12 +132,12 @@ class Share(Readable, fields.Float):
         return read_share(value, path)
 
 
-class Flag(Readable, fields.Boolean):
+class BooleanField(Readable, fields.Boolean):
     def read(self, value: Any, path: str) -> bool:
         return read_bool(value, path)
 
 
-class Word(Readable, fields.String):
+class ChoiceField(Readable, fields.String):
     """One of a few words, however it is typed."""
 
     def __init__(self, words: Sequence[str], **options: Any) -> None:
@@ -148,7 +148,7 @@ class Word(Readable, fields.String):
         return read_word(value, path, self._words)
 
 
-class Name(Readable, fields.String):
+class NameField(Readable, fields.String):
     """One line of visible text, trimmed."""
 
     def __init__(
@@ -161,7 +161,7 @@ class Name(Readable, fields.String):
         return read_name(value, path, self._size.max)
 
 
-class Secret(Readable, fields.String):
+class SecretField(Readable, fields.String):
     """A seed or an entry code. It is taken as it is, and never quoted."""
 
     def __init__(self, **options: Any) -> None:
@@ -174,7 +174,7 @@ class Secret(Readable, fields.String):
         return str(value)
 
 
-class Text(Readable, fields.String):
+class TextField(Readable, fields.String):
     """Any text. `what` says what it stands for, when something else is sent."""
 
     def __init__(self, what: str, **options: Any) -> None:
@@ -187,12 +187,12 @@ class Text(Readable, fields.String):
         return value
 
 
-class BotReference(Text):
+class BotReference(TextField):
     def __init__(self, **options: Any) -> None:
         super().__init__("a bot's id or name", **options)
 
 
-class Time(Readable, fields.String):
+class TimeField(Readable, fields.String):
     """A time with its zone, loaded as seconds since the epoch."""
 
     def __init__(self, **options: Any) -> None:
@@ -202,7 +202,7 @@ class Time(Readable, fields.String):
         return read_time(value, path)
 
 
-class Several(Readable, fields.List[Any]):
+class ListField(Readable, fields.List[Any]):
     """A list. Its length is checked before any item is read, and the first bad item is the one named."""
 
     def __init__(self, item: Readable, fewest: int, most: int | Callable[[], int], **options: Any) -> None:

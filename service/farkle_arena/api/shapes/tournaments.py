@@ -22,13 +22,24 @@ from farkle_arena.wire.values import shown
 
 from .derived import descriptions
 from .replies import Field
-from .requests import BotReference, Name, Readable, Request, Secret, Several, Text, Time, Whole, Word
+from .requests import (
+    BotReference,
+    ChoiceField,
+    IntegerField,
+    ListField,
+    NameField,
+    Readable,
+    Request,
+    SecretField,
+    TextField,
+    TimeField,
+)
 from .rules import RulesField
 
 _ABOUT = descriptions(TournamentView)
 
 
-class _Entrants(Several):
+class _Entrants(ListField):
     def items(self, value: Any, path: str) -> list[Any]:
         if not isinstance(value, list):
             raise BadValue(path, f"must be a list of bots' ids or names, not {shown(value)}")
@@ -46,27 +57,27 @@ class TournamentRequestSchema(Request):
     }
     echoed = tuple(TournamentView.__annotations__)
 
-    name = Name(lambda: settings().max_name_length, required=True)
+    name = NameField(lambda: settings().max_name_length, required=True)
     bots = _Entrants(
         BotReference(), 0, lambda: settings().max_entrants, load_default=list, about=_ABOUT["bots"]
     )
     rules = RulesField()
-    format = Word(FORMATS, load_default="round_robin")
-    rounds = Whole(1, 1000, load_default=None, about=_ABOUT["rounds"])
-    players_per_game = Whole(MIN_SEATS, MAX_SEATS, load_default=2, about=_ABOUT["players_per_game"])
-    games_per_match = Whole(2, 10**9, about=_ABOUT["games_per_match"])
-    timeout_ms = Whole(
+    format = ChoiceField(FORMATS, load_default="round_robin")
+    rounds = IntegerField(1, 1000, load_default=None, about=_ABOUT["rounds"])
+    players_per_game = IntegerField(MIN_SEATS, MAX_SEATS, load_default=2, about=_ABOUT["players_per_game"])
+    games_per_match = IntegerField(2, 10**9, about=_ABOUT["games_per_match"])
+    timeout_ms = IntegerField(
         MIN_TIMEOUT_MS, MAX_TIMEOUT_MS, load_default=DEFAULT_TIMEOUT_MS, about=_ABOUT["timeout_ms"]
     )
-    seed = Secret(load_default=None, about=_ABOUT["seed"])
-    starts_at = Time(load_default=None, about=_ABOUT["starts_at"])
-    entry = Word(("closed", "open"), load_default="closed", about=_ABOUT["entry"])
-    rank_by = Word(RANK_BY, load_default="skill", about=_ABOUT["rank_by"])
-    entry_code = Secret(
+    seed = SecretField(load_default=None, about=_ABOUT["seed"])
+    starts_at = TimeField(load_default=None, about=_ABOUT["starts_at"])
+    entry = ChoiceField(("closed", "open"), load_default="closed", about=_ABOUT["entry"])
+    rank_by = ChoiceField(RANK_BY, load_default="skill", about=_ABOUT["rank_by"])
+    entry_code = SecretField(
         load_default=None,
         about="What an entry to an open tournament must quote. Case and spacing do not count.",
     )
-    follows = Text(
+    follows = TextField(
         "a tournament's id",
         load_default=None,
         about="An earlier tournament of yours, whose page then links to this one as its next round.",
@@ -129,4 +140,4 @@ class EntryRequestSchema(Request):
     example = {"bot": "max-score"}
 
     bot = BotReference(required=True, about="An id or a name.")
-    entry_code = Secret(load_default=None)
+    entry_code = SecretField(load_default=None)

@@ -11,7 +11,7 @@ from farkle_arena.wire.state import MAX_PLAYER_NAME, MAX_SCORE, PHASES, STATE_VE
 from farkle_arena.wire.values import read_face
 
 from .replies import Field, Reply, face, flag, many, one, whole, word
-from .requests import Name, Readable
+from .requests import NameField, Readable
 from .rules import RulesField
 
 
@@ -65,7 +65,7 @@ def _dice(about: str = "") -> Field:
 
 
 class TypedPlayerSchema(Schema):
-    name = Name(MAX_PLAYER_NAME)
+    name = NameField(MAX_PLAYER_NAME)
     score = _count(-MAX_SCORE, required=True)
     on_board = flag("By default, whether the score is above 0.", required=False)
     crosses = _count()
