@@ -4,7 +4,7 @@
 >>> farkle.score([1, 5, 5], rules="five-dice").points
 200
 
-docs/python.md describes the library. Each name is loaded when it is first used.
+docs/reference/python.md describes the library. Each name is loaded when it is first used.
 """
 
 from importlib import import_module

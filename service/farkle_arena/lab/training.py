@@ -197,7 +197,7 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         return mask
 
     def _observation(self, state: State, seat: int) -> Observation:
-        """docs/python.md gives the layout."""
+        """docs/reference/python.md gives the layout."""
         target, offer = self.rules.target, state.offer
         figures: list[float] = [state.phase == phase for phase in _DECIDING]
         figures += (state.turn_points / target, len(state.roll))

@@ -1,4 +1,4 @@
-"""Dice that anyone can derive again from a tournament's seed. docs/promises.md has the method."""
+"""Dice that anyone can derive again from a tournament's seed. See docs/internals/skill.md."""
 
 import hashlib
 
