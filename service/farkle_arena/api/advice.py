@@ -15,8 +15,8 @@ from farkle_arena.system.long_reads import long_read
 from farkle_arena.wire.state import MAX_SCORE
 
 from .games import EXAMPLE_STATE, AboutState
-from .shapes.replies import face, flag, whole
 from .shapes.requests import ChoiceField, Readable
+from .shapes.spec_fields import face, flag, whole
 from .smorest import FastBlueprint
 
 blueprint = FastBlueprint("advice", "Value a position's moves. No token, and nothing is stored.")

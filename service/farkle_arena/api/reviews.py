@@ -15,8 +15,8 @@ from farkle_arena.views.sharing import POSTED_GAMES, computing
 
 from .shapes.derived import schema_of
 from .shapes.events import EventJson
-from .shapes.replies import one
 from .shapes.requests import Readable, Request
+from .shapes.spec_fields import one
 from .shapes.typed import StateField
 from .smorest import FastBlueprint
 

@@ -20,7 +20,7 @@ from .queries import RULES_PARAMETER, heed_query, takes_rules
 from .replies import reply_schema, respond
 from .shapes import requests
 from .shapes.derived import schema_of
-from .shapes.replies import Either
+from .shapes.spec_fields import Either
 
 View = Callable[..., Any]
 Decorator = Callable[[View], View]

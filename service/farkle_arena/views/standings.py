@@ -168,6 +168,3 @@ def _row_view(tournament: Tournament, row: Row, versions: list[str]) -> Standing
         "version": versions[0] if versions else None,
         "versions": versions or None,
     }
-
-
-RowView = StandingView

@@ -20,8 +20,8 @@ from farkle_arena.store.bots import folded
 from farkle_arena.views.bots import BotWithSecretView
 from farkle_arena.wire import BadValue
 
-from .replies import Field
 from .requests import ChoiceField, IntegerField, NameField, Readable, Request
+from .spec_fields import Field
 
 
 def _unlike_an_id(name: str) -> None:

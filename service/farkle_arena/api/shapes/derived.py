@@ -32,8 +32,8 @@ from farkle_arena.views.times import Timestamp
 from farkle_arena.wire import MoveJson, RulesJson
 
 from .events import EventJson
-from .replies import Either, Field, Reply
 from .rules import RulesSchema
+from .spec_fields import Either, Field, OpenSchema
 
 _SCALARS: dict[type, type[Field]] = {
     str: fields.String,
@@ -59,7 +59,7 @@ def schema_of(reply_type: Any) -> type[Schema]:
         shape[name] = _field(hint, arguments, required=True)
         if (declared, name) in _NEVER_NULL:
             shape[name].allow_none = False
-    return type(_name(reply_type), (Reply,), shape)
+    return type(_name(reply_type), (OpenSchema,), shape)
 
 
 def descriptions(reply_type: type) -> dict[str, str]:

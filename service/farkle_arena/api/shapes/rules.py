@@ -10,12 +10,12 @@ from farkle_arena.wire import read_preset, read_rules
 from farkle_arena.wire.option_kinds import FACE_KEYS, Group, Kind, PointsByFace
 from farkle_arena.wire.rule_options import RULES
 
-from .replies import Either, Field, Reply, one, text
 from .requests import Readable
+from .spec_fields import Either, Field, OpenSchema, one, text
 
 
 def _schema(name: str, full: bool, shape: dict[str, Any]) -> type[Schema]:
-    return type(name, (Reply,), shape) if full else type(f"{name}Changes", (Schema,), shape)
+    return type(name, (OpenSchema,), shape) if full else type(f"{name}Changes", (Schema,), shape)
 
 
 def _group_schema(group: Group, full: bool) -> type[Schema]:
@@ -65,9 +65,3 @@ class RulesField(Readable, Either):
 class PresetName(Readable, fields.String):
     def read(self, value: Any, path: str) -> Rules:
         return read_preset(value, path)
-
-
-class PresetSchema(Reply):
-    name = text()
-    description = text()
-    rules = one(RulesSchema)

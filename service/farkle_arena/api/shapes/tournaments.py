@@ -21,7 +21,6 @@ from farkle_arena.wire.rules import rules_fingerprint
 from farkle_arena.wire.values import shown
 
 from .derived import descriptions
-from .replies import Field
 from .requests import (
     BotReference,
     ChoiceField,
@@ -35,6 +34,7 @@ from .requests import (
     TimeField,
 )
 from .rules import RulesField
+from .spec_fields import Field
 
 _ABOUT = descriptions(TournamentView)
 

@@ -10,9 +10,9 @@ from farkle_arena.wire.actions import ACTION_TYPES
 from farkle_arena.wire.state import MAX_PLAYER_NAME, MAX_SCORE, PHASES, STATE_VERSION
 from farkle_arena.wire.values import read_face
 
-from .replies import Field, Reply, face, flag, many, one, whole, word
 from .requests import NameField, Readable
 from .rules import RulesField
+from .spec_fields import Field, OpenSchema, face, flag, many, one, whole, word
 
 
 class DiceField(Readable, fields.List[int]):
@@ -106,7 +106,7 @@ class StateField(Readable, fields.Nested):
         return read_state(value, path)
 
 
-class ActionSchema(Reply):
+class ActionSchema(OpenSchema):
     type = word(ACTION_TYPES)
     keep = _dice("The dice to set aside, in phase `keep`.")
     target = whole("The seat to cross.", null=True, required=False, within=(0, MAX_PLAYERS - 1))

@@ -7,7 +7,6 @@ from farkle_arena.lab.findings import cost_words
 from farkle_arena.lab.leaks import LeakKind
 from farkle_arena.serving.context import store
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.seating import seating
 from farkle_arena.views import ladder_mistakes
 from farkle_arena.views.ladder_entries import LadderEntryView
@@ -75,7 +74,7 @@ def of_ladder(entry: LadderEntryView) -> Critique | None:
     if not (leaks := _leaks(view, f"the {rules} ladder", f"/v1/ladders/{rules}", failed)):
         return None
     worst = ladder_mistakes.worst_mistakes(store(), rules, bot_id, MISTAKES_SHOWN)
-    return Critique([entry["version"]], leaks, list(map(_shown, paced(worst))), True, failed)
+    return Critique([entry["version"]], leaks, list(map(_shown, worst)), True, failed)
 
 
 def of_tournaments(newest_first: Sequence[Played], present: str | None) -> Critique | None:
@@ -107,7 +106,7 @@ def _worst_mistakes(chosen: Sequence[Played]) -> list[ShownMistake]:
         for mistake in worst_mistakes(store(), tournament, [entrant], MISTAKES_SHOWN)
     ]
     worst = sorted(kept, key=lambda one: -one[0].cost)[:MISTAKES_SHOWN]
-    return [_shown(mistake_view(store(), tournament, mistake)) for mistake, tournament in paced(worst)]
+    return [_shown(mistake_view(store(), tournament, mistake)) for mistake, tournament in worst]
 
 
 def _latest_leaks(chosen: Sequence[Played]) -> ShownLeaks | None:

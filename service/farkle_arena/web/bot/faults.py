@@ -9,7 +9,6 @@ from farkle_arena.store.bots import Bot
 from farkle_arena.store.faults import KeptFault
 from farkle_arena.store.ladder_change import label_of
 from farkle_arena.store.records import Tournament
-from farkle_arena.system.pacing import paced
 from farkle_arena.tournament.game import FaultKind
 from farkle_arena.tournament.match import Match, seat_of
 from farkle_arena.views.games import stored_game
@@ -35,7 +34,7 @@ def troubles(tournament: Tournament, entrant: int, bot: Bot, has_lost_by_them: b
     """The commonest first. `has_lost_by_them` is whether the standings count faults or forfeits."""
 
     def read() -> list[Trouble]:
-        faults = list(paced(store().faults.latest(bot.id, tournament.id)))
+        faults = list(store().faults.latest(bot.id, tournament.id))
         found = _by_kind(bot, faults)
         if not found and has_lost_by_them and (example := _forfeited(tournament, entrant)):
             found.append(Trouble(None, mend("unreachable", None, 1, bot.connected), example))
@@ -55,7 +54,7 @@ def ladder_troubles(entry: LadderEntryView, bot: Bot) -> list[Trouble]:
     kept = entry["versions"][-1]["latest_matches"]
 
     def read() -> list[Trouble]:
-        faults = list(paced(store().faults.on_ladder(bot.id, entry["rules"])))
+        faults = list(store().faults.on_ladder(bot.id, entry["rules"]))
         played_in = {
             tournament.id
             for tournament in store().results.tournaments(

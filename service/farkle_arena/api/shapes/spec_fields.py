@@ -11,9 +11,11 @@ from farkle_arena.wire import Json
 Field = fields.Field[Any]
 
 
-class Reply(Schema):
+class OpenSchema(Schema):
+    """Allows unknown fields, because later releases may add some and generated clients must accept them."""
+
     class Meta:
-        unknown = INCLUDE  # Later releases may add fields, and generated clients must accept them.
+        unknown = INCLUDE
 
 
 class Either(Field):
