@@ -1,7 +1,5 @@
 """What public reads compute: how often, and how many at once. Nothing here is timed."""
 
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -195,27 +193,3 @@ def test_a_few_wait_for_room_and_the_rest_are_refused_at_once(monkeypatch):
     for reader in readers:
         reader.join()
     assert outcomes == ["busy"] * 3 + ["done"] * 2
-
-
-FULL_COLLECTIONS = """
-import gc
-from farkle_arena.system import collector
-
-gc.collect()
-collector.space_out_full_collections()
-for collector._FULL_COLLECTION_SECONDS in (0, 60):
-    gc.collect()
-    before = gc.get_stats()[2]["collections"]
-    held = [[] for _ in range(300_000)]
-    print(gc.get_stats()[2]["collections"] > before)
-    del held
-"""
-
-
-def output_of(program):
-    return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
-
-
-@pytest.mark.skipif(sys.version_info >= (3, 14), reason="Its collector may work in increments.")
-def test_a_full_collection_waits_until_it_is_due():
-    assert output_of(FULL_COLLECTIONS).split() == ["True", "False"]

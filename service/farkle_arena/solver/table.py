@@ -94,8 +94,3 @@ class Table:
             chase.reshape(-1, rules.dice + 1),
             header["exact"],
         )
-
-    @classmethod
-    def unpacking(cls, stored: bytes) -> Sliced["Table"]:  # TRANSITION
-        yield
-        return cls.from_bytes(stored)

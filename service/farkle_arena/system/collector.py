@@ -1,7 +1,6 @@
 """How often each kind of process has Python look for garbage."""
 
 import gc
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -28,20 +27,3 @@ def spare_the_collector() -> None:
     """
     gc.freeze()
     gc.set_threshold(_SELDOM)
-
-
-def space_out_full_collections() -> None:
-    """Have this process's collector walk all of its objects once a minute at most.
-
-    Such a pass cannot give way, and long work, which holds many objects, would set one off every second.
-    """
-    young, middle, usual = gc.get_threshold()
-    due = 0.0
-
-    def steer(_phase: str, collection: dict[str, int]) -> None:
-        nonlocal due
-        if collection["generation"] == 2:
-            due = time.monotonic() + _FULL_COLLECTION_SECONDS
-        gc.set_threshold(young, middle, usual if time.monotonic() >= due else 2**31 - 1)
-
-    gc.callbacks.append(steer)

@@ -67,9 +67,7 @@ def most_rounds(size: int) -> int:
     return max(size - 1 + size % 2, 0)
 
 
-def next_pairings(
-    field: Field, played: Sequence[Match], _pause: object = None, rank_by: RankBy = "wins"
-) -> list[Pairing]:  # TRANSITION
+def next_pairings(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Pairing]:
     """The matches to play once those so far have ended; none when the tournament is over."""
     if field.format == "round_robin":
         return round_robin(field, played)
