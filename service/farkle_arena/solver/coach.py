@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from farkle_arena.engine import PRESETS, Move, Rules, State, legal_moves, new_game, room_left
 
@@ -76,14 +76,6 @@ class Coach:
         if objective == "win_probability":
             actions.sort(key=lambda action: -action[1])
         return Advice(objective, exact, actions)
-
-    def advising(self, *arguments: Any) -> Sliced[Advice]:  # TRANSITION
-        yield
-        return self.advise(*arguments)
-
-    def farkle_probabilities(self, state: State, moves: Sequence[Move]) -> Sliced[list[float]]:  # TRANSITION
-        yield
-        return self.farkle_chances(state, moves)
 
     def farkle_chances(self, state: State, moves: Sequence[Move]) -> list[float]:
         """For each move, the chance that its throw is a farkle: 0 if it throws nothing."""
@@ -195,11 +187,6 @@ def available_coach(rules: Rules, seats: int = 2) -> Coach:
     if _has_offers(rules, seats) and finish(_source.checking()):
         return _exact_coach()
     return coach_for(rules)
-
-
-def coach_at_hand(rules: Rules, seats: int = 2) -> Sliced[Coach]:  # TRANSITION
-    yield
-    return available_coach(rules, seats)
 
 
 def _has_offers(rules: Rules, seats: int) -> bool:

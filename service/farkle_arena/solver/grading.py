@@ -39,10 +39,6 @@ class Grade(NamedTuple):
     steps: list[GradedStep]
     chances: list[BySeat]  # Each seat's chance after each step.
 
-    @property
-    def start(self) -> float:  # TRANSITION
-        return self.starts[0]
-
 
 def _chances(chance: float, stakes: BySeat) -> BySeat:
     """Each seat's chance, from the mover's chance and each seat's stake in it (see `Turn.stakes`)."""

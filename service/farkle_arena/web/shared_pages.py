@@ -2,7 +2,7 @@
 
 import gzip
 import hashlib
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from flask import Response, request
@@ -18,9 +18,7 @@ class _Rendered(NamedTuple):
     tag: str
 
 
-def shared_page(
-    subject: str, what: Hashable, render: Callable[[], Iterable[str]], live: bool = False
-) -> Response:
+def shared_page(subject: str, what: Hashable, render: Callable[[], str], live: bool = False) -> Response:
     """The reply for a page. `subject`, such as a tournament's id, `what` and `live` are those of `shared`."""
     page = shared(
         subject,
@@ -39,7 +37,7 @@ def shared_page(
     return response
 
 
-def _finished(markup: Iterable[str]) -> _Rendered:
-    plain = (markup if isinstance(markup, str) else "".join(markup)).encode()  # TRANSITION
+def _finished(markup: str) -> _Rendered:
+    plain = markup.encode()
     compressed = gzip.compress(plain, compresslevel=5, mtime=0)
     return _Rendered(plain, compressed, hashlib.sha256(compressed).hexdigest()[:20])
