@@ -77,7 +77,7 @@ def test_mistakes_play_no_game_and_read_as_those_stored_without_a_position(
         redis.delete(key)
         redis.zadd(key, bare)
     assert [arena.user.get(f"{path}/mistakes?limit=30") for _ in range(2)] == [shown, shown]
-    assert played.call_count == 30
+    assert played.call_count == 31  # Once each, and once to see whether another page follows.
 
 
 def test_pages_of_mistakes_reach_each_of_the_worst_once(arena, monkeypatch):
