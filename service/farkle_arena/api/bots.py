@@ -203,5 +203,5 @@ def list_faults(asked: FaultsRequest, bot_id: str) -> Page[FaultView]:
     """See why calls failed, latest first"""
     latest = bots.faults(store(), actor(), bot_id, asked.tournament)
     bot = store().bots.get(bot_id)
-    views = (fault_view(fault, bot) for fault in islice(latest, asked.offset, None))
-    return long_read(lambda: offset_page(asked, views))
+    rest = islice(latest, asked.offset, None)
+    return long_read(lambda: offset_page(asked, rest, lambda fault: fault_view(fault, bot)))

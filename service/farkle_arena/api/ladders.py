@@ -22,7 +22,7 @@ from farkle_arena.views.mistakes import MistakeView
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
-from .paging import Page, PageQuery, PageRequest, offset_page
+from .paging import Page, PageQuery, PageRequest, page_of_views
 from .results import CSV_REPLY, LeaksQuery, LeaksRequest, MistakesQuery, MistakesRequest, csv_reply
 from .shapes.requests import BotReference, ChoiceField
 from .smorest import Blueprint
@@ -66,7 +66,7 @@ def _entered(rules: str, reference: str) -> str:
 @blueprint.arguments(PageQuery, "query")
 def list_ladders(asked: PageRequest) -> Page[LadderView]:
     """List the ladders"""
-    return offset_page(asked, ladder_summaries(store(), settings())[asked.offset :])
+    return page_of_views(asked, ladder_summaries(store(), settings())[asked.offset :])
 
 
 @blueprint.operation("GET", ONE, responses=CSV_REPLY)
@@ -77,7 +77,7 @@ def get_ladder(asked: LadderRequest, rules: str) -> LadderStandingsView | Respon
     if asked.format == "csv":
         return csv_reply(standings_csv(store(), rules), f"ladder-{rules}")
     standings = standings_of(store(), rules)
-    page = offset_page(asked, standings.rows[asked.offset :])
+    page = page_of_views(asked, standings.rows[asked.offset :])
     return {**standings.ladder, "standings": page["items"], "next_cursor": page["next_cursor"]}
 
 
@@ -116,7 +116,7 @@ def list_ladder_mistakes(asked: MistakesRequest, rules: str) -> Page[MistakeView
     """
     rules = _named(rules)
     worst = worst_mistakes(store(), rules, _entered(rules, asked.bot or ""), asked.offset + asked.limit + 1)
-    return offset_page(asked, worst[asked.offset :])
+    return page_of_views(asked, worst[asked.offset :])
 
 
 @blueprint.operation("GET", f"{ONE}/leaks")

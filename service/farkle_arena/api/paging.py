@@ -81,12 +81,17 @@ def keyed_page(
     return {"items": items, "next_cursor": repr(key(last)) if more and last else None}
 
 
-def offset_page(asked: PageRequest, views: Iterable[Item]) -> Page[Item]:
-    """A page of a list that does not change. `views` starts at the request's offset, and is read lazily."""
-    rest = iter(views)
-    items = [_serialised(view) for view in islice(rest, asked.limit)]
+def offset_page(asked: PageRequest, found: Iterable[Found], view: Callable[[Found], Item]) -> Page[Item]:
+    """A page of a list that does not change. `found` starts at the request's offset, and is read lazily."""
+    rest = iter(found)
+    items = [_serialised(view(one)) for one in islice(rest, asked.limit)]
     more = next(rest, None) is not None
     return {"items": items, "next_cursor": str(asked.offset + len(items)) if more else None}
+
+
+def page_of_views(asked: PageRequest, views: Iterable[Item]) -> Page[Item]:
+    """`offset_page` for items that are views already."""
+    return offset_page(asked, views, lambda view: view)
 
 
 def _serialised(view: object) -> orjson.Fragment:

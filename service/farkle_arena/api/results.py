@@ -20,7 +20,7 @@ from farkle_arena.views.tournaments import MatchView, match_views
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
-from .paging import Page, PageQuery, PageRequest, offset_page
+from .paging import Page, PageQuery, PageRequest, offset_page, page_of_views
 from .shapes.derived import schema_of
 from .shapes.requests import BotReference, ChoiceField, IntegerField, Request
 from .smorest import Blueprint
@@ -96,7 +96,7 @@ def list_matches(asked: PageRequest, tournament_id: str) -> Page[MatchView]:
 
     def read() -> Page[MatchView]:
         matches = store().results.each_match(tournament, asked.offset)
-        return offset_page(asked, match_views(store(), tournament, matches))
+        return page_of_views(asked, match_views(store(), tournament, matches))
 
     with computing(tournament.id):
         return long_read(read)
@@ -124,7 +124,7 @@ def list_mistakes(asked: MistakesRequest, tournament_id: str) -> Page[MistakeVie
         worst = long_read(
             lambda: worst_mistakes(store(), tournament, entrants, asked.offset + asked.limit + 1)
         )
-    return offset_page(asked, map(partial(mistake_view, store(), tournament), worst[asked.offset :]))
+    return offset_page(asked, worst[asked.offset :], partial(mistake_view, store(), tournament))
 
 
 @blueprint.operation("GET", f"{ONE}/leaks")

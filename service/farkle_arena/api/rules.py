@@ -32,7 +32,7 @@ def _preset_view(name: str) -> PresetView:
 @blueprint.arguments(PageQuery, "query")
 def list_presets(asked: PageRequest) -> Page[PresetView]:
     """List the presets"""
-    return offset_page(asked, map(_preset_view, list(PRESETS)[asked.offset :]))
+    return offset_page(asked, list(PRESETS)[asked.offset :], _preset_view)
 
 
 @blueprint.operation("GET", "/v1/rules/<name>")
