@@ -1,6 +1,7 @@
 """A Redis that is full, and one that would lose data if it were."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import click
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from farkle_cli.arena.storage import look_at_redis, require_redis, wait_for_redis
 from tests.support.arena import Arena
 from tests.support.ladders import Entrant
+from tests.support.waiting import wait_for
 
 TWO = ["cautious", "bold"]
 
@@ -133,3 +135,16 @@ def test_a_lesser_risk_gets_a_warning_from_each_command(own_redis, capsys, setti
     look_at_redis(own_redis.url)
     wait_for_redis(own_redis.url, lambda: False)
     assert re.findall("Set `(.*?)`", capsys.readouterr().err) == mends * 3
+
+
+def test_a_ping_says_that_redis_is_full_whether_it_filled_before_or_during_it(
+    arena, new_bot, fill, redis_server
+):
+    owner = arena.user.new_owner()
+    owner.register("mine", new_bot().url)
+    with ThreadPoolExecutor(1) as other:
+        under_way = other.submit(owner.call, "POST", "/v1/bots/mine/ping")
+        wait_for(lambda: redis_server.client.exists("farkle:pings"), "the ping")
+        fill()
+        assert under_way.result().refusal == (503, "storage_full")
+    assert owner.call("POST", "/v1/bots/mine/ping").refusal == (503, "storage_full")

@@ -8,14 +8,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import orjson
-
 from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY, DEFAULT_VERSION, BotKind
 from farkle_arena.settings import Settings
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.wire import Json
 
 from . import keys
+from .codec import decode, encode, from_fields
 from .database import Command, Database, Guard, retried
 from .errors import Conflict, NotFound
 from .faults import Faults
@@ -49,55 +47,21 @@ class Bot:
         return self.kind == "house"
 
     def secrets_at(self, now: float) -> tuple[str, ...]:
-        """Those that its calls are signed with."""
+        """The secrets that its calls are signed with."""
         old = self.old_secret if now < self.old_secret_until else None
         return tuple(secret for secret in (self.signing_secret, old) if secret)
 
 
-def bot_record(bot: Bot) -> dict[str, object]:
-    """The stored form, alone or among a tournament's entrants."""
-    return {
-        "id": bot.id,
-        "name": bot.name,
-        "owner_id": bot.owner_id,
-        "url": bot.url,
-        "signing_secret": bot.signing_secret,
-        "max_concurrency": bot.max_concurrency,
-        "batch_size": bot.batch_size,
-        "created_at": bot.created_at,
-        "connected": bot.connected,
-        "old_secret": bot.old_secret,
-        "old_secret_until": bot.old_secret_until,
-        "version": bot.version,
-        "url_given_locally": bot.url_given_locally,
-    }
-
-
-def read_bot_record(record: Json, version_if_none: str | None = None) -> Bot:
-    return Bot(
-        id=record["id"],
-        name=record["name"],
-        owner_id=record["owner_id"],
-        url=record["url"],
-        signing_secret=record["signing_secret"],
-        max_concurrency=record["max_concurrency"],
-        batch_size=record["batch_size"],
-        created_at=record["created_at"],
-        connected=record.get("connected", False),
-        old_secret=record.get("old_secret"),
-        old_secret_until=record.get("old_secret_until", 0.0),
-        version=record.get("version", version_if_none),
-        # Earlier releases did not record it, and the bots that they stored on loopback must keep playing.
-        url_given_locally=record.get("url_given_locally", True),
-    )
+# Earlier releases did not record `url_given_locally`, and their bots on loopback must keep playing.
+OLD_BOT_DEFAULTS = {"url_given_locally": True}
 
 
 def pack_bot(bot: Bot) -> bytes:
-    return orjson.dumps(bot_record(bot))
+    return encode(bot)
 
 
 def unpack_bot(packed: bytes) -> Bot:
-    return read_bot_record(orjson.loads(packed), DEFAULT_VERSION)
+    return from_fields(Bot, OLD_BOT_DEFAULTS | decode(packed))
 
 
 _HOUSE = {name: Bot(name, name, created_at=float(index)) for index, name in enumerate(HOUSE_BOTS, 1)}

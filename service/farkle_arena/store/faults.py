@@ -1,19 +1,18 @@
 """A bot's latest faults in each of its latest tournaments, for its owner to read."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
-
-import orjson
+from typing import Any, NamedTuple
 
 from farkle_arena.protocol.faults import Fault
 from farkle_arena.tournament.game import FaultKind
 
 from . import keys
+from .codec import decode, encode, from_fields
 from .database import Command, Database
 
 FAULTS_KEPT = 50  # For a bot in one tournament, or on one ladder.
 TOURNAMENTS_KEPT = 20  # For a bot: those in which it faulted last.
-_LOANS = "loans"  # Stands for a tournament's id in the keys of faults.
+_LOANS = "loans"  # In a key, it replaces the id of any tournament that borrowed the bot from a ladder.
 
 
 class KeptFault(NamedTuple):
@@ -26,51 +25,20 @@ class KeptFault(NamedTuple):
     tournament_id: str
     match_id: str
     game: int
-    request: Mapping[str, object]
+    request: Mapping[str, Any]
     status: int | None
     latency_ms: float
     reply: str | None  # None where it is withheld.
     url_digest: str
-    ladder: str | None = None  # That of its match.
+    ladder: str | None = None  # The ladder that its match belongs to.
 
 
 def pack_fault(fault: KeptFault) -> bytes:
-    return orjson.dumps(
-        {
-            "kind": fault.kind,
-            "detail": fault.detail,
-            "quote": fault.quote,
-            "at": fault.at,
-            "tournament_id": fault.tournament_id,
-            "match_id": fault.match_id,
-            "game": fault.game,
-            "request": fault.request,
-            "status": fault.status,
-            "latency_ms": fault.latency_ms,
-            "reply": fault.reply,
-            "url_digest": fault.url_digest,
-            "ladder": fault.ladder,
-        }
-    )
+    return encode(fault._asdict())
 
 
 def unpack_fault(packed: bytes) -> KeptFault:
-    record = orjson.loads(packed)
-    return KeptFault(
-        kind=record["kind"],
-        detail=record["detail"],
-        quote=record["quote"],
-        at=record["at"],
-        tournament_id=record["tournament_id"],
-        match_id=record["match_id"],
-        game=record["game"],
-        request=record["request"],
-        status=record["status"],
-        latency_ms=record["latency_ms"],
-        reply=record["reply"],
-        url_digest=record["url_digest"],
-        ladder=record.get("ladder"),
-    )
+    return from_fields(KeptFault, decode(packed))
 
 
 def forgetting_faults(bot_id: str, tournament_id: str) -> list[Command]:
@@ -92,7 +60,7 @@ class Faults:
         )
 
     def on_ladder(self, bot_id: str, rules: str) -> Iterator[KeptFault]:
-        """Likewise, of all the bot's versions on one ladder."""
+        """As `latest`, for all the bot's versions on one ladder."""
         return self._read(bot_id, [keys.LadderKeys(rules).faults])
 
     def _read(self, bot_id: str, kept_with: Sequence[str]) -> Iterator[KeptFault]:
@@ -144,7 +112,7 @@ class Faults:
         return [("UNLINK", keys.faulted_in(bot_id), keys.proven_urls(bot_id), *kept)]
 
     def _tournaments(self, bot_id: str) -> list[str]:
-        """Those with faults, from the one that had the latest."""
+        """The tournaments in which the bot has faults, the latest first."""
         return [one.decode() for one in self._redis.zrevrange(keys.faulted_in(bot_id), 0, -1)]
 
 

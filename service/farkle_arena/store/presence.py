@@ -12,6 +12,7 @@ from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.tournament.game import FaultKind
 
 from . import keys
+from .codec import decode, encode, from_fields
 from .database import WAKE_SCHEDULER, Command, Database
 
 PING_SECONDS = 20.0  # How long a bot has to answer a ping.
@@ -77,7 +78,7 @@ def _sighting(
     return Sighting(
         status or "unknown",
         float(seen_at) if seen_at else None,
-        PingFault(**orjson.loads(fault)) if fault else None,
+        from_fields(PingFault, decode(fault)) if fault else None,
     )
 
 
@@ -105,7 +106,7 @@ class Presence:
         return {bot_id: seen.get(bot_id, Sighting("up")) for bot_id in bot_ids}
 
     def scheduled_tournaments(self) -> list[str]:
-        """The ids of those whose entrants are yet to be seen in play."""
+        """The ids of the tournaments that have not started."""
         return [one.decode() for one in self._redis.zrange(keys.SCHEDULED, 0, -1)]
 
     def noting(
@@ -117,7 +118,7 @@ class Presence:
         answered = () if status == "away" else ("seen_at", now, "handed_back", "")
         commands: list[Command] = [("HSET", keys.presence(bot_id), "status", status, *answered)]
         if fault:
-            commands.append(("HSET", keys.presence(bot_id), "fault", orjson.dumps(fault._asdict())))
+            commands.append(("HSET", keys.presence(bot_id), "fault", encode(fault._asdict())))
         elif status == "up":
             commands.append(("HDEL", keys.presence(bot_id), "fault"))
         return commands
@@ -130,7 +131,7 @@ class Presence:
         return not url or bool(self._redis.sismember(keys.proven_urls(bot_id), keys.digest(url)))
 
     def request_pings(self, bot_ids: Sequence[str]) -> list[str]:
-        """Have workers ping these bots, and return the pings' ids. One that is under way serves."""
+        """Have workers ping these bots, and return the pings' ids. A ping under way is not repeated."""
         if not bot_ids:
             return []
         pipeline = self._redis.pipeline()
@@ -163,26 +164,18 @@ class Presence:
         self._database.commit([], [("SREM", key, bot_id) for key in (keys.AWAITED, keys.RETURNED)])
 
     def answering_ping(self, bot_id: str, ping_id: str, result: PingResult) -> Command:
-        fault = result.fault and {
-            "kind": result.fault.kind,
-            "detail": result.fault.detail,
-            "quote": result.fault.quote,
-            "status": result.fault.status,
-            "reply": result.fault.reply,
-        }
-        record = orjson.dumps({"latency_ms": result.latency_ms, "fault": fault})
+        record = encode(result._asdict() | {"fault": result.fault and result.fault._asdict()})
         return "SET", keys.ping(bot_id, ping_id), record, "EX", 60
 
     def ping_answer(self, bot_id: str, ping_id: str) -> tuple[bool, PingResult | None]:
         """Whether the ping is still to end, and its result if it has one."""
-        under_way, packed = (
-            self._redis.pipeline().hget(keys.PINGS, bot_id).get(keys.ping(bot_id, ping_id)).execute()
-        )
+        # A worker saves the result and ends the ping in one commit, so the result must be read second.
+        pipeline = self._redis.pipeline(transaction=False)
+        under_way, packed = pipeline.hget(keys.PINGS, bot_id).get(keys.ping(bot_id, ping_id)).execute()
         if packed is None:
+            # This writes nothing, but raises if Redis is full. No worker could then make the ping.
+            self._redis.set(keys.PROBE, "", xx=True)
             return under_way == ping_id.encode(), None
-        record = orjson.loads(packed)
-        found = record["fault"]
-        fault = found and PingFault(
-            found["kind"], found["detail"], found["quote"], found["status"], found["reply"]
-        )
-        return False, PingResult(record["latency_ms"], fault)
+        fields = decode(packed)
+        fields["fault"] = fields["fault"] and from_fields(PingFault, fields["fault"])
+        return False, from_fields(PingResult, fields)

@@ -1,28 +1,24 @@
-"""A tournament, a match and a checkpoint, with their stored forms.
+"""A tournament, a match and a checkpoint, with their stored forms."""
 
-A field added within a format is read with a default. Any other change to a form needs a step in `upgrades`.
-"""
-
-import base64
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Literal, NamedTuple, get_args
-
-import orjson
+from typing import Any, Literal, NamedTuple, get_args
 
 from farkle_arena.engine import Rules
 from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.tournament.formats import Field, Format
-from farkle_arena.tournament.match import Match, Tally
-from farkle_arena.tournament.skill import Moments
+from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.standings import Figure, RankBy, ranked_by
-from farkle_arena.wire import Json, rules_fragment, stored_rules
+from farkle_arena.wire import rules_fragment, stored_rules
 
-from .bots import Bot, bot_record, folded, read_bot_record
+from .bots import OLD_BOT_DEFAULTS, Bot, folded
+from .codec import decode, encode, from_fields
 from .keys import TournamentKeys
 
 Status = Literal["scheduled", "running", "finished", "cancelled", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+# These are fields of the tournament's hash, beside its record, so that a commit can add to them.
+_COUNTERS = ("revision", "games_done", "games_total")
 
 
 @dataclass
@@ -54,11 +50,10 @@ class Tournament:
     exact_offers: bool = True  # False for one that was made when `five-dice` could only be estimated.
     ladder: str | None = None  # The ladder that this is one match of.
     borrowed: frozenset[str] = frozenset()  # The ids of the entrants that its creator took from a ladder.
-    # Those of the `disqualified` that were borrowed, and struck out because they left the ladder.
+    # The borrowed entrants that are among the `disqualified` only because they left the ladder.
     withdrawn: list[int] = field(default_factory=list)
     follows: str | None = None  # The id of the tournament that this is a later round of.
     entry_code: str | None = field(default=None, repr=False)  # Format 1 kept only its digest.
-    # These three are stored beside the record, so that a commit can add to them.
     revision: int = 0
     games_done: int = 0
     games_total: int = 0
@@ -111,87 +106,31 @@ def split_match_id(match_id: str) -> tuple[str, int] | None:
 
 
 def pack_tournament(tournament: Tournament) -> bytes:
-    return orjson.dumps(
-        {
-            "id": tournament.id,
-            "name": tournament.name,
-            "owner_id": tournament.owner_id,
-            "rules": rules_fragment(tournament.rules),
-            "format": tournament.format,
-            "rounds": tournament.rounds,
-            "games_per_match": tournament.games_per_match,
-            "timeout_ms": tournament.timeout_ms,
-            "rank_by": tournament.rank_by,
-            "entry": tournament.entry,
-            "entry_code_digest": tournament.entry_code_digest,
-            "entry_code": tournament.entry_code,
-            "seed": tournament.seed,
-            "seed_chosen": tournament.seed_chosen,
-            "entrants": [bot_record(bot) for bot in tournament.entrants],
-            "created_at": tournament.created_at,
-            "starts_at": tournament.starts_at,
-            "started_at": tournament.started_at,
-            "ended_at": tournament.ended_at,
-            "status": tournament.status,
-            "reason": tournament.reason,
-            "disqualified": tournament.disqualified,
-            "players_per_game": tournament.players_per_game,
-            "exact_offers": tournament.exact_offers,
-            "ladder": tournament.ladder,
-            "borrowed": sorted(tournament.borrowed),
-            "withdrawn": tournament.withdrawn,
-            "follows": tournament.follows,
-        }
-    )
+    fields = {name: value for name, value in vars(tournament).items() if name not in _COUNTERS}
+    return encode(fields | {"rules": rules_fragment(tournament.rules)})
 
 
 def unpack_tournament(head: dict[bytes, bytes]) -> Tournament:
     """From the fields of its hash. The caller may change what it gets."""
-    shared = _unpack_record(head[b"record"])
+    cached = _unpack_record(head[b"record"])
+    counters: dict[str, Any] = {name: int(head.get(name.encode(), 0)) for name in _COUNTERS}
     return replace(
-        shared,
-        entrants=list(shared.entrants),
-        disqualified=list(shared.disqualified),
-        withdrawn=list(shared.withdrawn),
-        revision=int(head.get(b"revision", 0)),
-        games_done=int(head.get(b"games_done", 0)),
-        games_total=int(head.get(b"games_total", 0)),
+        cached,
+        entrants=list(cached.entrants),
+        disqualified=list(cached.disqualified),
+        withdrawn=list(cached.withdrawn),
+        **counters,
     )
 
 
 @lru_cache(maxsize=64)  # Every poll and every job reads the record, which seldom changes.
 def _unpack_record(packed: bytes) -> Tournament:
-    record = orjson.loads(packed)
-    return Tournament(
-        id=record["id"],
-        name=record["name"],
-        owner_id=record["owner_id"],
-        rules=stored_rules(record["rules"]),
-        format=record["format"],
-        rounds=record["rounds"],
-        games_per_match=record["games_per_match"],
-        timeout_ms=record["timeout_ms"],
-        rank_by=record["rank_by"],
-        entry=record["entry"],
-        entry_code_digest=record["entry_code_digest"],
-        entry_code=record.get("entry_code"),
-        seed=record["seed"],
-        seed_chosen=record["seed_chosen"],
-        entrants=[read_bot_record(bot) for bot in record["entrants"]],
-        created_at=record["created_at"],
-        starts_at=record["starts_at"],
-        started_at=record["started_at"],
-        ended_at=record["ended_at"],
-        status=record["status"],
-        reason=record["reason"] and _in_plain_words(record["reason"]),
-        disqualified=record["disqualified"],
-        players_per_game=record.get("players_per_game", 2),
-        exact_offers=record.get("exact_offers", False),
-        ladder=record.get("ladder"),
-        borrowed=frozenset(record.get("borrowed", ())),
-        withdrawn=record.get("withdrawn", []),
-        follows=record.get("follows"),
-    )
+    fields = decode(packed)
+    fields.setdefault("exact_offers", False)
+    fields["rules"] = stored_rules(fields["rules"])
+    fields["entrants"] = [{**OLD_BOT_DEFAULTS, "version": None, **bot} for bot in fields["entrants"]]
+    fields["reason"] = fields["reason"] and _in_plain_words(fields["reason"])
+    return from_fields(Tournament, fields)
 
 
 def _in_plain_words(reason: str) -> str:
@@ -201,68 +140,15 @@ def _in_plain_words(reason: str) -> str:
 
 
 def pack_match(match: Match) -> bytes:
-    return orjson.dumps(
-        {
-            "number": match.number,
-            "round": match.round,
-            "sides": match.sides,
-            "length": match.length,
-            "plays_on": match.plays_on,
-            "by_skill": match.by_skill,
-            "games": match.games,
-            "tallies": [_tally_record(tally) for tally in match.tallies],
-        },
-        option=orjson.OPT_NON_STR_KEYS,
-    )
+    return encode(match)
 
 
 def unpack_match(packed: bytes) -> Match:
-    record = orjson.loads(packed)
-    seats = len(record["sides"])
-    return Match(
-        number=record["number"],
-        round=record["round"],
-        sides=tuple(record["sides"]),
-        length=record["length"],
-        plays_on=record["plays_on"],
-        by_skill=record.get("by_skill", False),
-        games=record["games"],
-        tallies=tuple([_read_tally_record(tally, seats) for tally in record["tallies"]]),
-    )
-
-
-def _tally_record(tally: Tally) -> dict[str, object]:
-    return {
-        "wins": tally.wins,
-        "draws": tally.draws,
-        "forfeits": tally.forfeits,
-        "faults": tally.faults,
-        "decisions": tally.decisions,
-        "best_moves": tally.best_moves,
-        "errors": tally.errors,
-        "pairs": [tally.pairs.pairs, tally.pairs.mean, tally.pairs.squares],
-        "unpaired": tally.unpaired,
-        "latency": tally.latency,
-        "versions": tally.versions,
-    }
-
-
-def _read_tally_record(record: Json, seats: int) -> Tally:
-    pairs, mean, squares = record["pairs"]
-    return Tally(
-        wins=record["wins"],
-        draws=record["draws"],
-        forfeits=record["forfeits"],
-        faults=record["faults"],
-        decisions=record["decisions"],
-        best_moves=record.get("best_moves", None if record["decisions"] else 0),
-        errors=record["errors"],
-        pairs=Moments(pairs=pairs, mean=mean, squares=squares),
-        unpaired=record["unpaired"],
-        latency={int(bucket): count for bucket, count in record["latency"].items()},
-        seats=seats,
-        versions=tuple(record.get("versions", ())),
-    )
+    fields = decode(packed)
+    for tally in fields["tallies"]:  # Earlier releases did not store these two.
+        tally.setdefault("seats", len(fields["sides"]))
+        tally.setdefault("best_moves", None if tally["decisions"] else 0)
+    return from_fields(Match, fields)
 
 
 class Checkpoint(NamedTuple):
@@ -273,13 +159,11 @@ class Checkpoint(NamedTuple):
 
 
 def pack_checkpoint(checkpoint: Checkpoint) -> bytes:
-    games = [(number, base64.b64encode(choices).decode()) for number, choices in checkpoint.games.items()]
-    return orjson.dumps({"games": games, "failures": checkpoint.failures})
+    return encode(checkpoint._asdict() | {"games": list(checkpoint.games.items())})
 
 
 def unpack_checkpoint(packed: bytes | None, seats: int = 2) -> Checkpoint:
     if packed is None:
         return Checkpoint({}, (0,) * seats)
-    record = orjson.loads(packed)
-    games = {number: base64.b64decode(choices) for number, choices in record["games"]}
-    return Checkpoint(games=games, failures=tuple(record["failures"]))
+    fields = decode(packed)
+    return from_fields(Checkpoint, fields | {"games": dict(fields["games"])})
