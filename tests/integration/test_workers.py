@@ -1,5 +1,6 @@
 """What RQ's own tools show of workers and jobs."""
 
+import re
 import subprocess
 import sys
 import threading
@@ -40,8 +41,10 @@ def test_rq_info_shows_a_busy_worker_and_its_executing_matches(arena, redis_serv
     arena.run_until(look_once_all_three_are_called, workers=3)
 
     assert "queue farkle-caller 0, 3 executing, 3 finished, 0 failed" in shown[0]
-    assert "worker caller busy" in shown[0]
-    assert "worker computer idle" in shown[0]
+    assert dict(re.findall(r"^worker (\w+) \(.*\) (\w+)", shown[0], re.M)) == {
+        "caller": "busy",
+        "computer": "idle",
+    }
 
 
 def test_a_failure_has_its_traceback_and_outlives_its_worker(arena, redis_server):
