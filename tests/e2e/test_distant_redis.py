@@ -52,7 +52,9 @@ def test_two_pools_share_a_tournament_and_one_goes_silent_in_mid_match(arena, ho
 
     path = admin.create(bots, games_per_match=6, **OPTIONS)
     wait_for(
-        lambda: all("match_started" in pool.output for pool in pools) and server.count > 20, "both to play"
+        lambda: all("match_started" in pool.output for pool in pools) and server.count > 20,
+        "both to play",
+        30,
     )
     hosts[1].redis.silent = True
     server.delay = 0

@@ -16,7 +16,7 @@ SHORT = ("--rules", "greed", "--seed", "test", *PATIENT)
     [
         (("solver", "random"), 0, "A is better than B"),
         (("Random", "cautious"), 3, "A is worse than B"),
-        (("cautious", "cautious", "--margin", "10%"), 4, "A and B are equal, within 50% ± 10"),
+        (("cautious", "cautious", "--margin", "10%"), 4, "A and B are equal, within 50% ± 10%"),
         (("cautious", "cautious", "--max-games", 10), 5, "Undecided, after 10 games"),
     ],
 )
@@ -178,9 +178,9 @@ def test_a_rival_that_dies_midway_gives_no_verdict(new_bot):
         (("bold", "bold", "--games", 0), "not in the range"),
         (("bold", "bold", "--games", "1.000"), "1.000 is ambiguous"),
         (("bold", "bold", "--timeout-ms", "1,5"), "'1,5' is not a whole number"),
-        (("bold", "bold", "--margin", "1,000"), "percentage points"),
+        (("bold", "bold", "--margin", "1,000"), "give a percentage"),
         (("bold", "bold", "--games", 2, "--max-games", 2), "not both"),
-        (("bold", "bold", "--margin", "nan"), "percentage points"),
+        (("bold", "bold", "--margin", "nan"), "give a percentage"),
         (("bold", "bold", "--seed", ""), "some UTF-8 text"),
         (("bold", "bold", *("--concurrency", 1) * 3), "or twice"),
         (("bold", "bold", "--save", "no/such/folder"), "Cannot write no/such/folder"),

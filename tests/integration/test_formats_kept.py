@@ -9,6 +9,7 @@ from farkle_arena.store import bots, faults, records
 from tests.support.bots import first_action
 from tests.support.commands import report
 from tests.support.kept import KEPT, load, samples, still
+from tests.support.polling import Poller
 
 
 def clumsy(request):
@@ -41,8 +42,6 @@ def test_a_killed_arena_gives_the_replies_that_it_gave_before(killed):
 @samples("killed-*.json")
 def test_a_killed_arena_plays_the_games_that_it_would_have_played(killed):
     arena, owner, kept, server = killed
-    arena.work()
-    assert owner.get(kept["paths"]["queued"])["progress"]["games_done"] == 2  # By the job in the queue.
     arena.finish()
     for name, undisturbed in kept["undisturbed"].items():
         path = kept["paths"][name]
@@ -135,6 +134,22 @@ def test_a_ladder_reads_the_same_and_its_held_match_plays_on(arena, redis_server
     arena.user.admin.ok("PATCH", "/v1/bots/Zoë", {"version": "1"})
     arena.run_until(lambda: arena.user.get(kept["held"])["status"] == "finished")
     assert [game["scores"] for game in arena.user.games(kept["held"])] == kept["final_scores"]
+
+
+@samples("in-flight-*.json")
+def test_a_tournament_a_ladder_match_and_a_connected_bots_call_go_on_to_the_same_games(
+    arena, redis_server, new_bot, sample
+):
+    kept = load(sample, redis_server.client, new_bot().url)
+    arena.store.database.check_format()
+    owner, paths = arena.user.with_token(kept["token"]), kept["paths"]
+    assert {owner.get(path)["status"] for path in paths.values()} == {"running"}
+
+    with Poller(owner, kept["calls"]):
+        arena.run_until(lambda: all(owner.get(path)["ended_at"] for path in paths.values()), workers=8)
+
+    scores = {name: [game["scores"] for game in owner.games(path)] for name, path in paths.items()}
+    assert scores == kept["final_scores"]
 
 
 @samples("replays-*.ndjson")

@@ -199,3 +199,9 @@ def test_no_bot_is_in_two_processes_no_pool_is_overbooked_and_every_match_gets_p
         if not any(left.tasks for left in agendas.values()):
             break
     assert not any(left.tasks for left in agendas.values())
+
+
+def test_the_first_matches_wait_a_moment_for_bots_that_are_being_woken():
+    waking = [lease("t", Task.waking("t", 2).number, "c")]
+    assert tasks(planned(pool(9), waking, TURN_SECONDS / 2, t=agenda("ab ac", away="c"))) == []
+    assert tasks(planned(pool(9), waking, t=agenda("ab ac", away="c"))) == [("t", 0)]

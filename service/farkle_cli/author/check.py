@@ -39,15 +39,20 @@ from .saying import say_custom_rules, say_fault, say_findings, say_mistakes
     type=bot_options.secret,
     envvar=bot_options.SECRET_VARIABLE,
     show_envvar=True,
-    help="Sign the calls with this.",
+    help="The secret to sign calls with.",
 )
-@click.option("--batch-size", type=bot_options.BATCH_SIZES, default=1, help="Above 1, send arrays.")
+@click.option(
+    "--batch-size",
+    type=bot_options.BATCH_SIZES,
+    default=1,
+    help="Decisions in one call. Above 1, a call is an array.",
+)
 @click.option(
     "--concurrency",
     type=bot_options.CONCURRENCIES,
     default=DEFAULT_CONCURRENCY,
     show_default=True,
-    help="Calls at once, in a second round.",
+    help="Calls at once, when the positions are sent a second time.",
 )
 @json_option
 @judging()
@@ -127,7 +132,10 @@ def _say_positions(games: list[RulesReport]) -> None:
         click.echo(row("all", game))
         if game["mean_cost"] is not None:
             estimated = "" if game["exact"] else " Costs are estimates."
-            say(f"The house bot cautious gives away {game['cautious_mean_cost']:.2%} here.{estimated}", "  ")
+            say(
+                f"House bot cautious gives away {game['cautious_mean_cost']:.2%} of a win here.{estimated}",
+                "  ",
+            )
         click.echo()
 
 

@@ -63,11 +63,11 @@ def _even(text: Any) -> int:
 
 
 def _margin(text: str) -> float:
-    points = text.strip().removesuffix("%").rstrip()
+    percent = text.strip().removesuffix("%").rstrip()
     # A comma before three digits may mark thousands.
-    if not re.fullmatch(r"[1-4]?[0-9](\.[0-9]*|,[0-9]{1,2})?|\.[0-9]+", points):
-        raise click.BadParameter("give percentage points from 0 to under 50, such as 0.5.")
-    return float(points.replace(",", ".")) / 100
+    if not re.fullmatch(r"[1-4]?[0-9](\.[0-9]*|,[0-9]{1,2})?|\.[0-9]+", percent):
+        raise click.BadParameter("give a percentage from 0 to under 50, such as 0.5.")
+    return float(percent.replace(",", ".")) / 100
 
 
 def _each(option: str, given: Sequence[Value], default: Value) -> tuple[Value, Value]:
@@ -85,12 +85,12 @@ def _each(option: str, given: Sequence[Value], default: Value) -> tuple[Value, V
     type=_margin,
     default="1",
     show_default=True,
-    metavar="POINTS",
-    help="Equal means a skill within so many percentage points of 50%.",
+    metavar="PERCENT",
+    help="The bots are equal if A's skill is this close to 50%. With 1, that is 49% to 51%.",
 )
 @click.option("--max-games", type=_even, metavar="N", help=f"Give up after N games.  [default: {MOST_GAMES}]")
 @click.option("--games", type=_even, metavar="N", help="Play exactly N games.")
-@click.option("--seed", type=bot_options.seed, help="Throw the dice of an earlier run.")
+@click.option("--seed", type=bot_options.seed, help="Use the same dice as the run that printed this seed.")
 @click.option("--save", type=click.Path(dir_okay=False, path_type=Path), help="Write the games as NDJSON.")
 @bot_options.timeout_option
 @click.option(
@@ -99,9 +99,14 @@ def _each(option: str, given: Sequence[Value], default: Value) -> tuple[Value, V
     multiple=True,
     envvar=bot_options.SECRET_VARIABLE,
     show_envvar=True,
-    help="Sign the calls with this.",
+    help="The secret to sign calls with.",
 )
-@click.option("--batch-size", type=bot_options.BATCH_SIZES, multiple=True, help="Above 1, send arrays.")
+@click.option(
+    "--batch-size",
+    type=bot_options.BATCH_SIZES,
+    multiple=True,
+    help="Decisions in one call. Above 1, a call is an array.",
+)
 @click.option(
     "--concurrency",
     type=bot_options.CONCURRENCIES,
@@ -249,7 +254,7 @@ def _say_bots(bots: list[BotReport]) -> None:
     for bot in bots:
         facts = [counted(bot["wins"], "win"), counted(bot["faults"], "fault")]
         if bot["error_rate"] is not None:
-            facts.append(f"gives away {bot['error_rate']:.3%} a decision")
+            facts.append(f"gives away {bot['error_rate']:.3%} of a win a decision")
         if bot["latency_ms"] and bot["latency_ms"]["p50"]:
             facts.append(f"median {bot['latency_ms']['p50']:,.1f} ms")
         say(bot["name"], f"{bot['id']}: ")
@@ -267,7 +272,7 @@ def _say_verdict(report: DuelReport, length_option: str) -> None:
     headline = {
         "better": "A is better than B",
         "worse": "A is worse than B",
-        "equal": f"A and B are equal, within 50% ± {report['margin'] * 100:g}",
+        "equal": f"A and B are equal, within 50% ± {report['margin'] * 100:g}%",
         "undecided": "Undecided",
     }[report["verdict"]]
     low, high = report["skill_interval"]

@@ -1,4 +1,9 @@
-"""Decides which tasks start now and which must make way. A pure function of what the scheduler saw."""
+"""Decides which tasks start now and which must stop. A pure function of what the scheduler saw.
+
+Work is shared by one rule. The next task to start belongs to the tournament that has the fewest running.
+If the workers are full, a tournament with two more matches than another stops its newest, and tournaments
+with one match each take turns of a second.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -122,7 +127,7 @@ class _Planner:
 
     def _start_remote_matches(self, tournament_id: str, agenda: Agenda) -> Iterator[Task]:
         """Idle bots go first, and of those the ones with most left to play, so that all end together."""
-        if not self._may_play_more(tournament_id):
+        if not self._may_play_more(tournament_id) or self._awaits_wakes(tournament_id):
             return
         playing, remote = self._playing[tournament_id], agenda.remote
         ready = {
@@ -151,6 +156,13 @@ class _Planner:
                         willing.remove(side)
         if not self._matches[tournament_id]:
             self._bring_together(tournament_id, agenda, ready)
+
+    def _awaits_wakes(self, tournament_id: str) -> bool:
+        """Bots that started one by one would all join the first one's process, and leave the others idle."""
+        return not self._matches[tournament_id] and any(
+            lease.task.subject_id == tournament_id and self._now - lease.granted_at < TURN_SECONDS
+            for lease in self._staying
+        )
 
     def _next_match(
         self, tournament_id: str, agenda: Agenda, entrant: int, willing: set[int]
