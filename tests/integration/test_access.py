@@ -152,7 +152,7 @@ def test_no_url_secret_token_or_unrevealed_seed_is_public_or_logged(
     arena, redis_server, new_bot, caplog, capsys
 ):
     caplog.set_level(logging.DEBUG)
-    server = new_bot(misbehave=lambda handler, body: handler.reply(b"private reply", 500))
+    server = new_bot(misbehave=lambda handler, body: handler.reply(b"private reply", 200))
     bot = arena.user.register("mine", server.url + "private-path?key=1")
     owner = arena.user.with_token(bot["token"])
     path = owner.create(
