@@ -62,9 +62,9 @@ def test_a_disqualified_bots_matches_count_for_nobody_else(arena):
     arena.schedule()
     tournament = arena.store.results.tournament(path.rpartition("/")[2])
     arena.finish()
-    assert arena.store.leaks.of(tournament, 0)[0].games == 6
+    assert arena.store.mistakes.leaks(tournament, 0)[0].games == 6
     tournament.disqualified.append(2)
-    assert [arena.store.leaks.of(tournament, entrant)[0].games for entrant in (0, 2)] == [4, 6]
+    assert [arena.store.mistakes.leaks(tournament, entrant)[0].games for entrant in (0, 2)] == [4, 6]
 
 
 def test_games_without_stored_leaks_give_null(arena, redis_server):

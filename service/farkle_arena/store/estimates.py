@@ -2,13 +2,13 @@
 
 _TOURNAMENT = 4000
 _ENTRANT = 600
-_MISTAKES_OF_AN_ENTRANT = 26_000
+_MISTAKES_OF_AN_ENTRANT = 5400
 _SCHEDULE_ROW = 8
 # These are for each seat.
 _MATCH_RECORD = 300
 _GAME = 45
 _LEAKS_OF_A_GAME, _LEAKS_OF_A_MATCH = 400, 1800
-_MISTAKES_OF_A_GAME = 4000
+_MISTAKES_OF_A_GAME = 800
 
 
 USUAL_TABLE = 250_000  # The solver's, for house rules that are yet to be solved.

@@ -1,123 +1,171 @@
-"""Each entrant's costliest decisions, kept with all that is needed to show them."""
+"""Each entrant's mistakes: the costliest ones, and the totals of all of them, which are its leaks.
 
-from collections.abc import Sequence
+Both hold only a pointer to a step of a stored game. The position and the move come from replaying that game.
+"""
+
 from typing import NamedTuple
 
-import orjson
+import msgspec
 
-from farkle_arena.engine import Move, Offer, Player, Rules, State, legal_moves
+from farkle_arena.engine import legal_moves
+from farkle_arena.lab.counting import CountedGame
+from farkle_arena.lab.leaks import FLAWS, STAGES, Leaks, Spot, Total
+from farkle_arena.tournament.match import Match
 
+from .codec import decode, encode
 from .database import Command, Database
-from .keys import TournamentKeys
 from .records import Tournament
 
 MISTAKES_KEPT = 100  # For each entrant.
 
 
-class Decision(NamedTuple):
-    """A position, the move played in it, and the best one. `exact` is that of the coach that graded it."""
+class StepPointer(NamedTuple):
+    """A step of a stored game, and the better move there, as an index among the legal moves."""
 
-    state: State
-    played: Move
-    best: Move
-    exact: bool
-
-
-class Mistake(NamedTuple):
-    """A costly decision, and the step of a match's game at which it was made."""
-
-    cost: float
     match: int
     game: int
     step: int
-    decision: Decision
+    best: int | None  # None in a mistake from format 1, which did not store it.
 
 
-class Ranked(NamedTuple):
-    """A stored mistake, read only as far as its order needs."""
-
+class StoredMistake(NamedTuple):
     cost: float
-    match: int
-    game: int
-    step: int
+    pointer: StepPointer
     entrant: int
-    packed_decision: bytes
-
-    def decision(self, rules: Rules) -> Decision | None:
-        """None for a mistake from format 1, which kept only where it was made."""
-        return _unpack_decision(self.packed_decision, rules) if self.packed_decision else None
+    exact: bool  # Whether its cost is exact, and no estimate.
 
 
-def pack_mistake(mistake: Mistake) -> bytes:
+def _pack_mistake(mistake: StoredMistake) -> bytes:
     """A member of a sorted set, whose score is the cost."""
-    return b"%d:%d:%d %b" % (mistake.match, mistake.game, mistake.step, _pack_decision(mistake.decision))
+    match, game, step, best = mistake.pointer
+    return b"%d:%d:%d %b" % (match, game, step, encode({"best": best, "exact": mistake.exact}))
 
 
-def _pack_decision(decision: Decision) -> bytes:
-    """The rules are the tournament's, and a move is an index among the legal ones, as in a stored game."""
-    state, moves = decision.state, legal_moves(decision.state)
-    return orjson.dumps(
-        {
-            "players": [[one.score, one.on_board, one.crosses, one.farkles] for one in state.players],
-            "current": state.current,
-            "phase": state.phase,
-            "points": state.turn_points,
-            "roll": state.roll,
-            "offer": state.offer and [state.offer.points, state.offer.dice_left],
-            "closer": state.closer,
-            "out": [seat for seat, player in enumerate(state.players) if player.out],
-            "first": state.first,
-            "sun_die": state.sun_die,
-            "played": moves.index(decision.played),
-            "best": moves.index(decision.best),
-            "exact": decision.exact,
+def _unpack_mistake(member: bytes, cost: float, entrant: int) -> StoredMistake:
+    numbers, _, grading = member.partition(b" ")
+    match, game, step = map(int, numbers.split(b":"))
+    fields = decode(grading) if grading else {"best": None, "exact": False}
+    return StoredMistake(cost, StepPointer(match, game, step, fields["best"]), entrant, fields["exact"])
+
+
+class _LeakRow(NamedTuple):
+    """A `Spot` and its `Total`. The flaw and the stage are indexes into `FLAWS` and `STAGES`."""
+
+    flaw: int
+    stage: int
+    dice_left: int
+    mistakes: int
+    cost: int
+    points: int
+    worst: int
+    game: int
+    step: int
+    best: int | None
+
+
+class _LeaksRecord(msgspec.Struct):
+    """One entrant's leaks in one match."""
+
+    sides: tuple[int, ...]
+    exact: bool
+    games: int
+    totals: list[_LeakRow]
+
+    def leaks(self, match: int) -> Leaks[StepPointer]:
+        totals = {
+            Spot(FLAWS[row.flaw], STAGES[row.stage], row.dice_left): Total(
+                row.mistakes,
+                row.cost,
+                row.points,
+                row.worst,
+                StepPointer(match, row.game, row.step, row.best),
+            )
+            for row in self.totals
         }
+        return Leaks(self.games, totals)
+
+
+def _leak_row(spot: Spot, total: Total[StepPointer]) -> _LeakRow:
+    flaw, stage, (_, game, step, best) = FLAWS.index(spot.flaw), STAGES.index(spot.stage), total.example
+    return _LeakRow(
+        flaw, stage, spot.dice_left, total.count, total.cost, total.points, total.worst, game, step, best
     )
 
 
-def _unpack_decision(packed: bytes, rules: Rules) -> Decision:
-    record = orjson.loads(packed)
-    offer, out = record["offer"], record.get("out", ())
-    state = State(
-        rules=rules,
-        players=tuple(
-            Player(f"Seat {seat}", score, on_board, crosses=crosses, farkles=farkles, out=seat in out)
-            for seat, (score, on_board, crosses, farkles) in enumerate(record["players"])
-        ),
-        current=record["current"],
-        phase=record["phase"],
-        turn_points=record["points"],
-        roll=tuple(record["roll"]),
-        offer=offer and Offer(points=offer[0], dice_left=offer[1]),
-        closer=record["closer"],
-        first=record.get("first"),
-        sun_die=record.get("sun_die"),
-    )
-    moves = legal_moves(state)
-    return Decision(state, played=moves[record["played"]], best=moves[record["best"]], exact=record["exact"])
+_unpack_leaks = msgspec.json.Decoder(_LeaksRecord).decode
+
+
+class MatchMistakes:
+    """Collects the mistakes of a match while it is played."""
+
+    def __init__(self, match: Match, exact: bool, leaks: list[Leaks[StepPointer]]) -> None:
+        self.match, self.exact = match, exact
+        self.leaks = leaks  # By side, for all the match's games so far.
+        self.unsaved: list[StoredMistake] = []
+
+    def add(self, game: CountedGame) -> None:
+        for leaks in self.leaks:
+            leaks.games += 1
+        for mistake in game.mistakes:
+            best = legal_moves(mistake.state).index(mistake.best)
+            pointer = StepPointer(self.match.number, game.number, mistake.step, best)
+            self.leaks[mistake.side].add(mistake.slip, pointer)
+            if mistake.played:  # A fault or a forfeit counts as a leak, but has no move to show.
+                entrant = self.match.sides[mistake.side]
+                self.unsaved.append(StoredMistake(mistake.cost, pointer, entrant, self.exact))
 
 
 class Mistakes:
     def __init__(self, database: Database) -> None:
         self._redis = database.redis
 
-    def costing(self, tournament: Tournament, entrant: int, least: float) -> list[Ranked]:
+    def costing(self, tournament: Tournament, entrant: int, least: float) -> list[StoredMistake]:
         """An entrant's mistakes that cost `least` or more."""
-        key, found = tournament.keys.mistakes(entrant), []
-        for member, cost in self._redis.zrevrangebyscore(key, "+inf", least, withscores=True):
-            where, _, decision = member.partition(b" ")
-            match, game, step = map(int, where.split(b":"))
-            found.append(Ranked(cost, match, game, step, entrant, decision))
-        return found
+        found = self._redis.zrevrangebyscore(
+            tournament.keys.mistakes(entrant), "+inf", least, withscores=True
+        )
+        return [_unpack_mistake(member, cost, entrant) for member, cost in found]
 
-    def keeping(self, tournament_id: str, entrant: int, mistakes: Sequence[Mistake]) -> list[Command]:
-        """Commands that keep those of an entrant's new mistakes that are among its worst."""
-        if not mistakes:
-            return []
-        key = TournamentKeys(tournament_id).mistakes(entrant)
-        # Late in a tournament few get in, and the rest need not be packed, sent and logged by Redis.
+    def leaks(self, tournament: Tournament, entrant: int) -> tuple[Leaks[StepPointer], bool]:
+        """The sum over an entrant's matches, and whether it is exact.
+
+        As in the standings, a match against a disqualified bot does not count.
+        """
+        stored = self._redis.hgetall(tournament.keys.leaks(entrant))
+        disqualified = set(tournament.disqualified) - {entrant}
+        whole: Leaks[StepPointer] = Leaks()
+        exact = True
+        for match in sorted(stored, key=int):
+            record = _unpack_leaks(stored[match])
+            if disqualified.isdisjoint(record.sides):
+                whole.add_all(record.leaks(int(match)))
+                exact &= record.exact
+        return whole, exact
+
+    def so_far(self, tournament: Tournament, match: Match, exact: bool) -> MatchMistakes:
+        """For a match that is about to start or resume. `exact` is whether its grading will be."""
+        stored = [
+            self._redis.hget(tournament.keys.leaks(entrant), match.number) if match.games else None
+            for entrant in match.sides
+        ]
+        leaks = [_unpack_leaks(packed).leaks(match.number) if packed else Leaks() for packed in stored]
+        return MatchMistakes(match, exact, leaks)
+
+    def keeping(self, tournament: Tournament, found: MatchMistakes) -> list[Command]:
+        """Commands that store a match's leaks and unsaved mistakes. Commit them with the games they count."""
+        commands: list[Command] = []
+        for entrant, leaks in zip(found.match.sides, found.leaks, strict=True):
+            rows = [_leak_row(spot, total) for spot, total in leaks.totals.items()]
+            record = _LeaksRecord(found.match.sides, found.exact, leaks.games, rows)
+            commands.append(("HSET", tournament.keys.leaks(entrant), found.match.number, encode(record)))
+            if own := [mistake for mistake in found.unsaved if mistake.entrant == entrant]:
+                commands += self._keeping_worst(tournament.keys.mistakes(entrant), own)
+        return commands
+
+    def _keeping_worst(self, key: str, mistakes: list[StoredMistake]) -> list[Command]:
+        # Late in a tournament few are costly enough to stay, and Redis need not receive and log the rest.
         last = self._redis.zrevrange(key, MISTAKES_KEPT - 1, MISTAKES_KEPT - 1, withscores=True)
         least = last[0][1] if last else 0.0
         worst = sorted(mistake for mistake in mistakes if mistake.cost >= least)[-MISTAKES_KEPT:]
-        adding: list[Command] = [("ZADD", key, mistake.cost, pack_mistake(mistake)) for mistake in worst]
+        adding: list[Command] = [("ZADD", key, mistake.cost, _pack_mistake(mistake)) for mistake in worst]
         return [*adding, ("ZREMRANGEBYRANK", key, 0, -MISTAKES_KEPT - 1)] if adding else []

@@ -107,8 +107,26 @@ def _count_storage(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
             ]
 
 
+def _drop_positions_from_mistakes(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
+    """A mistake no longer stores its position, which the replay gives. A commit rewrites one entrant's."""
+    for key in redis.scan_iter("farkle:tournament:*:mistakes:*", count=1000):
+        stored = redis.zrange(key, 0, -1, withscores=True)
+        shortened = [(_without_position(member), cost) for member, cost in stored]
+        if shortened != stored and redis.ttl(key) == -1:  # Rewriting a key would cancel its expiry.
+            yield [("UNLINK", key), *(("ZADD", key, cost, member) for member, cost in shortened)]
+
+
+def _without_position(member: bytes) -> bytes:
+    numbers, _, packed = member.partition(b" ")
+    if not packed:
+        return member
+    record = orjson.loads(packed)
+    return b"%b %b" % (numbers, orjson.dumps({"best": record["best"], "exact": record["exact"]}))
+
+
 def _from_format_2(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:
     """Format 3 also stores no record for an unplayed match. Those that format 2 stored stay as they are."""
+    yield from _drop_positions_from_mistakes(redis)
     yield from _count_storage(redis)
     yield from lower_inflated_ratings(redis)
 

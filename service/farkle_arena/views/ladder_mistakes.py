@@ -7,7 +7,7 @@ from farkle_arena.store.records import Tournament
 
 from . import mistakes
 from .leaks import LeaksView, leaks_bytes, leaks_in
-from .mistakes import MistakeView, mistake_view
+from .mistakes import MistakeView, replayed_mistake_view, replayed_step
 from .sharing import shared
 
 _MISTAKE_BYTES = 4000
@@ -38,7 +38,11 @@ def worst_mistakes(store: Store, rules: str, bot_id: str, count: int) -> list[Mi
             for mistake in mistakes.worst_mistakes(store, tournament, [entrant], most)
         ]
         worst = sorted(found, key=lambda one: -one[0].cost)[:most]
-        return [mistake_view(store, tournament, mistake) for mistake, tournament in worst]
+        views = []
+        for mistake, tournament in worst:
+            step = replayed_step(store, tournament, mistake.pointer, mistake.exact)
+            views.append(replayed_mistake_view(store, tournament, mistake, step))
+        return views
 
     what = ("mistakes", bot_id, most, kept.matches, kept.played_at)
     return shared(_SUBJECT, what, read, lambda views: _MISTAKE_BYTES * len(views))[:count]

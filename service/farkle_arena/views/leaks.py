@@ -4,25 +4,22 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, NamedTuple, TypedDict
 
-from farkle_arena.engine import legal_moves
 from farkle_arena.lab.findings import Finding, Leak, cost_per_game, findings, leak_items
 from farkle_arena.lab.leaks import KIND_OF_FLAW, WHOLE_GAME, Leaks, Total
 from farkle_arena.store import Store
-from farkle_arena.store.leaks import Where
+from farkle_arena.store.mistakes import StepPointer
 from farkle_arena.store.records import Tournament
-from farkle_arena.wire import MoveJson, dump_move, quick_state
+from farkle_arena.wire import MoveJson, dump_move
 
-from .games import stored_step
-from .mistakes import CostlyDecision
+from .mistakes import CostlyDecision, costly_decision, replayed_step
 from .sharing import cache_key, shared
-from .versions import version_in_match
 
 _LEAK_BYTES = 4000
 
 
 class _Example(NamedTuple):
     tournament: int  # An index among those that are added up.
-    where: Where
+    pointer: StepPointer
     cost: int
     is_fault: bool  # A forfeit is shown at the last step before it, which may be a rival's move.
 
@@ -69,7 +66,7 @@ def leaks_in(
     leaks: Leaks[_Example] = Leaks()
     exact = True
     for index, (tournament, entrant) in enumerate(played):
-        part, part_exact = store.leaks.of(tournament, entrant)
+        part, part_exact = store.mistakes.leaks(tournament, entrant)
         totals = {}
         for spot, one in part.totals.items():
             example = _Example(index, one.example, one.worst, KIND_OF_FLAW[spot.flaw] == "fault")
@@ -79,19 +76,12 @@ def leaks_in(
 
     @cache
     def show(example: _Example) -> LeakExampleView:
-        (tournament, entrant), where = played[example.tournament], example.where
-        step = stored_step(store, tournament, where.match, where.game, where.step)
+        (tournament, entrant), pointer = played[example.tournament], example.pointer
+        step = replayed_step(store, tournament, pointer, exact)
+        decision = costly_decision(store, tournament, entrant, pointer, example.cost / WHOLE_GAME, step)
         return {
-            "bot_id": bot_id,
-            "version": version_in_match(store, tournament, where.match, entrant),
-            "match_id": tournament.match_id(where.match),
-            "game": where.game,
-            "step": where.step,
-            "cost": round(example.cost / WHOLE_GAME, 6),
-            "exact": exact,
-            "played": dump_move(step.move) if step.move and not example.is_fault else None,
-            "best": dump_move(legal_moves(step.state)[where.best]),
-            "state": quick_state(step.state),
+            **decision,
+            "played": dump_move(step.played) if step.played and not example.is_fault else None,
         }
 
     return {

@@ -1,20 +1,21 @@
 """Entrants' costliest decisions, each with the better move."""
 
 from collections.abc import Iterable
-from typing import Annotated, TypedDict
+from typing import Annotated, NamedTuple, TypedDict
 
+from farkle_arena.engine import Move, State, legal_moves
 from farkle_arena.solver.grading import grade
 from farkle_arena.store import Store
 from farkle_arena.store.coaches import coach_for_showing
-from farkle_arena.store.mistakes import Decision, Ranked
+from farkle_arena.store.mistakes import StepPointer, StoredMistake
 from farkle_arena.store.records import Tournament
 from farkle_arena.wire import MoveJson, StateJson, dump_move, dump_state
 
-from .games import stored_game
+from .games import stored_game, stored_step
 from .sharing import shared
 from .versions import version_in_match
 
-_DECISION_BYTES = 1000
+_STEP_BYTES = 1000
 
 
 class CostlyDecision(TypedDict):
@@ -35,41 +36,73 @@ class MistakeView(CostlyDecision):
     played: MoveJson
 
 
-def worst_mistakes(store: Store, tournament: Tournament, entrants: Iterable[int], count: int) -> list[Ranked]:
+class ReplayedStep(NamedTuple):
+    """The step that a pointer leads to."""
+
+    state: State
+    played: Move | None  # None for a turn that was lost.
+    best: Move
+    exact: bool
+
+
+def worst_mistakes(
+    store: Store, tournament: Tournament, entrants: Iterable[int], count: int
+) -> list[StoredMistake]:
     """Up to `count` of these entrants' kept mistakes, costliest first."""
-    worst: list[Ranked] = []
+    worst: list[StoredMistake] = []
     for entrant in entrants:
         least = worst[-1].cost if len(worst) == count else 0.0
         worst = sorted(worst + store.mistakes.costing(tournament, entrant, least), reverse=True)[:count]
     return worst
 
 
-def mistake_view(store: Store, tournament: Tournament, mistake: Ranked) -> MistakeView:
-    decision = mistake.decision(tournament.rules) or shared(
+def mistake_view(store: Store, tournament: Tournament, mistake: StoredMistake) -> MistakeView:
+    """Its game is replayed once for all readers, as a long read."""
+    step = shared(
         tournament.id,
-        ("decision", mistake.match, mistake.game, mistake.step),
-        lambda: _found_again(store, tournament, mistake),
-        size=lambda _: _DECISION_BYTES,
+        ("step", mistake.pointer),
+        lambda: replayed_step(store, tournament, mistake.pointer, mistake.exact),
+        size=lambda _: _STEP_BYTES,
     )
+    return replayed_mistake_view(store, tournament, mistake, step)
+
+
+def replayed_mistake_view(
+    store: Store, tournament: Tournament, mistake: StoredMistake, step: ReplayedStep
+) -> MistakeView:
+    assert step.played is not None
+    decision = costly_decision(store, tournament, mistake.entrant, mistake.pointer, mistake.cost, step)
+    return {**decision, "played": dump_move(step.played)}
+
+
+def costly_decision(
+    store: Store, tournament: Tournament, entrant: int, pointer: StepPointer, cost: float, step: ReplayedStep
+) -> CostlyDecision:
     return {
-        "bot_id": tournament.entrants[mistake.entrant].id,
-        "version": version_in_match(store, tournament, mistake.match, mistake.entrant),
-        "match_id": tournament.match_id(mistake.match),
-        "game": mistake.game,
-        "step": mistake.step,
-        "cost": round(mistake.cost, 6),
-        "exact": decision.exact,
-        "played": dump_move(decision.played),
-        "best": dump_move(decision.best),
-        "state": dump_state(decision.state),
+        "bot_id": tournament.entrants[entrant].id,
+        "version": version_in_match(store, tournament, pointer.match, entrant),
+        "match_id": tournament.match_id(pointer.match),
+        "game": pointer.game,
+        "step": pointer.step,
+        "cost": round(cost, 6),
+        "exact": step.exact,
+        "best": dump_move(step.best),
+        "state": dump_state(step.state),
     }
 
 
-def _found_again(store: Store, tournament: Tournament, mistake: Ranked) -> Decision:
-    """The decision of a mistake that was stored without one. Only its own turn is graded."""
-    steps = stored_game(store, tournament, mistake.match, mistake.game).steps
-    first = next(index for index in range(mistake.step, -1, -1) if steps[index].state.phase == "start")
-    coach, step = coach_for_showing(store, tournament), steps[mistake.step]
-    best = grade(coach, steps[first : mistake.step + 1]).steps[-1].best
-    assert step.move is not None
-    return Decision(step.state, step.move, best or step.move, coach.exact)
+def replayed_step(store: Store, tournament: Tournament, pointer: StepPointer, exact: bool) -> ReplayedStep:
+    """`exact` is whether the pointer's better move was found exactly."""
+    if pointer.best is None:
+        return _graded_step(store, tournament, pointer)
+    step = stored_step(store, tournament, pointer.match, pointer.game, pointer.step)
+    return ReplayedStep(step.state, step.move, legal_moves(step.state)[pointer.best], exact)
+
+
+def _graded_step(store: Store, tournament: Tournament, pointer: StepPointer) -> ReplayedStep:
+    """Asks the solver for the better move. Only the step's own turn is graded."""
+    steps = stored_game(store, tournament, pointer.match, pointer.game).steps
+    first = next(index for index in range(pointer.step, -1, -1) if steps[index].state.phase == "start")
+    coach, step = coach_for_showing(store, tournament), steps[pointer.step]
+    best = grade(coach, steps[first : pointer.step + 1]).steps[-1].best
+    return ReplayedStep(step.state, step.move, best or legal_moves(step.state)[0], coach.exact)

@@ -10,7 +10,6 @@ from farkle_arena.bots.attendance import Attendance, BotStatus
 from farkle_arena.bots.house import HouseBot
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.bots.remote import RemoteBot
-from farkle_arena.engine import legal_moves
 from farkle_arena.lab.counting import count_game
 from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT, Fault
 from farkle_arena.protocol.terms import MOST_VERSIONS_NOTED
@@ -22,8 +21,6 @@ from farkle_arena.store.bots import Bot
 from farkle_arena.store.coaches import coach_of
 from farkle_arena.store.database import Command
 from farkle_arena.store.holding import Progress
-from farkle_arena.store.leaks import Where
-from farkle_arena.store.mistakes import Decision, Mistake
 from farkle_arena.store.records import Checkpoint
 from farkle_arena.system.logs import log
 from farkle_arena.tournament.game import Game
@@ -76,7 +73,6 @@ class MatchJob(Job):
         attendances = await asyncio.to_thread(self._read)
         self._remotes = {side: self._remote_bot(side, stored) for side, stored in attendances.items()}
         self._progress = Progress()
-        self._mistakes: dict[int, list[Mistake]] = {}  # By side.
         # A save reads the results in another thread, so no game may be counted meanwhile.
         self._results_lock = asyncio.Lock()
 
@@ -149,9 +145,9 @@ class MatchJob(Job):
         self._entrants = [tournament.entrants[entrant] for entrant in match.sides]
         self._registered = store.bots.many(list(self.holding.lease.slots))
         self._coach = coach_of(store, tournament)
-        self._exact = self._coach.exact and len(match.sides) == 2  # With more seats, values are estimates.
+        exact = self._coach.exact and len(match.sides) == 2  # With more seats, values are estimates.
         self._saved = self.holding.checkpoint(len(match.sides))
-        self._leaks = store.leaks.so_far(tournament, match)
+        self._mistakes = store.mistakes.so_far(tournament, match, exact)
         return {
             side: self.holding.attendance(tournament, match.sides[side], self.bot_factory.settings)
             for side, bot in enumerate(self._entrants)
@@ -181,15 +177,7 @@ class MatchJob(Job):
         progress.extra_games += match.games_wanted - wanted
         progress.counters[meters.GAMES] += 1
         progress.counters.update(meters.FAULTS + fault.kind for fault in counted.faults)
-        for leaks in self._leaks:
-            leaks.games += 1
-        for one in counted.mistakes:
-            best = legal_moves(one.state).index(one.best)
-            self._leaks[one.side].add(one.slip, Where(match.number, counted.number, one.step, best))
-            if one.played:
-                decision = Decision(one.state, one.played, one.best, self._exact)
-                mistake = Mistake(one.cost, match.number, counted.number, one.step, decision)
-                self._mistakes.setdefault(one.side, []).append(mistake)
+        self._mistakes.add(counted)
 
     def _write(self, checkpoint: Checkpoint, calls: dict[int, _Calls]) -> None:
         store, tournament, match = self.store, self._tournament, self._match
@@ -198,16 +186,15 @@ class MatchJob(Job):
         for side, its_calls in calls.items():
             self._tally_calls(side, its_calls, earlier)
             commands += self._noting_calls(side, its_calls)
-        for side, mistakes in self._mistakes.items():
-            commands += store.mistakes.keeping(tournament.id, match.sides[side], mistakes)
         if self._progress.games:
-            commands += store.leaks.keeping(tournament, match, self._exact, self._leaks)
+            commands += store.mistakes.keeping(tournament, self._mistakes)
         moved = bool(self._progress.games) or checkpoint != self._saved
         if moved or commands:
             self.holding.save_match(match, checkpoint, self._progress, moved, commands)
         else:
             self.holding.commit()
-        self._progress, self._mistakes, self._saved = Progress(), {}, checkpoint
+        self._progress, self._saved = Progress(), checkpoint
+        self._mistakes.unsaved.clear()
 
     def _tally_calls(self, side: int, calls: _Calls, earlier: dict[str, Bot]) -> None:
         tally, counters, bot_id = self._match.tallies[side], self._progress.counters, self._entrants[side].id
