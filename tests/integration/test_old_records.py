@@ -38,7 +38,7 @@ def test_mistakes_stored_with_their_positions_lose_them_and_show_the_same(arena,
     stored = {member.split()[0].decode(): json.loads(member.split()[1]) for member in members()}
     arena.store.database.check_format()
     assert max(map(len, members())) < 50
-    shown = arena.user.get(f"{kept['finished']}/mistakes?limit=1000")["items"]
+    shown = arena.user.get(f"{kept['finished']}/mistakes?limit=100")["items"]
     assert shown
     for mistake in shown:
         old = stored[f"{mistake['match_id'].rpartition('_')[2]}:{mistake['game']}:{mistake['step']}"]

@@ -44,8 +44,9 @@ def _pack_mistake(mistake: StoredMistake) -> bytes:
 def _unpack_mistake(member: bytes, cost: float, entrant: int) -> StoredMistake:
     numbers, _, grading = member.partition(b" ")
     match, game, step = map(int, numbers.split(b":"))
-    fields = decode(grading) if grading else {"best": None, "exact": False}
-    return StoredMistake(cost, StepPointer(match, game, step, fields["best"]), entrant, fields["exact"])
+    fields = decode(grading or b"{}")
+    pointer = StepPointer(match, game, step, fields.get("best"))
+    return StoredMistake(cost, pointer, entrant, fields.get("exact", False))
 
 
 class _LeakRow(NamedTuple):
@@ -167,5 +168,9 @@ class Mistakes:
         last = self._redis.zrevrange(key, MISTAKES_KEPT - 1, MISTAKES_KEPT - 1, withscores=True)
         least = last[0][1] if last else 0.0
         worst = sorted(mistake for mistake in mistakes if mistake.cost >= least)[-MISTAKES_KEPT:]
-        adding: list[Command] = [("ZADD", key, mistake.cost, _pack_mistake(mistake)) for mistake in worst]
-        return [*adding, ("ZREMRANGEBYRANK", key, 0, -MISTAKES_KEPT - 1)] if adding else []
+        commands: list[Command] = []
+        # Trim after each one. A set that once passes 128 members stays in Redis's larger encoding.
+        for mistake in worst:
+            commands.append(("ZADD", key, mistake.cost, _pack_mistake(mistake)))
+            commands.append(("ZREMRANGEBYRANK", key, 0, -MISTAKES_KEPT - 1))
+        return commands
