@@ -9,6 +9,7 @@ from typing import NamedTuple
 import psutil
 import requests
 
+from farkle_arena.actions.ladder_roster import add_entry
 from farkle_arena.ladder import GAMES_TO_RANK, Meeting, Totals, after_match, candidate
 from farkle_arena.ladder import row as ladder_row
 from farkle_arena.ladder.pace import BURST, LONGEST_REST, MATCH_GAMES
@@ -41,9 +42,9 @@ def _settle(store, rules, size):
     """Connected bots, which cost most to read, with made-up results and nothing due."""
     redis, own, later = store.database.redis, LadderKeys(rules), time.time() + LONGEST_REST
     bots = [store.bots.register(None, name=f"{rules} {one}", connected=True)[0] for one in range(size)]
-    change = store.ladders.change(store.ladders.read(rules), later)
+    change = store.ladders.begin_change(store.ladders.read(rules), later)
     for bot in bots:
-        change.enter(bot)
+        add_entry(change, bot)
     change.commit()
     house = change.ladder.house_versions
     for bot_id, kept in change.ladder.house.items():

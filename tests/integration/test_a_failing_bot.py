@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from farkle_arena.actions import running
 from tests.integration.test_pages import MARKUP, links, part, read
 from tests.support.bots import example, is_practice
 from tests.support.ladders import Entrant, shorten
@@ -145,7 +146,7 @@ def test_a_route_without_fields_says_so(arena):
 def test_a_withdrawn_bots_pages_do_not_call_it_disqualified(arena, new_bot):
     lent = Entrant(arena, new_bot(), "lent")
     path = arena.user.new_owner().create([lent.id, "bold"], format="knockout", **SHORT)
-    arena.store.lifecycle.end_loan(path.rpartition("/")[2], lent.id)
+    running.end_loan(arena.store, path.rpartition("/")[2], lent.id)
     arena.finish()
     match_id = arena.user.get(f"{path}/matches")["items"][0]["id"]
     assert "One of these bots was withdrawn" in text(read(arena.user, f"/matches/{match_id}"))

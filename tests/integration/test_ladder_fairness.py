@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from farkle_arena.store import ladder_change
+from farkle_arena.actions import ladder_roster
 from tests.integration.test_pages import links, part, read, words
 from tests.support.arena import Arena
 from tests.support.bots import example, first_action
@@ -66,7 +66,7 @@ def test_dead_entries_make_way_on_a_full_ladder_and_rated_ones_last(redis_server
     assert (enter("first").status, names()) == (200, {"rated", "later", "first"})
     assert (enter("second").status, names()) == (200, {"rated", "first", "second"})
     assert enter("too soon").refusal == (409, "ladder_full")
-    monkeypatch.setattr("farkle_arena.store.ladders.ABANDONED_SECONDS", 0)
+    monkeypatch.setattr("farkle_arena.actions.ladders.ABANDONED_SECONDS", 0)
     assert (enter("third").status, names()) == (200, {"first", "second", "third"})
 
 
@@ -87,7 +87,7 @@ def test_a_full_redis_still_reads_a_ladder_and_lets_bots_go(own_redis, new_bot):
 def test_a_verdict_is_against_the_last_version_that_worked_however_many_came_since(
     arena, new_bot, monkeypatch
 ):
-    monkeypatch.setattr(ladder_change, "MAX_VERSIONS", 4)
+    monkeypatch.setattr(ladder_roster, "MAX_VERSIONS", 4)
     mine = ranked(arena, Entrant(arena, new_bot(), "mine", version="good"))
     for label, decide, games in [("a", crash, 0), ("typo", crash, 2), ("brief", example, 1)]:
         mine.take_version(label)

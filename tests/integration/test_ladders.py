@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from farkle_arena.store import ladder_change
+from farkle_arena.actions import ladder_play, ladder_roster
 from farkle_workers.scheduler import ladders
 from farkle_workers.scheduler.loop import Scheduler
 from tests.support.bots import example, is_practice
@@ -143,7 +143,7 @@ def test_no_match_spans_two_versions_and_going_back_finishes_the_one_cut_short(a
 
 
 def test_the_games_that_a_version_finished_count_for_it_once(arena, new_bot, monkeypatch):
-    monkeypatch.setattr("farkle_arena.store.ladder_matches.MATCH_GAMES", 8)
+    monkeypatch.setattr("farkle_arena.actions.ladder_play.MATCH_GAMES", 8)
     monkeypatch.setattr("farkle_workers.runner.tasks.SAVE_SECONDS", 0.01)
     mine = Entrant(arena, new_bot(), "mine", max_concurrency=1)
     arena.schedule()
@@ -164,7 +164,7 @@ def test_the_games_that_a_version_finished_count_for_it_once(arena, new_bot, mon
     "going", [refuse(503), refuse(404), lambda handler, body: time.sleep(0.3)], ids=["busy", "tunnel", "lid"]
 )
 def test_a_bot_that_goes_away_is_paused_and_comes_back_to_the_same_games(arena, entrant, monkeypatch, going):
-    monkeypatch.setattr("farkle_arena.store.ladder_matches.DEFAULT_TIMEOUT_MS", 200)
+    monkeypatch.setattr("farkle_arena.actions.ladder_play.DEFAULT_TIMEOUT_MS", 200)
     hook = Hook(8, going)
     mine = entrant(misbehave=hook)
     arena.run_until(lambda: mine.paused)
@@ -192,7 +192,7 @@ def test_a_bot_that_crashes_on_one_position_loses_that_turn_and_plays_on(arena, 
             fatal.append(body)
         return crash(handler, body) if body in fatal else False
 
-    monkeypatch.setattr("farkle_arena.store.holding.LADDER_PATIENCE_SECONDS", 30)
+    monkeypatch.setattr("farkle_arena.store.policy.LADDER_PATIENCE_SECONDS", 30)
     monkeypatch.setattr("farkle_arena.bots.attendance.FIRST_PAUSE_SECONDS", 0.01)
     fatal = []
     mine = entrant(misbehave=misbehave)
@@ -213,8 +213,8 @@ def test_a_connected_bot_plays_again_when_it_polls_with_no_probe(arena, monkeypa
 def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatch, slept, faults):
     pauses = iter([0.3, 2.4 if slept else 0.3])
     monkeypatch.setattr("farkle_workers.runner.connected_bot.SLEPT_SECONDS", 0)
-    monkeypatch.setattr("farkle_arena.store.ladder_matches.DEFAULT_TIMEOUT_MS", 200)
-    monkeypatch.setattr("farkle_arena.store.holding.LADDER_PATIENCE_SECONDS", 30)
+    monkeypatch.setattr("farkle_arena.actions.ladder_play.DEFAULT_TIMEOUT_MS", 200)
+    monkeypatch.setattr("farkle_arena.store.policy.LADDER_PATIENCE_SECONDS", 30)
     owner, calls = register_connected(arena.user, max_concurrency=1)
     owner.ok("PUT", f"{LADDER}/entries/nat")
     with Poller(owner, calls, lambda call: time.sleep(next(pauses, 0))):
@@ -224,8 +224,8 @@ def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatc
 
 def test_a_new_scheduler_soon_probes_a_bot_that_was_paused_long_ago(arena, entrant):
     mine = entrant()
-    change = arena.store.ladders.change(arena.store.ladders.read("farkle"), now=1.0)
-    change.pause(mine.id)
+    change = arena.store.ladders.begin_change(arena.store.ladders.read("farkle"), now=1.0)
+    ladder_roster.pause(change, mine.id)
     change.commit()
     arena.run_until(lambda: not mine.paused, seconds=10)
 
@@ -234,7 +234,7 @@ def test_a_match_that_was_over_when_the_version_changed_ends(arena, entrant, mon
     mine = entrant()
     arena.schedule()
     (path,) = (f"/v1/tournaments/{one}" for one in arena.store.ladders.read("farkle").open)
-    monkeypatch.setattr(ladders._Keeper, "_settle", lambda *_: None)  # The owner is quicker.
+    monkeypatch.setattr(ladders._LadderScheduler, "_close_or_pause", lambda *_: None)  # The owner is quicker.
     arena.run_until(lambda: arena.user.get(path)["progress"]["games_done"] == GAMES)
     mine.take_version("2")
     assert arena.user.get(path)["status"] == "finished"
@@ -269,8 +269,8 @@ def test_redis_stops_growing_and_deleting_the_bot_clears_it(arena, redis_server,
     def matches_stored():
         return sum(key.endswith(":matches") for key in lasting("tournament"))
 
-    monkeypatch.setattr(ladder_change, "MATCHES_KEPT", 2)
-    monkeypatch.setattr(ladder_change, "MAX_VERSIONS", 2)
+    monkeypatch.setattr(ladder_play, "MATCHES_KEPT", 2)
+    monkeypatch.setattr(ladder_roster, "MAX_VERSIONS", 2)
     mine, stored = entrant(decide=lambda request: {"type": "nonsense"}), []
     for label in "abc":
         mine.take_version(label)
@@ -314,11 +314,11 @@ def test_one_owner_cannot_fill_a_ladders_matches(arena, new_bot, monkeypatch, he
     many = [Entrant(arena, server, f"bot {number}", owner).id for number in range(4)]
     last = Entrant(arena, server, "last")
     if held:
-        change = arena.store.ladders.change(arena.store.ladders.read("farkle"), time.time())
+        change = arena.store.ladders.begin_change(arena.store.ladders.read("farkle"), time.time())
         for bot_id in many:
-            change.start([arena.store.bots.get(bot_id), arena.store.bots.get("solver")])
+            ladder_play.start_match(change, [arena.store.bots.get(bot_id), arena.store.bots.get("solver")])
         for match in list(change.ladder.open):
-            change.hold(match)
+            ladder_play.hold_match(change, match)
         change.commit()
     monkeypatch.setattr(ladders, "MOST_FOR_AN_OWNER", 2)
     arena.schedule()

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
+from farkle_arena.actions import running
 from farkle_arena.web import home
 from farkle_arena.web.bars import Axis
 from farkle_arena.web.match import games as match_page
@@ -123,7 +124,7 @@ def test_a_disqualified_bots_opponent_goes_through(arena):
 def test_a_stopped_tournament_says_why(arena, status, reason, said):
     for options in ({}, {"entry": "open"}):
         path = arena.user.admin.create(HOUSE[:2], **options)
-        arena.store.lifecycle.end(path.rpartition("/")[2], status, reason)
+        running.stop(arena.store, path.rpartition("/")[2], status, reason)
         assert said in words(part(read(arena.user, path), "p", "reason"))
 
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from farkle_arena.actions import running
 from farkle_arena.settings import BadSetting, Settings
 from farkle_arena.store import keys
 from farkle_arena.system import machine
@@ -38,7 +39,7 @@ def test_unplayed_matches_cost_next_to_nothing_and_are_still_listed(arena, redis
     bots = [arena.store.bots.register("admin", name=f"b{n}", connected=True)[0].id for n in range(128)]
     path = arena.user.admin.create(bots, games_per_match=2)
     before = arena.user.get(f"{path}/matches?limit=100")["items"]
-    arena.store.lifecycle.end(path.rpartition("/")[2], ending)
+    running.stop(arena.store, path.rpartition("/")[2], ending)
     assert bytes_of(redis_server.client, path) < 150_000
     assert arena.user.get(f"{path}/matches?limit=100")["items"] == [
         match | {"status": "cancelled"} for match in before

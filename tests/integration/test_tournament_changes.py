@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from farkle_arena.actions import running
 from tests.integration.test_pages import HOUSE, links, part, read
 from tests.integration.test_result_pages import SHORT, said
 from tests.support.arena import Arena
@@ -96,7 +97,7 @@ def test_house_rules_are_given_in_words(arena):
 def test_a_stored_reason_names_no_field_of_the_api(arena):
     path = arena.user.admin.create([], entry="open")
     stored_by_the_release = "Fewer than two bots had entered at starts_at."
-    arena.store.lifecycle.end(path.rpartition("/")[2], "cancelled", stored_by_the_release)
+    running.stop(arena.store, path.rpartition("/")[2], "cancelled", stored_by_the_release)
     assert arena.user.get(path)["reason"] == "Fewer than two bots had entered by the start time."
     assert said(arena, path, "reason").endswith("had entered by the start time.")
 

@@ -6,10 +6,10 @@ GAMES = 2  # In a match.
 
 def shorten(monkeypatch):
     """The house bots do not play each other, and a version is ranked after two matches."""
-    monkeypatch.setattr("farkle_arena.store.ladder_matches.MATCH_GAMES", GAMES)
+    monkeypatch.setattr("farkle_arena.actions.ladder_play.MATCH_GAMES", GAMES)
     monkeypatch.setattr("farkle_arena.ladder.records.GAMES_TO_RANK", 2 * GAMES)
     monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 0)
-    monkeypatch.setattr("farkle_arena.store.holding.LADDER_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("farkle_arena.store.policy.LADDER_PATIENCE_SECONDS", 0.2)
     monkeypatch.setattr("farkle_workers.scheduler.ladders.FIRST_PROBE_SECONDS", 0.1)
 
 

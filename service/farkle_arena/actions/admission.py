@@ -8,6 +8,7 @@ from farkle_arena.store import Store
 
 from .actors import Actor, is_admin_token
 from .errors import Forbidden
+from .rates import MINUTE, limit_rate
 
 
 def admit_new_owner(settings: Settings, actor: Actor) -> None:
@@ -33,8 +34,12 @@ def admit_write(store: Store, settings: Settings, actor: Actor, address: str | N
     if actor.is_admin:
         return
     if actor.owner_id:
-        store.meters.count_write("owner", actor.owner_id, settings.max_writes_per_owner)
-    store.meters.count_write("address", _network_of(address or "unknown"), settings.max_writes_per_address)
+        _count_write(store, "owner", actor.owner_id, settings.max_writes_per_owner)
+    _count_write(store, "address", _network_of(address or "unknown"), settings.max_writes_per_address)
+
+
+def _count_write(store: Store, kind: str, who: str, most: int) -> None:
+    limit_rate(store, f"{kind} {who}", most, MINUTE, f"One {kind} may make {most} writes a minute.")
 
 
 def _network_of(client: str) -> str:

@@ -90,14 +90,16 @@ def update(
         given["url_given_locally"] = from_this_machine
     ladders.admit_version(store, bot, changes.version)
     bot = store.bots.update(bot.id, **given)
-    ladders.follow_change(store, bot.id)
+    ladders.update_entries(store, bot.id)
+    store.presence.hasten_probe(bot.id)
     return bot
 
 
 def delete(store: Store, actor: Actor, reference: str) -> None:
     bot = own_bot(store, actor, reference, _HOUSE_REFUSAL)
     store.bots.delete(bot.id)
-    ladders.follow_deletion(store, bot.id)
+    ladders.update_entries(store, bot.id)
+    store.presence.stop_awaiting(bot.id)
 
 
 def rotate_secret(store: Store, actor: Actor, reference: str, keep_old_seconds: int = 0) -> Bot:

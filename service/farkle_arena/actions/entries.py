@@ -7,11 +7,14 @@ from farkle_arena.store.bots import folded
 from farkle_arena.store.errors import Conflict, NotFound
 from farkle_arena.store.owners import matches_digest
 from farkle_arena.store.records import Tournament
+from farkle_arena.store.tournament_change import TournamentChange
 
 from .actors import Actor
 from .bots import named_in
 from .errors import Forbidden
+from .limits import admit_size
 from .pings import ping_entrants
+from .running import disqualify, require_status
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,18 @@ def enter(store: Store, actor: Actor, tournament_id: str, wanted: EntryRequest) 
     as_guest = not bot.house and not actor.is_admin
     if as_guest and not _admits(tournament, wanted.entry_code):
         raise Forbidden("The entry_code is missing or wrong. Ask the organiser for it.", "wrong_entry_code")
-    tournament = store.lifecycle.enter(tournament_id, bot, one_per_owner=as_guest)
+
+    def edit(change: TournamentChange) -> None:
+        require_status(change.tournament, "scheduled", to="take entries")
+        entrants = change.tournament.entrants
+        if any(entrant.id == bot.id for entrant in entrants):
+            raise Conflict("already_entered", "This bot is already entered.")
+        if as_guest and any(entrant.owner_id == bot.owner_id for entrant in entrants):
+            raise Conflict("already_entered", "Each owner may enter one bot. Withdraw the other first.")
+        change.set_entrants([*entrants, bot])
+        admit_size(store, store.settings, change)
+
+    tournament = store.tournaments.change(tournament_id, edit)
     ping_entrants(store, tournament, [bot])
     return tournament
 
@@ -47,7 +61,18 @@ def remove(store: Store, actor: Actor, tournament_id: str, reference: str) -> No
         raise NotFound("entry", "the tournament's entrants")
     bot = tournament.entrants[entrant]
     actor.require("the bot's owner, the tournament's creator", bot.owner_id, tournament.owner_id)
-    store.lifecycle.remove(tournament_id, bot.id, may_disqualify=actor.acts_for(tournament.owner_id))
+
+    def edit(change: TournamentChange) -> None:
+        current = change.tournament
+        if not actor.acts_for(current.owner_id):
+            require_status(current, "scheduled", to="withdraw from it; ask its creator to disqualify the bot")
+        if current.status == "scheduled":
+            change.even_if_full()
+            change.set_entrants([other for other in current.entrants if other.id != bot.id])
+        else:
+            disqualify(store, change, bot.id)
+
+    store.tournaments.change(tournament_id, edit)
 
 
 def find_entrant(store: Store, tournament: Tournament, reference: str) -> int | None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from farkle_arena.store import Store
 from farkle_arena.store.bots import Bot
-from farkle_arena.store.errors import Conflict
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
@@ -14,14 +13,13 @@ from .actors import Actor
 from .bots import named_in
 from .errors import Forbidden
 
-RELISTING_SECONDS = 7 * 86_400  # After a tournament's end, in which its creator may list its entrants.
-TOURNAMENTS_RECALLED = 100  # Of a creator's, the latest.
-MOST_LOANS = 3  # Scheduled or running tournaments that have borrowed one bot.
+RELISTING_SECONDS = 7 * 86_400  # How long after a tournament ends its creator may list its entrants again.
+TOURNAMENTS_RECALLED = 100  # How many of a creator's latest tournaments are searched for entrants.
 
 
 class Listing(NamedTuple):
     bots: list[Bot]
-    borrowed: frozenset[str]  # The ids of those newly listed that may be only because they are on a ladder.
+    borrowed: frozenset[str]  # The ids of the newly listed bots that are allowed only by being on a ladder.
 
 
 def listed_bots(
@@ -36,13 +34,6 @@ def listed_bots(
             f"{refused[0].name!r} has another owner, is on no ladder, and entered no tournament of yours "
             'that ended in the last week. Set entry to "open", and they can enter it.'
         )
-    for bot in strangers:
-        if len(store.backlog.loans_of(bot.id)) >= MOST_LOANS:
-            raise Conflict(
-                "too_many_loans",
-                f"{bot.name!r} is already borrowed for {MOST_LOANS} tournaments, which is the most at once. "
-                "List it when one of them has ended.",
-            )
     listed = set()
     for entrant, bot in enumerate(bots):
         if bot.id in listed:
@@ -68,9 +59,8 @@ def _strangers(store: Store, actor: Actor, bots: Sequence[Bot]) -> list[Bot]:
     for tournament in store.results.page(None, TOURNAMENTS_RECALLED, owner_id=actor.require_token()):
         if (tournament.ended_at or 0) > since:
             for entrant in tournament.entrants:
-                if (
-                    entrant.id not in tournament.borrowed
-                ):  # Or listing it twice would lift the limit on games.
+                # A borrowed bot stays a stranger, or listing it again would lift the limit on its games.
+                if entrant.id not in tournament.borrowed:
                     strangers.pop(entrant.id, None)
         if not strangers:
             break

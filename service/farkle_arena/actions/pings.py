@@ -11,6 +11,7 @@ from farkle_arena.store.records import Tournament
 
 from .actors import Actor
 from .errors import Forbidden
+from .rates import MINUTE, limit_rate
 
 PINGS_A_MINUTE = 20  # Of one bot by one owner.
 _TOURNAMENTS_RECALLED = 50  # Of those that a bot has played in, the latest.
@@ -28,7 +29,8 @@ def ping(store: Store, actor: Actor, reference: str) -> PingResult:
         raise Forbidden(
             "Only the bot's owner, the creator of a tournament that it has entered or the admin may do this."
         )
-    store.meters.count_ping(owner_id, bot.id, PINGS_A_MINUTE)
+    rule = f"A bot may be pinged {PINGS_A_MINUTE} times a minute."
+    limit_rate(store, f"ping {owner_id} {bot.id}", PINGS_A_MINUTE, MINUTE, rule)
     result = _await_ping(store, bot.id)
     if own or result.fault is None:
         return result
@@ -36,7 +38,7 @@ def ping(store: Store, actor: Actor, reference: str) -> PingResult:
 
 
 def ping_entrants(store: Store, tournament: Tournament, bots: list[Bot]) -> None:
-    """Nobody waits for these. One that has started wakes its bots by itself."""
+    """Ask for pings without waiting for them. A running tournament wakes its bots by itself."""
     if tournament.status == "scheduled":
         store.presence.request_pings([bot.id for bot in bots if not bot.house])
 

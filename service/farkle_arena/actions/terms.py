@@ -9,7 +9,7 @@ from farkle_arena.wire import BadValue
 from farkle_arena.wire.words import in_words
 
 
-class Terms(Protocol):
+class TournamentTerms(Protocol):
     """What a request for a tournament and a tournament both have."""
 
     @property
@@ -32,7 +32,7 @@ def check_rotations(games: int, seats: int) -> None:
         raise BadValue("games_per_match", f"must be {why} equally often; try {games + -games % seats}")
 
 
-def check_fit(settings: Settings, terms: Terms, bots: int) -> None:
+def check_fit(settings: Settings, terms: TournamentTerms, bots: int) -> None:
     kind, closed, seats = terms.format, terms.entry == "closed", terms.players_per_game
     if seats > 2 and kind != "round_robin":
         problem = f'can be more than 2 only when format is "round_robin": a {kind} pairs bots off'

@@ -1,26 +1,30 @@
-"""Creating, changing, starting and ending tournaments."""
+"""What a tournament's creator may ask for: to create, change, start, cancel or delete it."""
 
 import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, Literal
 
 from farkle_arena.engine import Rules
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store, keys
-from farkle_arena.store.bots import Bot
-from farkle_arena.store.lifecycle import Idempotency
+from farkle_arena.store.database import retried
+from farkle_arena.store.errors import Conflict
+from farkle_arena.store.policy import policy_of
 from farkle_arena.store.records import Tournament
+from farkle_arena.store.tournament_change import TournamentChange
+from farkle_arena.store.tournaments import KeyUse
 from farkle_arena.system.long_reads import long_read
 from farkle_arena.tournament.formats import Format
 from farkle_arena.tournament.seating import usual_games
 from farkle_arena.tournament.standings import RankBy
 from farkle_arena.wire import BadValue
 
+from . import running
 from .actors import Actor
 from .entries import code_digest
+from .limits import admit_loans, admit_size, admit_tournament
 from .listing import listed_bots
 from .pings import ping_entrants
 from .terms import check_fit, check_rotations, check_start
@@ -56,8 +60,7 @@ def create(
 ) -> Tournament:
     """With a key, the same request again returns the tournament that the first one made."""
     owner_id = actor.require_token()
-    once = Idempotency(idempotency_key, wanted.fingerprint) if idempotency_key else None
-    if once and (earlier := store.lifecycle.made_before(owner_id, once)):
+    if idempotency_key and (earlier := _use_of_key(store, owner_id, idempotency_key, wanted).tournament):
         return earlier  # Even if what follows would now refuse it.
     check_fit(settings, wanted, len(wanted.bots))
     check_start(wanted.starts_at, wanted.players_per_game, len(wanted.bots))
@@ -87,15 +90,41 @@ def create(
         follows=wanted.follows,
     )
     _refuse_if_too_costly(wanted.rules)
-    tournament = long_read(partial(store.lifecycle.create, tournament, once))  # It may pair a first round.
-    ping_entrants(store, tournament, tournament.entrants)
-    return tournament
+
+    def attempt() -> Tournament:
+        change = TournamentChange(tournament)
+        if idempotency_key:
+            use = _use_of_key(store, owner_id, idempotency_key, wanted)
+            if use.tournament:
+                return use.tournament
+            change.guards.append(use.unchanged)
+            store.tournaments.use_key(change, idempotency_key, wanted.fingerprint)
+        change.add()
+        change.set_entrants(listing.bots)
+        admit_loans(store, change, listing.borrowed)
+        admit_tournament(store, settings, change)
+        admit_size(store, settings, change)
+        if tournament.entry == "closed" and tournament.starts_at is None:
+            running.begin_play(change)
+        return store.tournaments.save(change)
+
+    created = long_read(lambda: retried(attempt))  # Pairing the first round can take long.
+    ping_entrants(store, created, created.entrants)
+    return created
+
+
+def _use_of_key(store: Store, owner_id: str, key: str, wanted: TournamentRequest) -> KeyUse:
+    use = store.tournaments.use_of_key(owner_id, key)
+    if use.tournament and use.fingerprint != wanted.fingerprint:
+        detail = "This Idempotency-Key was used for a different request. Send a new key."
+        raise Conflict("idempotency_conflict", detail)
+    return use
 
 
 def _check_follows(store: Store, actor: Actor, earlier_id: str) -> None:
     """The earlier round's page will link to the new one, so a stranger may not follow it."""
     earlier = store.results.find(earlier_id)
-    if earlier is None or earlier.ladder:
+    if earlier is None or not policy_of(earlier).listed:
         raise BadValue("follows", "must be the id of a tournament, and this one may have been deleted")
     actor.require("the creator of the tournament that it follows", earlier.owner_id)
 
@@ -108,8 +137,10 @@ def update(
     if "rules" in changes:
         _refuse_if_too_costly(changes["rules"])
 
-    def revise(tournament: Tournament) -> list[Bot]:
-        entrants = tournament.entrants
+    def edit(change: TournamentChange) -> None:
+        tournament = change.tournament
+        running.require_status(tournament, "scheduled", to="be changed")
+        entrants, borrowed = tournament.entrants, frozenset[str]()
         if "bots" in changes:
             entrants, borrowed = listed_bots(store, actor, changes["bots"], entered=entrants)
             tournament.borrowed |= borrowed
@@ -117,16 +148,19 @@ def update(
         check_rotations(tournament.games_per_match, tournament.players_per_game)
         check_fit(settings, tournament, len(entrants))
         check_start(tournament.starts_at, tournament.players_per_game, len(entrants))
-        return entrants
+        change.schedule()
+        change.set_entrants(entrants)
+        admit_loans(store, change, borrowed)
+        admit_size(store, settings, change)
 
-    tournament = store.lifecycle.update(tournament_id, revise)
+    tournament = store.tournaments.change(tournament_id, edit)
     if "bots" in changes:
         ping_entrants(store, tournament, tournament.entrants)
     return tournament
 
 
 def _set_terms(tournament: Tournament, changes: Mapping[str, Any]) -> None:
-    """Rounds go with the Swiss, and a code with open entry, unless the changes give them again."""
+    """Leaving the Swiss format clears `rounds`, and closing entry clears the code, unless they are given."""
     terms = {term: value for term, value in changes.items() if term != "bots"}
     if terms.get("format", "swiss") != "swiss":
         terms.setdefault("rounds", None)
@@ -150,17 +184,24 @@ def as_creator(store: Store, actor: Actor, tournament_id: str) -> Tournament:
 
 def start(store: Store, actor: Actor, tournament_id: str) -> Tournament:
     as_creator(store, actor, tournament_id)
-    return long_read(lambda: store.lifecycle.start(tournament_id))
+    return long_read(lambda: store.tournaments.change(tournament_id, running.start))
 
 
 def cancel(store: Store, actor: Actor, tournament_id: str) -> Tournament:
     as_creator(store, actor, tournament_id)
-    return store.lifecycle.end(tournament_id, "cancelled")
+    return running.stop(store, tournament_id, "cancelled")
 
 
 def delete(store: Store, actor: Actor, tournament_id: str) -> None:
     as_creator(store, actor, tournament_id)
-    store.lifecycle.delete(tournament_id)
+
+    def attempt() -> None:
+        change = TournamentChange(store.results.tournament(tournament_id))
+        if not change.tournament.ended:
+            change.end("cancelled")
+        store.tournaments.delete(change)
+
+    retried(attempt)
 
 
 def _refuse_if_too_costly(rules: Rules) -> None:

@@ -1,4 +1,4 @@
-"""Everything kept in Redis: its keys, its stored format, and the queue."""
+"""Everything kept in Redis: its keys, its records, and the queue. The business rules are in `actions`."""
 
 from farkle_arena.settings import Settings
 
@@ -11,13 +11,14 @@ from .health import Health
 from .ladders import Ladders
 from .leaks import StoredLeaks
 from .leases import Leases
-from .lifecycle import Lifecycle
 from .meters import Meters
 from .mistakes import Mistakes
 from .owners import Owners
 from .polls import WaitingPolls
 from .presence import Presence
 from .results import Results
+from .storage import Storage
+from .tournaments import Tournaments
 from .workers import Workers
 
 
@@ -25,6 +26,7 @@ class Store:
     """Making one opens no connection."""
 
     def __init__(self, settings: Settings) -> None:
+        self.settings = settings  # TRANSITION
         self.database = Database(settings.redis_url)
         self.health = Health(self.database)
         self.owners = Owners(self.database)
@@ -33,8 +35,9 @@ class Store:
         self.mistakes = Mistakes(self.database)
         self.leaks = StoredLeaks(self.database)
         self.results = Results(self.database, self.bots)
-        self.lifecycle = Lifecycle(self.database, settings, self.results)
-        self.ladders = Ladders(self.database, settings, self.results)
+        self.storage = Storage(self.database, self.results)
+        self.tournaments = Tournaments(self.database, self.results, self.storage)
+        self.ladders = Ladders(self.database, settings.ladders, self.results)
         self.workers = Workers(self.database)
         self.leases = Leases(self.database, self.workers)
         self.backlog = Backlog(self.database)

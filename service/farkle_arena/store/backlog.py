@@ -68,11 +68,11 @@ class Backlog:
     def loans_of(self, bot_id: str) -> list[str]:
         """The scheduled and running tournaments that have borrowed a bot."""
         entered = keys.bot_tournaments(bot_id)
-        ids = [
+        ids = {  # A tournament that starts between the two reads is in both indexes.
             one.decode()
             for index in (keys.SCHEDULED, keys.RUNNING)
             for one in self._redis.zinter([index, entered])
-        ]
+        }
         heads = (self._redis.hgetall(TournamentKeys(one).head) for one in ids)
         return [one.id for one in map(unpack_tournament, filter(None, heads)) if bot_id in one.borrowed]
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from farkle_arena.bots.attendance import LADDER_PATIENCE_SECONDS, Attendance
+from farkle_arena.bots.attendance import Attendance
 from farkle_arena.settings import Settings
 from farkle_arena.tournament.match import Match
 
@@ -13,6 +13,7 @@ from .attendance import OVERDUE, StoredAttendance, keeping_attendance, read_atte
 from .database import WAKE_SCHEDULER, Command, Database
 from .keys import TournamentKeys
 from .leases import Lease, Leases
+from .policy import policy_of
 from .records import Checkpoint, Tournament, pack_checkpoint, pack_match, unpack_checkpoint
 
 
@@ -26,7 +27,7 @@ class Progress:
 
 
 class Holding:
-    """A task in hand. Writes raise Stale once the lease is lost or the task is withdrawn."""
+    """A task whose lease this job has. Writes raise Stale once the lease is lost or the task is withdrawn."""
 
     def __init__(self, database: Database, leases: Leases, lease: Lease) -> None:
         self._redis, self._leases = database.redis, leases
@@ -70,12 +71,13 @@ class Holding:
         return unpack_checkpoint(self._redis.hget(self._keys.checkpoints, self._number), seats)
 
     def attendance(self, tournament: Tournament, entrant: int, settings: Settings) -> StoredAttendance:
-        on_ladder = tournament.ladder is not None
-        fresh = Attendance(LADDER_PATIENCE_SECONDS if on_ladder else settings.bot_wait_seconds, on_ladder)
+        policy = policy_of(tournament)
+        patience = settings.bot_wait_seconds if policy.patience is None else policy.patience
+        fresh = Attendance(patience, policy.pauses_absent_bots)
         return read_attendance(self._redis, self._keys, entrant, fresh, self._leases.clock_offset())
 
     def keeping_attendance(self, entrant: int, attendance: Attendance, away: bool = False) -> list[Command]:
-        """Commands that store an entrant's attendance. With `away` they have it woken too."""
+        """Commands that store an entrant's attendance. With `away`, the scheduler has it woken too."""
         offset = self._leases.clock_offset()
         commands = [keeping_attendance(self._keys, entrant, attendance, offset)]
         if away and attendance.away_until is not None:

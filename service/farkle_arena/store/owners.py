@@ -2,9 +2,10 @@
 
 import hmac
 import secrets
+from typing import Literal
 
 from . import keys
-from .database import Command, Database
+from .database import Command, Database, Guard
 from .errors import NotFound
 
 ADMIN = "admin"  # The owner of whatever the admin token makes.
@@ -42,6 +43,16 @@ class Owners:
         owner_id = token.partition(".")[0]
         stored = self._database.redis.hget(keys.OWNERS, owner_id) if keys.is_id(owner_id) else None
         return owner_id if stored and matches_digest(token, stored.decode()) else None
+
+    def count(
+        self, owner_id: str, what: Literal["bots", "tournaments", "storage", "loans"]
+    ) -> tuple[int, Guard]:
+        """One of an owner's counts, and the guard that it has not changed.
+
+        `loans` only grows: it counts each time that another owner has borrowed one of this owner's bots.
+        """
+        stored = self._database.redis.hget(keys.owner(owner_id), what)
+        return int(stored or 0), (keys.owner(owner_id), what, stored)
 
     def _save_token(self, owner_id: str) -> str:
         token, save = issue_token(owner_id)

@@ -7,12 +7,14 @@ from math import inf
 
 from redis.exceptions import RedisError
 
+from farkle_arena.actions.ladder_play import close_match, resume_match, start_match
+from farkle_arena.actions.ladder_roster import pause, unpause, update_entry
 from farkle_arena.ladder import HOUSE_MATCH, Candidate, next_due, next_matches
 from farkle_arena.store import Store
 from farkle_arena.store.backlog import Pulse
 from farkle_arena.store.bots import Bot
 from farkle_arena.store.database import Stale
-from farkle_arena.store.ladder_change import Ladder, LadderChange
+from farkle_arena.store.ladder_change import LadderChange, LadderState
 from farkle_arena.store.ladder_records import Entry
 from farkle_arena.store.leases import Lease
 from farkle_arena.system.logs import log
@@ -23,80 +25,87 @@ FIRST_PROBE_SECONDS, LONGEST_WAIT_SECONDS = 5.0, 900.0
 _AFTER_AN_ERROR_SECONDS = 60.0
 
 
-class LadderKeepers:
-    """One for each ladder. While none has anything to do, a tick costs one Redis command, or two."""
+class LadderSchedulers:
+    """Schedules every ladder. While none has anything to do, a tick costs one Redis command, or two."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._keepers: dict[str, _Keeper] = {}
+        self._schedulers: dict[str, _LadderScheduler] = {}
         self._failed_until: dict[str, float] = {}
 
-    def tend(self, now: float, leases: Sequence[Lease]) -> list[Pulse]:
+    def tick(self, now: float, leases: Sequence[Lease]) -> list[Pulse]:
         """Do what is due. Returns the ladders' matches that are to be played now."""
         store, pulses = self._store, []
         if not (revisions := store.ladders.revisions()):
             return []
-        returned = store.presence.returned() if any(one.paused for one in self._keepers.values()) else set()
+        returned = (
+            store.presence.returned() if any(one.paused for one in self._schedulers.values()) else set()
+        )
         for rules, revision in revisions.items():
             if now < self._failed_until.get(rules, 0.0):
                 continue
             try:
-                keeper = self._keepers.setdefault(rules, _Keeper(store, rules, now))
-                pulses += keeper.tend(now, revision, returned, leases)
+                scheduler = self._schedulers.setdefault(rules, _LadderScheduler(store, rules, now))
+                pulses += scheduler.tick(now, revision, returned, leases)
             except RedisError:
                 raise
             except Exception:  # It would recur on every tick, and stop the tournaments.
                 log("ladder_failed", logging.ERROR, ladder=rules)
                 self._failed_until[rules] = now + _AFTER_AN_ERROR_SECONDS
-        store.presence.welcome(returned.difference(*(one.paused for one in self._keepers.values())))
+        store.presence.welcome(returned.difference(*(one.paused for one in self._schedulers.values())))
         return pulses
 
+    tend = tick  # TRANSITION
 
-class _Keeper:
+
+LadderKeepers = LadderSchedulers  # TRANSITION
+
+
+class _LadderScheduler:
     """Keeps a copy of one ladder, and looks through its entries only when something has changed or is due."""
 
     def __init__(self, store: Store, rules: str, now: float) -> None:
         self._store, self._rules, self._began = store, rules, now
-        self._ladder: Ladder | None = None
+        self._ladder: LadderState | None = None
         self._playing: list[str] = []  # The open matches that are not held.
         self.paused: dict[str, Entry] = {}
         self._probe_at: dict[str, float] = {}
         self._look_at = 0.0
 
-    def tend(
+    def tick(
         self, now: float, revision: str, returned: Collection[str], leases: Sequence[Lease]
     ) -> list[Pulse]:
         if self._ladder is None or self._ladder.revision != revision:
-            self._take_stock(self._store.ladders.read(self._rules))
+            self._remember(self._store.ladders.read(self._rules))
         assert self._ladder is not None
         pulses = self._store.backlog.pulses(self._playing)
         back = [one for one in returned if one in self.paused and _may_return_at(self.paused[one]) <= now]
         if back or not all(map(_goes_on, pulses)) or now >= self._look_at:
-            # Until the change is made, the copy is not to be trusted.
+            # The change edits the copy in place, so the copy is kept only if the commit succeeds.
             ladder, self._ladder = self._ladder, None
-            change = self._store.ladders.change(ladder, now)
-            self._settle(change, pulses)
+            change = self._store.ladders.begin_change(ladder, now)
+            self._close_or_pause(change, pulses)
             for bot_id in back:
-                change.unpause(bot_id)
-            look_at = self._fill(change, now, {lease.task.subject_id for lease in leases})
+                unpause(change, bot_id)
+            look_at = self._start_matches(change, now, {lease.task.subject_id for lease in leases})
             probed = self._to_probe(change, now)
             try:
                 changed = change.commit()
             except Stale:
                 return list(filter(_goes_on, pulses))
             self._log_pauses(ladder)
-            self._take_stock(ladder)
+            self._remember(ladder)
             self._store.presence.probe(probed)
             self._look_at = min([look_at, *self._probe_at.values()])
             pulses = self._store.backlog.pulses(self._playing) if changed else pulses
         return list(filter(_goes_on, pulses))
 
-    def _take_stock(self, ladder: Ladder) -> None:
+    def _remember(self, ladder: LadderState) -> None:
         self._ladder, self._look_at = ladder, 0.0
         self._playing = _playing(ladder)
         self.paused = _paused(ladder)
 
-    def _log_pauses(self, ladder: Ladder) -> None:
+    def _log_pauses(self, ladder: LadderState) -> None:
         paused = _paused(ladder)
         for bot_id in paused.keys() ^ self.paused.keys():
             log(
@@ -105,16 +114,16 @@ class _Keeper:
                 bot_id=bot_id,
             )
 
-    def _settle(self, change: LadderChange, pulses: Iterable[Pulse]) -> None:
+    def _close_or_pause(self, change: LadderChange, pulses: Iterable[Pulse]) -> None:
         for pulse in pulses:
             if (match := change.ladder.open.get(pulse.tournament_id)) and not pulse.open_tasks:
-                change.close(pulse.tournament_id)
+                close_match(change, pulse.tournament_id)
             elif match:
                 for side in (side for side, overdue in pulse.away.items() if overdue):
-                    change.pause(match.players[side].bot_id)
+                    pause(change, match.players[side].bot_id)
 
-    def _fill(self, change: LadderChange, now: float, leased: set[str]) -> float:
-        """Take up held matches, then start new ones. Returns when there may next be one to start."""
+    def _start_matches(self, change: LadderChange, now: float, leased: set[str]) -> float:
+        """Resume held matches, then start new ones. Returns when there may next be one to start."""
         ladder, look_at = change.ladder, inf
         playing = [[player.bot_id for player in ladder.open[one].players] for one in _playing(ladder)]
         paused = _paused(ladder).keys()
@@ -128,9 +137,9 @@ class _Keeper:
             if free and tournament_id in ladder.open and not _owner_has_enough(ladder, bot_ids[0], busy):
                 busy.update(_occupied(ladder, bot_ids))
                 room -= 1
-                # A job that still holds it has not seen it withdrawn, and might save what it heard meanwhile.
+                # A job that still has the lease could save answers that it got while the match was held.
                 if tournament_id not in leased and (bots := self._as_entered(change, bot_ids)):
-                    change.resume(tournament_id, bots)
+                    resume_match(change, tournament_id, bots)
                 else:
                     look_at = now
         candidates = _within_their_share(
@@ -141,20 +150,20 @@ class _Keeper:
             busy.update(_occupied(ladder, pair))
             room -= 1
             if bots := self._as_entered(change, pair):
-                change.start(bots)
+                start_match(change, bots)
             else:
                 look_at = now
         due = next_due([one for one in candidates if one.bot_id not in busy], house) if room > 0 else None
         return look_at if due is None else min(look_at, due)
 
     def _as_entered(self, change: LadderChange, bot_ids: Sequence[str]) -> list[Bot] | None:
-        """The bots, unless one has changed and its entry had not followed. Now it has."""
+        """The bots, or None if a crash had left one's entry out of date. That entry is then updated."""
         found: Mapping[str, Bot] = self._store.bots.many(bot_ids)
-        followed = [change.follow(bot_id, found.get(bot_id)) for bot_id in bot_ids]
-        return None if any(followed) else [found[bot_id] for bot_id in bot_ids]
+        updated = [update_entry(change, bot_id, found.get(bot_id)) for bot_id in bot_ids]
+        return None if any(updated) else [found[bot_id] for bot_id in bot_ids]
 
     def _to_probe(self, change: LadderChange, now: float) -> list[str]:
-        """Each probe comes half as long after the last as the bot has been away.
+        """The paused bots to call now. The wait between calls is half the time that the bot has been away.
 
         A new scheduler counts from its own start, since a bot is often restarted along with the arena.
         """
@@ -173,15 +182,15 @@ def _goes_on(pulse: Pulse) -> bool:
     return bool(pulse.open_tasks) and not any(pulse.away.values())
 
 
-def _playing(ladder: Ladder) -> list[str]:
+def _playing(ladder: LadderState) -> list[str]:
     return [tournament_id for tournament_id, match in ladder.open.items() if not match.held]
 
 
-def _paused(ladder: Ladder) -> dict[str, Entry]:
+def _paused(ladder: LadderState) -> dict[str, Entry]:
     return {bot_id: entry for bot_id, entry in ladder.entries.items() if entry.paused_at is not None}
 
 
-def _occupied(ladder: Ladder, bot_ids: Iterable[str]) -> list[str]:
+def _occupied(ladder: LadderState, bot_ids: Iterable[str]) -> list[str]:
     """Who is busy while these bots play, as the matchmaker names them."""
     return [bot_id for bot_id in bot_ids if bot_id not in ladder.house] or [HOUSE_MATCH]
 
@@ -192,7 +201,7 @@ def _may_return_at(entry: Entry) -> float:
     return (entry.paused_at or 0.0) + min(wait, LONGEST_WAIT_SECONDS)
 
 
-def _owner_has_enough(ladder: Ladder, bot_id: str, busy: set[str]) -> bool:
+def _owner_has_enough(ladder: LadderState, bot_id: str, busy: set[str]) -> bool:
     owners = {one: ladder.entries[one].candidate.owner for one in (bot_id, *busy) if one in ladder.entries}
     own = owners.pop(bot_id, None)
     return sum(owner == own for owner in owners.values()) >= MOST_FOR_AN_OWNER
