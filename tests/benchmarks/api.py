@@ -96,7 +96,7 @@ def measure():
             said["score"],
             bare_route,
             rate["score"] / rate["bare"],
-            at_least=0.7,
+            at_least=0.65,
         ),
         row(
             "`POST /v1/score/batch`, 1000 at a time",

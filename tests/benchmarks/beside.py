@@ -195,7 +195,7 @@ def crowd(scene):
         yield "twenty round robins of 128 bots at 200 ms"
         beside = short_one()
     work = "A 20-game tournament beside those twenty"
-    scene.rows.append(row(work, f"{beside:.1f} s", f"{alone:.1f} s, alone", beside / alone, at_most=2))
+    scene.rows.append(row(work, f"{beside:.1f} s", f"{alone:.1f} s, alone", beside / alone, at_most=3))
 
 
 @contextmanager

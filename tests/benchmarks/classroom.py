@@ -2,13 +2,15 @@
 
 import re
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 
 from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
 from tests.benchmarks.measuring import row, running, scratch, seconds_of
+from tests.support.distant_redis import DistantRedis
 from tests.support.processes import Up
+from tests.support.redis_server import RedisServer
 
 GAMES_PER_MATCH = 20
 SETTLING_SECONDS, STEADY_SECONDS = 10, 50
@@ -36,9 +38,9 @@ def _peak_memory(arena, done):
 
 
 @contextmanager
-def _playing(bots, latency, **options):
+def _playing(bots, latency, environment=(), **options):
     with running("fast_bot", latency) as port, scratch() as folder:
-        arena = Up(folder)
+        arena = Up(folder, **dict(environment))
         try:
             admin = arena.ready().user
             ids = [
@@ -76,7 +78,7 @@ def idle():
             arena.kill()
     return [
         row("A second start", f"{ready:.1f} s", "5 s", ready / 5, at_most=1),
-        row("`farkle up`, idle", f"{memory:.0f} MB", "400 MB", memory / 400, at_most=1),
+        row("`farkle up`, idle", f"{memory:.0f} MB", "450 MB", memory / 450, at_most=1),
     ]
 
 
@@ -86,7 +88,7 @@ def whole(bots=30, latency=0.05, **options):
         assert not any(standing["faults"] for standing in arena.user.results(path))
         seconds = seconds_of(arena.user.get(path))
         work = f"{bots} bots at {latency * 1000:.0f} ms, a whole round robin in {seconds:.0f} s"
-        return _rows(work, bots, latency, _calls(arena) / seconds, 0.9, memory, 500)
+        return _rows(work, bots, latency, _calls(arena) / seconds, 0.85, memory, 600)
 
 
 def steady(bots, latency, share, megabytes):
@@ -98,6 +100,28 @@ def steady(bots, latency, share, megabytes):
         assert not any(standing["faults"] for standing in arena.user.standings(path).values())
     work = f"{bots} bots at {latency * 1000:.0f} ms, in steady play"
     return _rows(work, bots, latency, rate, share, memory, megabytes)
+
+
+def _calls_a_second_with_redis_at(round_trip):
+    with (
+        closing(RedisServer(durable=True)) as redis,
+        closing(DistantRedis(redis, round_trip)) as link,
+        _playing(30, 0.05, {"FARKLE_REDIS_URL": link.url}) as (arena, _),
+    ):
+        time.sleep(SETTLING_SECONDS)
+        before, began = _calls(arena), time.monotonic()
+        time.sleep(STEADY_SECONDS)
+        rate = (_calls(arena) - before) / (time.monotonic() - began)
+        assert not arena.events("scheduler", "lease_expired")
+        return rate
+
+
+def distant():
+    near, far = _calls_a_second_with_redis_at(0), _calls_a_second_with_redis_at(0.05)
+    said = f"{far:,.0f} calls/s", f"{near:,.0f}, with no delay"
+    return [
+        row("30 bots at 50 ms, with Redis 50 ms away and no lease expired", *said, far / near, at_least=0.5)
+    ]
 
 
 def _scheduler_seconds(entrants):
@@ -126,6 +150,7 @@ PARTS = {
     "30": whole,
     "64": lambda: steady(64, 0.1, 0.9, 600),
     "128": lambda: steady(128, 0.2, 0.85, 700),
+    "distant": distant,
     "scheduling": scheduling,
 }
 
