@@ -9,7 +9,7 @@ import pytest
 
 from farkle_arena.store import mistakes as kept_mistakes
 from farkle_arena.store.errors import NotFound, Unavailable
-from farkle_arena.views import games, mistakes, sharing, standings
+from farkle_arena.views import games, sharing, standings
 from farkle_arena.views.sharing import Computations, SharedResults
 from farkle_arena.web import home
 from tests.support.waiting import wait_for
@@ -58,26 +58,6 @@ def test_a_crowd_shares_one_playing_of_a_matchs_games(arena, monkeypatch):
     played = counted(monkeypatch, games, "Game")
     assert crowd(arena, [f"/matches/{match['id']}"]) == {200}
     assert played.call_count == 2
-
-
-@pytest.mark.parametrize("rules", ["farkle", "five-dice", "zilch"])
-def test_mistakes_play_no_game_and_read_as_those_stored_without_a_position(
-    arena, redis_server, monkeypatch, rules
-):
-    path, redis = (
-        arena.play(["random", "bold"], games_per_match=2, rules=rules, seed="kept"),
-        redis_server.client,
-    )
-    played = counted(monkeypatch, mistakes, "stored_game")
-    shown = arena.user.get(f"{path}/mistakes?limit=30")
-    assert arena.user.call("GET", "/bots/random").status == 200
-    assert played.call_count == 0
-    for key in redis.keys("*:mistakes:*"):
-        bare = {member.split()[0]: cost for member, cost in redis.zrange(key, 0, -1, withscores=True)}
-        redis.delete(key)
-        redis.zadd(key, bare)
-    assert [arena.user.get(f"{path}/mistakes?limit=30") for _ in range(2)] == [shown, shown]
-    assert played.call_count == 31  # Once each, and once to see whether another page follows.
 
 
 def test_pages_of_mistakes_reach_each_of_the_worst_once(arena, monkeypatch):

@@ -97,7 +97,7 @@ def test_the_estimate_is_near_what_redis_holds(arena, redis_server):
 @samples("redis-*.json")
 def test_what_an_earlier_release_stored_counts(redis_server, sample):
     token = load(sample, redis_server.client)["token"]
-    tight = Arena(redis_server.url, max_storage_per_owner="50KB").user
+    tight = Arena(redis_server.url, max_storage_per_owner="20KB").user
     owner, wanted = tight.with_token(token), {"name": "Small", "bots": TWO, "games_per_match": 2}
     assert owner.call("POST", "/v1/tournaments", wanted).refusal == (409, "storage_quota")
     for tournament in owner.get(f"/v1/tournaments?owner={token.partition('.')[0]}")["items"]:

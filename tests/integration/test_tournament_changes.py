@@ -77,11 +77,11 @@ def test_a_page_says_whom_it_waits_for_and_for_how_long(redis_server):
         arena.user.register(name, None, kind="connected")
     path = arena.user.admin.create(["Ann", "Bob", "bold", "cautious"], **SHORT)
     arena.run_until(lambda: "Waiting for 2 bots" in read(arena.user, path))
-    waiting = r"Waiting for Ann and Bob, which cannot be reached, for up to (80|[67]\d) s more\."
+    waiting = r"Waiting for Ann and Bob, for up to (80|[67]\d) s more\."
     assert re.match(waiting, said(arena, path, "absent"))
     assert " left" not in said(arena, path, "headline", "header")
     arena.user.admin.ok("DELETE", f"{path}/entries/Ann")
-    assert said(arena, path, "absent").startswith("Waiting for Bob, which")
+    assert said(arena, path, "absent").startswith("Waiting for Bob, for")
     arena.user.admin.ok("POST", f"{path}/cancel")
     assert 'id="absent"' not in read(arena.user, path)
 

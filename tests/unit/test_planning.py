@@ -7,7 +7,7 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.leases import Lease
 from farkle_arena.store.tasks import PING, SOLVE, Task
 from farkle_arena.store.workers import WorkerOffer
@@ -17,7 +17,7 @@ from farkle_workers.scheduler.planning import FEWEST_WAKES, TURN_SECONDS, plan
 
 LATER = TURN_SECONDS + 1
 NAMES = "abcdefghijklmnopqrstUVWXYZ"  # A capital is a house bot.
-ENTRANTS = [Bot(name, name, url=None if name.isupper() else "http://bot.test/") for name in NAMES]
+ENTRANTS = [RegisteredBot(name, name, url=None if name.isupper() else "http://bot.test/") for name in NAMES]
 
 
 def agenda(matches, away=(), overdue=()):

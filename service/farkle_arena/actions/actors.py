@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store, keys
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.owners import ADMIN
 
 from .errors import Forbidden, Unidentified
@@ -43,7 +43,7 @@ class Actor:
             raise Forbidden(refusal)
 
 
-def own_bot(store: Store, actor: Actor, reference: str, house_refusal: str) -> Bot:
+def own_bot(store: Store, actor: Actor, reference: str, house_refusal: str) -> RegisteredBot:
     """A bot that the actor may act for. Nobody may for a house bot, and `house_refusal` says why."""
     bot = store.bots.get(reference)
     if bot.house:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from farkle_arena.protocol.terms import DEFAULT_VERSION, BotKind
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.faults import KeptFault
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
@@ -48,7 +48,7 @@ class BotChanges:
 
 
 class Registered(NamedTuple):
-    bot: Bot
+    bot: RegisteredBot
     token: str | None  # Of the owner that was made for it, if one was.
 
 
@@ -66,7 +66,7 @@ def register(
     return Registered(*store.bots.register(actor.owner_id, **given))
 
 
-def may_see_url(actor: Actor, bot: Bot) -> bool:
+def may_see_url(actor: Actor, bot: RegisteredBot) -> bool:
     """A URL may hold a password, and whoever knows it can flood the bot."""
     return actor.acts_for(bot.owner_id)
 
@@ -78,7 +78,7 @@ def update(
     reference: str,
     changes: BotChanges,
     from_this_machine: bool,
-) -> Bot:
+) -> RegisteredBot:
     bot = own_bot(store, actor, reference, _HOUSE_REFUSAL)
     if changes.kind not in (None, bot.kind):
         raise BadValue("kind", f"is {bot.kind} for this bot, and cannot change; register another bot")
@@ -102,7 +102,7 @@ def delete(store: Store, actor: Actor, reference: str) -> None:
     store.presence.stop_awaiting(bot.id)
 
 
-def rotate_secret(store: Store, actor: Actor, reference: str, keep_old_seconds: int = 0) -> Bot:
+def rotate_secret(store: Store, actor: Actor, reference: str, keep_old_seconds: int = 0) -> RegisteredBot:
     """Calls are signed with the secret that this replaces too, for `keep_old_seconds`."""
     old_until = time.time() + keep_old_seconds if keep_old_seconds else None
     return store.bots.rotate_secret(own_bot(store, actor, reference, _HOUSE_REFUSAL).id, old_until)
@@ -115,7 +115,7 @@ def faults(
     return store.faults.latest(own_bot(store, actor, reference, _HOUSE_REFUSAL).id, tournament_id)
 
 
-def named_in(store: Store, field: str, reference: str) -> Bot:
+def named_in(store: Store, field: str, reference: str) -> RegisteredBot:
     """The bot that a request names in `field`. An unknown one is that field's fault."""
     if bot := store.bots.find(reference):
         return bot

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from farkle_arena.store import Store, keys
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.errors import Conflict
 from farkle_arena.store.exchange import Answer, HandedCall, Poll
 from farkle_arena.store.polls import TokenReplaced
@@ -26,7 +26,7 @@ class PollRequest:
 
 
 @lru_cache(maxsize=4096)
-def _as_registered(store: Store, bot_id: str) -> Bot:
+def _as_registered(store: Store, bot_id: str) -> RegisteredBot:
     """A bot's owner and kind never change, and the exchange finds out if it has been deleted."""
     return store.bots.get(bot_id)
 

@@ -11,7 +11,7 @@ from farkle_arena.ladder import MATCH_GAMES, Meeting, Totals, after_house_match,
 from farkle_arena.ladder.pace import SHORTEST_REST
 from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.store import keys, ladder_matches
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.ladder_change import LadderChange, LadderState, label_of
 from farkle_arena.store.ladder_records import GameResult, KeptVersion, OpenMatch, Player
 from farkle_arena.store.records import Tournament
@@ -27,7 +27,7 @@ LATEST_GAMES = 10  # The games of its last match whose results a version keeps.
 MOST_HELD = 5  # Of one version's matches with other entries. Past that, the oldest is closed.
 
 
-def start_match(change: LadderChange, bots: Sequence[Bot]) -> None:
+def start_match(change: LadderChange, bots: Sequence[RegisteredBot]) -> None:
     """Each match has a seed of its own, so that the seed can be shown as soon as the match ends."""
     rules = change.ladder.rules
     tournament = Tournament(
@@ -81,7 +81,7 @@ def _created_at(change: LadderChange, tournament_id: str) -> float:
     return stored.tournament.created_at if stored else 0.0
 
 
-def resume_match(change: LadderChange, tournament_id: str, bots: Sequence[Bot]) -> None:
+def resume_match(change: LadderChange, tournament_id: str, bots: Sequence[RegisteredBot]) -> None:
     stored = change.match(tournament_id)
     if stored is None or stored.tournament.ended:  # The admin has deleted or cancelled it.
         close_match(change, tournament_id)

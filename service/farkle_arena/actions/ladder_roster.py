@@ -1,14 +1,14 @@
 """What happens on a ladder when a bot enters, changes its name or version, is paused, or leaves."""
 
 from farkle_arena.ladder import MAX_VERSIONS, Version, baseline, candidate, retired, row
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.ladder_change import LadderChange, label_of
 from farkle_arena.store.ladder_records import Entry, KeptVersion, Player
 
 from .ladder_play import close_match, count_games, hold_match, save_version
 
 
-def add_entry(change: LadderChange, bot: Bot) -> None:
+def add_entry(change: LadderChange, bot: RegisteredBot) -> None:
     ladder, now = change.ladder, change.now
     if ladder.revision is None:  # The house bots join the ladder with its first entry.
         for bot_id, kept in ladder.house.items():
@@ -21,7 +21,7 @@ def add_entry(change: LadderChange, bot: Bot) -> None:
     save_version(change, bot.id, KeptVersion(version, now))
 
 
-def update_entry(change: LadderChange, bot_id: str, bot: Bot | None) -> bool:
+def update_entry(change: LadderChange, bot_id: str, bot: RegisteredBot | None) -> bool:
     """Copy a bot's name and version to its entry, or remove a deleted bot's. Returns whether it changed."""
     entry = change.ladder.entries.get(bot_id)
     if entry is None or (bot and (bot.name, label_of(bot)) == (entry.name, entry.label)):

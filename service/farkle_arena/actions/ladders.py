@@ -2,7 +2,7 @@
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.errors import Conflict, NotFound
 from farkle_arena.store.ladder_change import LadderChange
 from farkle_arena.store.ladder_records import Entry
@@ -27,7 +27,7 @@ def ladder_named(settings: Settings, rules: str) -> str:
     raise NotFound(f"ladder; {having}", "/v1/ladders")
 
 
-def enter(store: Store, settings: Settings, actor: Actor, rules: str, reference: str) -> Bot:
+def enter(store: Store, settings: Settings, actor: Actor, rules: str, reference: str) -> RegisteredBot:
     """Entering again changes nothing, except that a paused bot is called at once to see if it is back."""
     rules, bot = ladder_named(settings, rules), own_bot(store, actor, reference, _HOUSE_REFUSAL)
     if rules not in store.ladders.entered(bot.id):
@@ -50,7 +50,7 @@ def enter(store: Store, settings: Settings, actor: Actor, rules: str, reference:
     return bot
 
 
-def _make_room(store: Store, settings: Settings, change: LadderChange, bot: Bot) -> str | None:
+def _make_room(store: Store, settings: Settings, change: LadderChange, bot: RegisteredBot) -> str | None:
     """Refuse a bot that has no room. Returns the id of the bot that was removed, if the ladder was full."""
     entries = change.ladder.entries.values()
     most, most_each = settings.max_ladder_entries, settings.max_ladder_entries_per_owner
@@ -97,7 +97,7 @@ def _after_leaving(store: Store, bot_id: str) -> None:
         store.presence.stop_awaiting(bot_id)
 
 
-def admit_version(store: Store, bot: Bot, version: str | None) -> None:
+def admit_version(store: Store, bot: RegisteredBot, version: str | None) -> None:
     """Refuse a new version of a bot that has brought too many to the ladders."""
     if version not in (None, bot.version) and store.ladders.entered(bot.id):
         _count_version(store, bot.id)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from farkle_arena.store import Store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
@@ -18,12 +18,12 @@ TOURNAMENTS_RECALLED = 100  # How many of a creator's latest tournaments are sea
 
 
 class Listing(NamedTuple):
-    bots: list[Bot]
+    bots: list[RegisteredBot]
     borrowed: frozenset[str]  # The ids of the newly listed bots that are allowed only by being on a ladder.
 
 
 def listed_bots(
-    store: Store, actor: Actor, references: Sequence[str], entered: Sequence[Bot] = ()
+    store: Store, actor: Actor, references: Sequence[str], entered: Sequence[RegisteredBot] = ()
 ) -> Listing:
     """The bots that a request lists, by id or name. Those already `entered` may stay."""
     bots = [named_in(store, f"bots.{entrant}", reference) for entrant, reference in enumerate(references)]
@@ -42,15 +42,15 @@ def listed_bots(
     return Listing(bots, frozenset(bot.id for bot in strangers))
 
 
-def unlistable(store: Store, actor: Actor, bots: Sequence[Bot]) -> list[Bot]:
+def unlistable(store: Store, actor: Actor, bots: Sequence[RegisteredBot]) -> list[RegisteredBot]:
     return _on_no_ladder(store, _strangers(store, actor, bots))
 
 
-def _on_no_ladder(store: Store, bots: Sequence[Bot]) -> list[Bot]:
+def _on_no_ladder(store: Store, bots: Sequence[RegisteredBot]) -> list[RegisteredBot]:
     return [bot for bot in bots if not store.ladders.entered(bot.id)]
 
 
-def _strangers(store: Store, actor: Actor, bots: Sequence[Bot]) -> list[Bot]:
+def _strangers(store: Store, actor: Actor, bots: Sequence[RegisteredBot]) -> list[RegisteredBot]:
     """Those of the bots that are neither the house's, the actor's own, nor its recent entrants."""
     strangers = {bot.id: bot for bot in bots if not bot.house and not actor.acts_for(bot.owner_id)}
     if not strangers:

@@ -4,7 +4,7 @@ import time
 from itertools import chain
 
 from farkle_arena.store import Store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.errors import Unavailable
 from farkle_arena.store.presence import PING_SECONDS, PingResult
 from farkle_arena.store.records import Tournament
@@ -37,13 +37,13 @@ def ping(store: Store, actor: Actor, reference: str) -> PingResult:
     return result._replace(fault=result.fault._replace(quote="", reply=None))
 
 
-def ping_entrants(store: Store, tournament: Tournament, bots: list[Bot]) -> None:
+def ping_entrants(store: Store, tournament: Tournament, bots: list[RegisteredBot]) -> None:
     """Ask for pings without waiting for them. A running tournament wakes its bots by itself."""
     if tournament.status == "scheduled":
         store.presence.request_pings([bot.id for bot in bots if not bot.house])
 
 
-def _has_entered_one_of(store: Store, bot: Bot, creator_id: str) -> bool:
+def _has_entered_one_of(store: Store, bot: RegisteredBot, creator_id: str) -> bool:
     scheduled = map(store.results.find, store.presence.scheduled_tournaments())
     return any(
         one and one.owner_id == creator_id and any(entrant.id == bot.id for entrant in one.entrants)

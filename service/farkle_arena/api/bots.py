@@ -14,7 +14,7 @@ from farkle_arena.serving.access import actor
 from farkle_arena.serving.context import settings, store
 from farkle_arena.serving.locality import is_from_this_machine
 from farkle_arena.serving.routing import has_encoded_slash
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.presence import Sighting
 from farkle_arena.system.long_reads import long_read
 from farkle_arena.views.bots import (
@@ -77,13 +77,13 @@ def _owner_view(credentials: owners.Credentials) -> OwnerView:
     return {"id": credentials.id, "token": credentials.token}
 
 
-def _shown_to(reader: Actor, bot: Bot, sighting: Sighting | None = None) -> BotView:
+def _shown_to(reader: Actor, bot: RegisteredBot, sighting: Sighting | None = None) -> BotView:
     return bot_view(
         bot, sighting or store().presence.of([bot.id])[bot.id], private=bots.may_see_url(reader, bot)
     )
 
 
-def _with_secret(bot: Bot, token: str | None = None) -> BotWithSecretView:
+def _with_secret(bot: RegisteredBot, token: str | None = None) -> BotWithSecretView:
     assert bot.signing_secret is not None  # Only house bots have none.
     view = bot_view(bot, store().presence.of([bot.id])[bot.id], private=True)
     return {**view, "signing_secret": bot.signing_secret, "token": token}

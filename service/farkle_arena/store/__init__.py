@@ -9,7 +9,6 @@ from .exchange import Exchange
 from .faults import Faults
 from .health import Health
 from .ladders import Ladders
-from .leaks import StoredLeaks
 from .leases import Leases
 from .meters import Meters
 from .mistakes import Mistakes
@@ -33,7 +32,6 @@ class Store:
         self.bots = Bots(self.database, settings)
         self.faults = Faults(self.database)
         self.mistakes = Mistakes(self.database)
-        self.leaks = StoredLeaks(self.database)
         self.results = Results(self.database, self.bots)
         self.storage = Storage(self.database, self.results)
         self.tournaments = Tournaments(self.database, self.results, self.storage)

@@ -21,7 +21,7 @@ from .owners import ADMIN, issue_token
 
 
 @dataclass(frozen=True)
-class Bot:
+class RegisteredBot:
     """A house bot has an id and a name alone. `created_at` orders the list, house bots first."""
 
     id: str
@@ -56,15 +56,17 @@ class Bot:
 OLD_BOT_DEFAULTS = {"url_given_locally": True}
 
 
-def pack_bot(bot: Bot) -> bytes:
+def pack_bot(bot: RegisteredBot) -> bytes:
     return encode(bot)
 
 
-def unpack_bot(packed: bytes) -> Bot:
-    return from_fields(Bot, OLD_BOT_DEFAULTS | decode(packed))
+def unpack_bot(packed: bytes) -> RegisteredBot:
+    return from_fields(RegisteredBot, OLD_BOT_DEFAULTS | decode(packed))
 
 
-_HOUSE = {name: Bot(name, name, created_at=float(index)) for index, name in enumerate(HOUSE_BOTS, 1)}
+_HOUSE = {
+    name: RegisteredBot(name, name, created_at=float(index)) for index, name in enumerate(HOUSE_BOTS, 1)
+}
 
 
 def new_signing_secret() -> str:
@@ -86,7 +88,7 @@ class Bots:
         self._database, self._redis, self._settings = database, database.redis, settings
         self._faults = Faults(database)
 
-    def many(self, ids: Sequence[str]) -> dict[str, Bot]:
+    def many(self, ids: Sequence[str]) -> dict[str, RegisteredBot]:
         """Those of the bots that still exist."""
         stored = self._redis.hmget(keys.BOTS, ids) if ids else []
         found = [
@@ -95,19 +97,19 @@ class Bots:
         ]
         return {bot.id: bot for bot in found if bot}
 
-    def find(self, id_or_name: str) -> Bot | None:
+    def find(self, id_or_name: str) -> RegisteredBot | None:
         if folded(id_or_name) in _HOUSE:
             return _HOUSE[folded(id_or_name)]
         named = self._redis.hget(keys.BOT_NAMES, _name_field(id_or_name))
         bot_id = named.decode() if named else id_or_name
         return self.many([bot_id]).get(bot_id)
 
-    def get(self, id_or_name: str) -> Bot:
+    def get(self, id_or_name: str) -> RegisteredBot:
         if bot := self.find(id_or_name):
             return bot
         raise NotFound("bot", "/v1/bots")
 
-    def page(self, after: float | None, count: int, owner_id: str | None = None) -> list[Bot]:
+    def page(self, after: float | None, count: int, owner_id: str | None = None) -> list[RegisteredBot]:
         """Oldest first; with `owner_id`, that owner's."""
         after = after or 0.0
         house = [bot for bot in _HOUSE.values() if bot.created_at > after and owner_id is None]
@@ -115,7 +117,7 @@ class Bots:
         ids = self._redis.zrangebyscore(index, f"({after!r}", "+inf", start=0, num=count)
         return [*house, *self.many([bot_id.decode() for bot_id in ids]).values()][:count]
 
-    def register(self, owner_id: str | None, **given: Any) -> tuple[Bot, str | None]:
+    def register(self, owner_id: str | None, **given: Any) -> tuple[RegisteredBot, str | None]:
         """Without an owner, one is made in the same commit and its token returned."""
         token, commands = None, []
         if owner_id is None:
@@ -123,7 +125,7 @@ class Bots:
             token, save_token = issue_token(owner_id)
             commands.append(save_token)
         secret = new_signing_secret()
-        bot = Bot(
+        bot = RegisteredBot(
             keys.new_id("bot"), owner_id=owner_id, signing_secret=secret, created_at=time.time(), **given
         )
         commands += [
@@ -138,13 +140,13 @@ class Bots:
         )
         return bot, token
 
-    def update(self, bot_id: str, **changes: Any) -> Bot:
+    def update(self, bot_id: str, **changes: Any) -> RegisteredBot:
         return self._change(bot_id, lambda old: replace(old, **changes))
 
-    def rotate_secret(self, bot_id: str, old_until: float | None) -> Bot:
+    def rotate_secret(self, bot_id: str, old_until: float | None) -> RegisteredBot:
         """The secret that is replaced is kept until `old_until`, if given, and any older one is dropped."""
 
-        def rotated(old: Bot) -> Bot:
+        def rotated(old: RegisteredBot) -> RegisteredBot:
             kept = old.signing_secret if old_until else None
             return replace(
                 old, signing_secret=new_signing_secret(), old_secret=kept, old_secret_until=old_until or 0.0
@@ -152,8 +154,8 @@ class Bots:
 
         return self._change(bot_id, rotated)
 
-    def _change(self, bot_id: str, edit: Callable[[Bot], Bot]) -> Bot:
-        def attempt() -> Bot:
+    def _change(self, bot_id: str, edit: Callable[[RegisteredBot], RegisteredBot]) -> RegisteredBot:
+        def attempt() -> RegisteredBot:
             old, unchanged = self._for_update(bot_id)
             new = edit(old)
             guards: list[Guard] = [unchanged]
@@ -191,7 +193,7 @@ class Bots:
 
         retried(attempt)
 
-    def _for_update(self, bot_id: str) -> tuple[Bot, Guard]:
+    def _for_update(self, bot_id: str) -> tuple[RegisteredBot, Guard]:
         record = self._redis.hget(keys.BOTS, bot_id)
         if record is None:
             raise NotFound("bot", "/v1/bots")

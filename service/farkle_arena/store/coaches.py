@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 from farkle_arena.solver.coach import Coach, available_coach, awaiting_coach, coach_for
-from farkle_arena.solver.slices import Sliced
 from farkle_arena.solver.tables import Table, preset_like
 
 from . import Store
@@ -25,11 +24,6 @@ def coach_for_showing(store: Store, tournament: Tournament) -> Coach:
     if preset_like(tournament.rules) or not store.results.has_table(tournament.id):
         return coach_for(tournament.rules)
     return coach_for(tournament.rules, _table_of(store, tournament.id))
-
-
-def fetching_coach(store: Store, tournament: Tournament) -> Sliced[Coach]:  # TRANSITION
-    yield
-    return coach_for_showing(store, tournament)
 
 
 def takes_offers(tournament: Tournament) -> bool:

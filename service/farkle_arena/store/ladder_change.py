@@ -8,7 +8,7 @@ from farkle_arena.ladder import House, candidate, row
 from farkle_arena.protocol.terms import DEFAULT_VERSION
 
 from . import keys
-from .bots import Bot, unpack_bot
+from .bots import RegisteredBot, unpack_bot
 from .database import EVEN_IF_FULL, Command, Database, Guard
 from .faults import forgetting_faults
 from .keys import LadderKeys
@@ -53,7 +53,7 @@ class LadderState:
         return [tournament_id for tournament_id, match in self.open.items() if player in match.players]
 
 
-def label_of(bot: Bot) -> str:
+def label_of(bot: RegisteredBot) -> str:
     return bot.version or DEFAULT_VERSION
 
 
@@ -73,7 +73,7 @@ class LadderChange:
         self._released: set[str] = set()  # Matches to delete, unless some version still lists them.
         self._removes_entry = False
 
-    def registered_bot(self, bot_id: str) -> Bot | None:
+    def registered_bot(self, bot_id: str) -> RegisteredBot | None:
         """The bot as it is now. The commit fails if the bot changes before then."""
         record = self._database.redis.hget(keys.BOTS, bot_id)
         self._guards.append((keys.BOTS, bot_id, record))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from farkle_arena.tournament.match import Match
 
-from .bots import Bot
+from .bots import RegisteredBot
 from .database import Command
 from .keys import TournamentKeys
 from .records import pack_match
@@ -21,7 +21,7 @@ def add_match(change: TournamentChange) -> None:
     )
 
 
-def open_task(change: TournamentChange, bots: Sequence[Bot]) -> None:
+def open_task(change: TournamentChange, bots: Sequence[RegisteredBot]) -> None:
     """Have the match played, from any checkpoint, by the bots as they are now and with all their patience."""
     own, change.tournament.entrants = change.tournament.keys, list(bots)
     change.commands.append(("HSET", own.open, 0, "0 1"))

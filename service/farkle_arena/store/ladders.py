@@ -7,7 +7,7 @@ from typing import NamedTuple
 from farkle_arena.ladder import new_house
 
 from . import keys
-from .bots import Bot
+from .bots import RegisteredBot
 from .database import WAKE_SCHEDULER, Database, Result, retried
 from .errors import NotFound
 from .keys import LadderKeys
@@ -85,7 +85,7 @@ class Ladders:
     def house(self, rules: str) -> dict[str, KeptVersion]:
         return _house(self._redis.hgetall(LadderKeys(rules).house))
 
-    def career(self, rules: str, bot: Bot) -> tuple[Entry | None, list[KeptVersion]]:
+    def career(self, rules: str, bot: RegisteredBot) -> tuple[Entry | None, list[KeptVersion]]:
         """A bot's entry, which a house bot has none of, and its versions with the present one last."""
         if bot.house:
             return None, [self.house(rules)[bot.id]]

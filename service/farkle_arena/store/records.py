@@ -11,7 +11,7 @@ from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.standings import Figure, RankBy, ranked_by
 from farkle_arena.wire import rules_fragment, stored_rules
 
-from .bots import OLD_BOT_DEFAULTS, Bot, folded
+from .bots import OLD_BOT_DEFAULTS, RegisteredBot, folded
 from .codec import decode, encode, from_fields
 from .keys import TournamentKeys
 
@@ -38,7 +38,7 @@ class Tournament:
     entry_code_digest: str | None
     seed: str = field(repr=False)
     seed_chosen: bool
-    entrants: list[Bot]
+    entrants: list[RegisteredBot]
     created_at: float
     starts_at: float | None
     started_at: float | None = None
@@ -77,7 +77,7 @@ class Tournament:
     def ranked_by(self) -> Figure:
         return ranked_by(self.lineup, self.rank_by)
 
-    def timeout_ms_for(self, bot: Bot) -> int:
+    def timeout_ms_for(self, bot: RegisteredBot) -> int:
         """A borrowed bot's owner agreed to the ladder's deadline, and to no shorter one."""
         return max(self.timeout_ms, DEFAULT_TIMEOUT_MS) if bot.id in self.borrowed else self.timeout_ms
 

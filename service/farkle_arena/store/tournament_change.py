@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from farkle_arena.tournament.formats import Pairing
 
 from . import keys
-from .bots import Bot
+from .bots import RegisteredBot
 from .database import EVEN_IF_FULL, Command, Guard, Value
 from .policy import policy_of
 from .records import Status, Tournament, pack_tournament
@@ -52,7 +52,7 @@ class TournamentChange:
         tournament = self.tournament
         self.commands.append(("ZADD", keys.SCHEDULED, tournament.starts_at or "+inf", tournament.id))
 
-    def set_entrants(self, entrants: list[Bot]) -> None:
+    def set_entrants(self, entrants: list[RegisteredBot]) -> None:
         tournament, earlier = self.tournament, self.tournament.entrants
         tournament.entrants = entrants
         tournament.borrowed &= {bot.id for bot in entrants}

@@ -6,7 +6,7 @@ from farkle_arena.bots.attendance import BotStatus
 from farkle_arena.protocol.decisions import DecisionRequest
 from farkle_arena.protocol.terms import DEFAULT_VERSION, BotKind
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.faults import KeptFault
 from farkle_arena.store.presence import UNSEEN, PingFault, PingResult, Sighting
 from farkle_arena.tournament.game import FaultKind
@@ -69,7 +69,7 @@ class FaultView(TypedDict):
     reply: Annotated[str | None, "Its start, once the URL has played a legal action."]
 
 
-def bot_view(bot: Bot, sighting: Sighting = UNSEEN, private: bool = False) -> BotView:
+def bot_view(bot: RegisteredBot, sighting: Sighting = UNSEEN, private: bool = False) -> BotView:
     """A bot as anyone may see it, or with `private` as its owner and the admin may."""
     return {
         "id": bot.id,
@@ -89,7 +89,7 @@ def bot_view(bot: Bot, sighting: Sighting = UNSEEN, private: bool = False) -> Bo
     }
 
 
-def _practice_fault(bot: Bot, sighting: Sighting, private: bool) -> PingFaultView | None:
+def _practice_fault(bot: RegisteredBot, sighting: Sighting, private: bool) -> PingFaultView | None:
     """A connected bot is up as soon as it polls again, and its last practice call then explains nothing."""
     if sighting.fault is None or sighting.status == "up":
         return None
@@ -103,12 +103,12 @@ def _made_public(fault: PingFault) -> PingFault:
     return PingFault(fault.kind, detail, quote="", status=None, reply=None)
 
 
-def ping_view(result: PingResult, bot: Bot) -> PingView:
+def ping_view(result: PingResult, bot: RegisteredBot) -> PingView:
     fault = _ping_fault_view(result.fault, bot) if result.fault else None
     return {"ok": fault is None, "latency_ms": result.latency_ms, "fault": fault}
 
 
-def _ping_fault_view(fault: PingFault, bot: Bot) -> PingFaultView:
+def _ping_fault_view(fault: PingFault, bot: RegisteredBot) -> PingFaultView:
     return {
         "kind": fault.kind,
         "detail": f"{fault.detail} {fault.quote}".rstrip(),
@@ -118,7 +118,7 @@ def _ping_fault_view(fault: PingFault, bot: Bot) -> PingFaultView:
     }
 
 
-def fault_view(fault: KeptFault, bot: Bot) -> FaultView:
+def fault_view(fault: KeptFault, bot: RegisteredBot) -> FaultView:
     return {
         "kind": fault.kind,
         "detail": f"{fault.detail} {fault.quote}" if fault.quote else fault.detail,

@@ -10,9 +10,8 @@ from farkle_arena.engine import Step
 from farkle_arena.lab.replays import MatchHeading, Replay, replay_of
 from farkle_arena.solver.coach import Coach
 from farkle_arena.solver.grading import grade
-from farkle_arena.solver.slices import finish
 from farkle_arena.store import Store
-from farkle_arena.store.coaches import fetching_coach, takes_offers
+from farkle_arena.store.coaches import coach_for_showing, takes_offers
 from farkle_arena.store.errors import Unavailable
 from farkle_arena.store.records import Tournament
 from farkle_arena.system.long_reads import long_read
@@ -50,19 +49,16 @@ def step_of_decision(store: Store, tournament: Tournament, match: int, number: i
     return len(_played(tournament, match, number, choices).steps)
 
 
-def coach_of(store: Store, tournament: Tournament) -> Coach:
-    return finish(fetching_coach(store, tournament))
-
-
 def replay_json(store: Store, tournament: Tournament, match: Match, number: int) -> bytes:
     """A finished game's replay, cached for all readers."""
 
     def compute() -> bytes:
         game = stored_game(store, tournament, match.number, number)
-        return dump_json(graded_replay(tournament, match, number, game, coach_of(store, tournament)))
+        coach = coach_for_showing(store, tournament)
+        return dump_json(graded_replay(tournament, match, number, game, coach))
 
     # Exactness is in the key, so that estimates are replaced once this machine has the exact solution.
-    exact = takes_offers(tournament) and long_read(lambda: coach_of(store, tournament)).exact
+    exact = takes_offers(tournament) and long_read(lambda: coach_for_showing(store, tournament)).exact
     return shared(tournament.id, ("replay", match.number, number, tournament.ended, exact), compute, size=len)
 
 
@@ -74,7 +70,8 @@ def export(store: Store, tournament: Tournament) -> Iterator[bytes]:
 
 
 def _export_lines(store: Store, tournament: Tournament) -> Iterator[bytes]:
-    coach = cache(partial(coach_of, store, tournament))  # There is no solver table until there is a game.
+    # There is no solver table until there is a game.
+    coach = cache(partial(coach_for_showing, store, tournament))
 
     def line(match: Match, number: int, choices: bytes) -> bytes:
         game = _played(tournament, match.number, number, choices)

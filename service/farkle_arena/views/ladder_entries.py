@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypedDict
 
 from farkle_arena.ladder import GAMES_TO_RANK, MAX_VERSIONS, Meeting, Row, baseline, compare, row
 from farkle_arena.store import Store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.ladder_records import GameResult, KeptVersion
 from farkle_arena.store.records import match_id_of
 from farkle_arena.tournament.ratings import Interval
@@ -110,7 +110,9 @@ def _comparison(versions: Sequence[KeptVersion]) -> LadderComparisonView | None:
     }
 
 
-def _version_view(bot_id: str, kept: KeptVersion, present: bool, met: Mapping[str, Bot]) -> LadderVersionView:
+def _version_view(
+    bot_id: str, kept: KeptVersion, present: bool, met: Mapping[str, RegisteredBot]
+) -> LadderVersionView:
     version, figures = kept.version, row_view(row(bot_id, kept.version), "", False)
     matches = [match_id_of(tournament_id, 0) for tournament_id in reversed(kept.matches)]
     rated = version.rating.games if version.rating else 0
@@ -146,7 +148,7 @@ def _version_view(bot_id: str, kept: KeptVersion, present: bool, met: Mapping[st
     }
 
 
-def _opponent_view(meeting: Meeting, met: Mapping[str, Bot]) -> LadderOpponentView:
+def _opponent_view(meeting: Meeting, met: Mapping[str, RegisteredBot]) -> LadderOpponentView:
     totals = meeting.totals
     return {
         "bot_id": meeting.opponent,

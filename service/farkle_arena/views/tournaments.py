@@ -127,7 +127,7 @@ def tournament_view(tournament: Tournament, seen: Mapping[str, Sighting] | None 
         "ladder": tournament.ladder,
         "follows": tournament.follows,
         "status": tournament.status,
-        "reason": _reason(tournament),
+        "reason": tournament.reason,
         "format": tournament.format,
         "rounds": _rounds(tournament),
         "players_per_game": tournament.players_per_game,
@@ -166,15 +166,6 @@ def tournament_view(tournament: Tournament, seen: Mapping[str, Sighting] | None 
         "ended_at": rfc3339(tournament.ended_at),
         "rules": rules_fragment(tournament.rules),
     }
-
-
-def _reason(tournament: Tournament) -> str | None:
-    """Visitors read it, and the reasons that earlier releases stored name fields of the API."""
-    return tournament.reason and (
-        tournament.reason.replace("entered at starts_at.", "entered by the start time.").replace(
-            "Lower games_per_match,", "Play fewer games a match,"
-        )
-    )
 
 
 def _rounds(tournament: Tournament) -> int | None:

@@ -15,7 +15,7 @@ from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.leases import Lease
 from farkle_arena.store.records import Tournament
 
@@ -40,8 +40,8 @@ class BotFactory:
         self,
         resources: ExitStack,
         lease: Lease,
-        entrant: Bot,
-        registered: Bot | None,
+        entrant: RegisteredBot,
+        registered: RegisteredBot | None,
         attendance: Attendance,
         tournament: Tournament | None = None,
     ) -> RemoteBot:
@@ -70,7 +70,11 @@ class BotFactory:
         return bot
 
     def _client(
-        self, resources: ExitStack, entrant: Bot, registered: Bot | None, mended_url: str | None
+        self,
+        resources: ExitStack,
+        entrant: RegisteredBot,
+        registered: RegisteredBot | None,
+        mended_url: str | None,
     ) -> HttpClient:
         url, local = entrant.url or "", entrant.url_given_locally
         if mended_url:
@@ -105,7 +109,7 @@ class BotFactory:
                     close(unused)
 
 
-def follow(bot: RemoteBot, registered: Bot | None) -> None:
+def follow(bot: RemoteBot, registered: RegisteredBot | None) -> None:
     """Take up a new signing secret, or the bot's deletion."""
     bot.deleted = registered is None
     if registered and isinstance(bot, HttpBot):
@@ -117,6 +121,6 @@ def url_of(bot: RemoteBot) -> str:
     return bot.client.url if isinstance(bot, HttpBot) else ""
 
 
-def is_current(bot: RemoteBot, registered: Bot) -> bool:
+def is_current(bot: RemoteBot, registered: RegisteredBot) -> bool:
     """What was seen at a URL that a bot has left says nothing of the bot."""
     return url_of(bot) == (registered.url or "")

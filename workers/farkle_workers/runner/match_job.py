@@ -17,7 +17,7 @@ from farkle_arena.solver.grading import Grade, grading
 from farkle_arena.solver.house import house_strategy
 from farkle_arena.store import meters
 from farkle_arena.store.attendance import StoredAttendance
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.coaches import coach_of
 from farkle_arena.store.database import Command
 from farkle_arena.store.holding import Progress
@@ -196,7 +196,7 @@ class MatchJob(Job):
         self._progress, self._saved = Progress(), checkpoint
         self._mistakes.unsaved.clear()
 
-    def _tally_calls(self, side: int, calls: _Calls, earlier: dict[str, Bot]) -> None:
+    def _tally_calls(self, side: int, calls: _Calls, earlier: dict[str, RegisteredBot]) -> None:
         tally, counters, bot_id = self._match.tallies[side], self._progress.counters, self._entrants[side].id
         if calls.latency or calls.faults:  # If the version has just changed, either may have answered.
             seen = [

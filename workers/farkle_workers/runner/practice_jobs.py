@@ -8,7 +8,7 @@ from dataclasses import replace
 from farkle_arena.bots.attendance import Attendance, BotStatus
 from farkle_arena.bots.remote import RemoteBot
 from farkle_arena.protocol.faults import Failure, Fault
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.database import Command, Stale
 from farkle_arena.store.presence import PING_SECONDS, PingResult, noting_return, ping_result
 from farkle_arena.system.logs import log
@@ -41,7 +41,7 @@ class _PracticeJob(Job):
         return ping_result(seconds, fault, self.store.presence.is_proven(self._bot_id, url_of(self._bot)))
 
     def _noting_the_bot(
-        self, registered: Bot | None, status: BotStatus, fault: Fault | None
+        self, registered: RegisteredBot | None, status: BotStatus, fault: Fault | None
     ) -> list[Command]:
         store, commands = self.store, []
         awake = status in ("up", "failing")
@@ -117,7 +117,7 @@ class WakeJob(_PracticeJob):
 
     def _write(
         self,
-        registered: Bot | None,
+        registered: RegisteredBot | None,
         status: BotStatus,
         fault: Fault | None,
         attendance: Attendance,

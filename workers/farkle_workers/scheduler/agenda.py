@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
 
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.tasks import SOLVE
 
 FEWEST_AT_ONCE, MOST_AT_ONCE = 6, 12  # Matches of one bot in one tournament.
@@ -17,7 +17,7 @@ class Agenda:
     def __init__(
         self,
         revision: int,
-        entrants: Sequence[Bot],
+        entrants: Sequence[RegisteredBot],
         games_per_match: int,
         tasks: Mapping[int, tuple[int, ...]],
     ) -> None:
@@ -63,7 +63,7 @@ class Agenda:
         return away if len(theirs) == len(self.tasks) else []
 
 
-def _at_once(bot: Bot, games_per_match: int) -> int:
+def _at_once(bot: RegisteredBot, games_per_match: int) -> int:
     """Several matches keep a bot busy while one is down to its last games, or waits for a slow rival."""
     wanted = -(-_GAMES_PER_DECISION * bot.max_concurrency * bot.batch_size // games_per_match)
     return min(max(wanted, FEWEST_AT_ONCE), MOST_AT_ONCE)

@@ -12,7 +12,7 @@ from farkle_arena.actions.ladder_roster import pause, unpause, update_entry
 from farkle_arena.ladder import HOUSE_MATCH, Candidate, next_due, next_matches
 from farkle_arena.store import Store
 from farkle_arena.store.backlog import Pulse
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.database import Stale
 from farkle_arena.store.ladder_change import LadderChange, LadderState
 from farkle_arena.store.ladder_records import Entry
@@ -156,9 +156,9 @@ class _LadderScheduler:
         due = next_due([one for one in candidates if one.bot_id not in busy], house) if room > 0 else None
         return look_at if due is None else min(look_at, due)
 
-    def _as_entered(self, change: LadderChange, bot_ids: Sequence[str]) -> list[Bot] | None:
+    def _as_entered(self, change: LadderChange, bot_ids: Sequence[str]) -> list[RegisteredBot] | None:
         """The bots, or None if a crash had left one's entry out of date. That entry is then updated."""
-        found: Mapping[str, Bot] = self._store.bots.many(bot_ids)
+        found: Mapping[str, RegisteredBot] = self._store.bots.many(bot_ids)
         updated = [update_entry(change, bot_id, found.get(bot_id)) for bot_id in bot_ids]
         return None if any(updated) else [found[bot_id] for bot_id in bot_ids]
 

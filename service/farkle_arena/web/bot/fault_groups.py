@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from farkle_arena.protocol.terms import DEFAULT_VERSION
 from farkle_arena.serving.context import store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.errors import NotFound
 from farkle_arena.store.faults import KeptFault
 from farkle_arena.views.bots import FaultView, fault_view
@@ -29,7 +29,7 @@ class FaultGroup(NamedTuple):
     replay: str | None  # The address of the example's step.
 
 
-def fault_groups(bot: Bot, latest_first: Sequence[KeptFault]) -> list[FaultGroup]:
+def fault_groups(bot: RegisteredBot, latest_first: Sequence[KeptFault]) -> list[FaultGroup]:
     match_ids = {fault.match_id for fault in latest_first}
     versions = {match_id: _versions_in(match_id, bot) for match_id in match_ids}
     alike: dict[tuple[str, str, bool], list[KeptFault]] = {}
@@ -39,7 +39,7 @@ def fault_groups(bot: Bot, latest_first: Sequence[KeptFault]) -> list[FaultGroup
     return [_group(bot, faults, versions[faults[0].match_id]) for faults in alike.values()]
 
 
-def _group(bot: Bot, faults: Sequence[KeptFault], versions: list[str]) -> FaultGroup:
+def _group(bot: RegisteredBot, faults: Sequence[KeptFault], versions: list[str]) -> FaultGroup:
     shown, example = first_replayable(faults) or (faults[0], None)
     words = WHAT_HAPPENED[shown.kind]
     return FaultGroup(
@@ -53,7 +53,7 @@ def _group(bot: Bot, faults: Sequence[KeptFault], versions: list[str]) -> FaultG
     )
 
 
-def _versions_in(match_id: str, bot: Bot) -> list[str]:
+def _versions_in(match_id: str, bot: RegisteredBot) -> list[str]:
     try:
         tournament, match = store().results.match(match_id)
     except NotFound:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from farkle_arena.serving.context import store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.faults import KeptFault
 from farkle_arena.store.ladder_change import label_of
 from farkle_arena.store.records import Tournament
@@ -30,7 +30,9 @@ class Trouble(NamedTuple):
     example: Example
 
 
-def troubles(tournament: Tournament, entrant: int, bot: Bot, has_lost_by_them: bool) -> list[Trouble]:
+def troubles(
+    tournament: Tournament, entrant: int, bot: RegisteredBot, has_lost_by_them: bool
+) -> list[Trouble]:
     """The commonest first. `has_lost_by_them` is whether the standings count faults or forfeits."""
 
     def read() -> list[Trouble]:
@@ -49,7 +51,7 @@ def troubles(tournament: Tournament, entrant: int, bot: Bot, has_lost_by_them: b
     )
 
 
-def ladder_troubles(entry: LadderEntryView, bot: Bot) -> list[Trouble]:
+def ladder_troubles(entry: LadderEntryView, bot: RegisteredBot) -> list[Trouble]:
     """Those of the present version, in the matches that it keeps and the one that it is playing."""
     kept = entry["versions"][-1]["latest_matches"]
 
@@ -73,7 +75,7 @@ def _size(found: list[Trouble]) -> int:
     return _TROUBLE_BYTES * len(found)
 
 
-def _by_kind(bot: Bot, faults: Sequence[KeptFault]) -> list[Trouble]:
+def _by_kind(bot: RegisteredBot, faults: Sequence[KeptFault]) -> list[Trouble]:
     return [
         # A reply's status is for the owner alone, and so is the mend that would give it away.
         Trouble(kind, mend(kind, None, bot.batch_size, bot.connected), _example(kind, faults))

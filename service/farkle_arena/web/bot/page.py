@@ -9,7 +9,7 @@ from farkle_arena.protocol.terms import DEFAULT_VERSION
 from farkle_arena.serving.context import settings, store
 from farkle_arena.serving.problems import Problem
 from farkle_arena.store import keys
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.records import Tournament
 from farkle_arena.views.bots import bot_view
 from farkle_arena.views.standings import StandingView, standings_of
@@ -109,7 +109,7 @@ def presence_part(bot_id: str) -> str:
     return render("bot/presence", bot=bot_view(bot, store().presence.of([bot.id])[bot.id]))
 
 
-def _latest_ladder(bot: Bot) -> str:
+def _latest_ladder(bot: RegisteredBot) -> str:
     """The ladder that the bot entered last, or "" if it is on none."""
     entries = {rules: store().ladders.career(rules, bot)[0] for rules in store().ladders.entered(bot.id)}
     entered_at = {rules: entry.entered_at for rules, entry in entries.items() if entry}
@@ -133,7 +133,7 @@ def _result(entry: Entry) -> Result:
     return Result(tournament_view(tournament), own, len(rows), disqualified, name)
 
 
-def _failing(bot: Bot, played: Sequence[Played], results: Sequence[Result]) -> Failing | None:
+def _failing(bot: RegisteredBot, played: Sequence[Played], results: Sequence[Result]) -> Failing | None:
     """Of the latest tournament in which it played. Earlier faults may have been mended since."""
     for one, result in zip(played, results, strict=True):
         if one.tournament.started_at is None:
@@ -145,5 +145,5 @@ def _failing(bot: Bot, played: Sequence[Played], results: Sequence[Result]) -> F
     return None
 
 
-def _critique(bot: Bot, career: Career | None, played: Sequence[Played]) -> Critique | None:
+def _critique(bot: RegisteredBot, career: Career | None, played: Sequence[Played]) -> Critique | None:
     return (career and of_ladder(career.entry)) or of_tournaments(played, bot.version)

@@ -10,7 +10,7 @@ from farkle_arena.actions.ladders import ladder_named
 from farkle_arena.engine import PRESETS
 from farkle_arena.ladder.records import GAMES_TO_RANK, HOUSE_ORDER
 from farkle_arena.serving.context import settings, store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.views.ladder_entries import LadderEntryView, entry_view
 from farkle_arena.views.ladders import LadderRowView, LadderView, ladder_summaries, standings_of, subject_of
 
@@ -88,7 +88,7 @@ def leading_board() -> Board | None:
     return Board(standings.ladder, ladders, rows, standings.roster)
 
 
-def career_of(bot: Bot, asked: str) -> Career | None:
+def career_of(bot: RegisteredBot, asked: str) -> Career | None:
     """On the ladder that was asked for, or else on its first."""
     if bot.house:
         ladders = [one["rules"] for one in ladder_summaries(store(), settings()) if one["games"]]

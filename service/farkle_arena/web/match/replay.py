@@ -9,10 +9,11 @@ from flask import Response
 from farkle_arena.engine import Dice, Step
 from farkle_arena.lab.replays import Replay, ReplayStep
 from farkle_arena.serving.context import store
+from farkle_arena.store.coaches import coach_for_showing
 from farkle_arena.store.records import Tournament
 from farkle_arena.tournament.game import FAULTS_TO_FORFEIT
 from farkle_arena.tournament.match import Match
-from farkle_arena.views.games import coach_of, graded_replay, stored_game
+from farkle_arena.views.games import graded_replay, stored_game
 from farkle_arena.words.events import Line, narrate
 
 from ..errors import Link, Missing
@@ -48,7 +49,7 @@ def page(match_id: str, number: int) -> Response:
 
 def _render(tournament: Tournament, match: Match, number: int) -> str:
     game = stored_game(store(), tournament, match.number, number)
-    replay = graded_replay(tournament, match, number, game, coach_of(store(), tournament))
+    replay = graded_replay(tournament, match, number, game, coach_for_showing(store(), tournament))
     steps = list(_shown(replay["steps"], game.steps, game.seats))
     lucky = (step for step in steps if step["luck"])
     start = replay.get("start_win_probabilities") or [replay["start_win_probability"]]  # Of two, one line.

@@ -8,7 +8,7 @@ from flask import Response, request
 
 from farkle_arena.actions import bots
 from farkle_arena.serving.context import settings, store
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.errors import NotFound
 from farkle_arena.system.starters import join_line
 from farkle_arena.views.bots import BotView, bot_view
@@ -48,24 +48,24 @@ def status_part(bot_id: str) -> Response:
     return private_page("bot_status", reader, bot=_view(bot, private=reader.acts_for(bot.owner_id)))
 
 
-def _registered(bot_id: str) -> Bot:
+def _registered(bot_id: str) -> RegisteredBot:
     with if_missing("Nobody has such a bot. It may have been deleted."):
         if (bot := store().bots.get(bot_id)).house:
             raise NotFound("registered bot", "/v1/bots")
     return bot
 
 
-def _view(bot: Bot, private: bool = False) -> BotView:
+def _view(bot: RegisteredBot, private: bool = False) -> BotView:
     return bot_view(bot, store().presence.of([bot.id])[bot.id], private)
 
 
-def _connect_line(bot: Bot) -> str:
+def _connect_line(bot: RegisteredBot) -> str:
     """Shells differ in their quoting, so the id stands in for a name that would need any."""
     plain = re.fullmatch(r"\w[\w.-]*", bot.name, re.ASCII)
     return join_line(request.host_url.rstrip("/"), name=bot.name if plain else bot.id)
 
 
-def _entered_or_open(bot: Bot) -> list[TournamentView]:
+def _entered_or_open(bot: RegisteredBot) -> list[TournamentView]:
     own, latest = (store().results.page(None, TOURNAMENTS_READ, bot_id) for bot_id in (bot.id, None))
     found = {
         one.id: one

@@ -11,7 +11,7 @@ from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.serving.context import settings, store
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.store.bots import Bot
+from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.records import Tournament
 from farkle_arena.tournament.formats import FORMATS, Format
 from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS
@@ -139,7 +139,7 @@ def _terms_of(tournament: Tournament, bots: list[BotChoice] | None) -> ShownTerm
     )
 
 
-def _listable(reader: Visitor, bot_ids: Sequence[str], house_only: bool = False) -> list[Bot]:
+def _listable(reader: Visitor, bot_ids: Sequence[str], house_only: bool = False) -> list[RegisteredBot]:
     bots = list(store().bots.many(bot_ids).values())
     if house_only or reader.owner_id is None:
         return [bot for bot in bots if bot.house]
@@ -147,7 +147,7 @@ def _listable(reader: Visitor, bot_ids: Sequence[str], house_only: bool = False)
     return [bot for bot in bots if bot.id not in refused]
 
 
-def _choices(reader: Visitor, listed: Sequence[Bot]) -> list[BotChoice]:
+def _choices(reader: Visitor, listed: Sequence[RegisteredBot]) -> list[BotChoice]:
     """Those that are listed, in their order; then the visitor's own, and the house's."""
     own = store().bots.page(None, settings().max_bots_per_owner, reader.owner_id) if reader.owner_id else []
     offered = {bot.id: bot for bot in (*listed, *own, *store().bots.many(list(HOUSE_BOTS)).values())}

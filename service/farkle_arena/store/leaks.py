@@ -1,3 +1,0 @@
-from .mistakes import Mistakes
-
-StoredLeaks = Mistakes  # TRANSITION
