@@ -8,7 +8,7 @@ import click
 import orjson
 
 from farkle_arena.engine import Rules
-from farkle_arena.wire import BadValue, read_rules, read_rules_file
+from farkle_arena.wire import BadValue, dump_json, read_rules, read_rules_file
 from farkle_arena.wire.values import AMBIGUOUS_NUMBER, read_int, shown
 
 _LARGEST_NUMBER = 10**18
@@ -64,4 +64,4 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 
 def echo_json(value: Any) -> None:
-    click.echo(orjson.dumps(value, option=orjson.OPT_INDENT_2))
+    click.echo(dump_json(value, option=orjson.OPT_INDENT_2))

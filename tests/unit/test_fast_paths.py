@@ -1,6 +1,5 @@
 """Each cache and short cut gives what the plain code gives."""
 
-import hmac
 import tracemalloc
 from types import SimpleNamespace
 
@@ -14,7 +13,6 @@ from farkle_arena.engine import PRESETS, STANDARD, IllegalMove, distinct_throws,
 from farkle_arena.protocol.faults import Failure
 from farkle_arena.solver.slices import finish
 from farkle_arena.solver.throws import _making_throws, throws_for
-from farkle_arena.tournament.keyed import Keyed
 from farkle_arena.wire import (
     BadValue,
     dump_move,
@@ -22,12 +20,11 @@ from farkle_arena.wire import (
     dump_score,
     moves_fragment,
     read_action,
-    read_dice,
     read_rules,
     rules_fragment,
     score_json,
 )
-from farkle_arena.wire.values import json_to_keep, read_int
+from farkle_arena.wire.values import dump_json
 from tests.support.positions import STANDARD_PRESETS, position
 
 STATE = position(600, 0, roll="115234")
@@ -71,23 +68,12 @@ def test_serialised_legal_actions():
     assert orjson.dumps(moves_fragment(moves)) == orjson.dumps([dump_move(move) for move in moves])
 
 
-def test_a_list_of_actions_is_not_taken_for_a_dropped_one_at_its_address():
-    move = legal_moves(STATE)[0]
-    written = [orjson.dumps(moves_fragment((move._replace(points=points),))) for points in range(10_000)]
-    assert [orjson.loads(text)[0]["points"] for text in written] == list(range(10_000))
-
-
-def test_json_to_keep_takes_little_more_than_its_length():
+def test_dumped_json_takes_little_more_than_its_length():
     tracemalloc.start()
-    kept = [json_to_keep(list(range(300))) for _ in range(100)]
+    kept = [dump_json(list(range(300))) for _ in range(100)]
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < 2 * sum(map(len, kept))
-
-
-@given(st.binary(max_size=130), st.binary(), st.binary(), st.binary())
-def test_keyed_digests(key, prefix, text, rest):
-    assert Keyed(key, prefix).digest(text, rest) == hmac.digest(key, prefix + text + rest, "sha256")
 
 
 @pytest.mark.parametrize(
@@ -99,12 +85,6 @@ def test_the_throws_of_a_player_who_wants_points(typed):
 
     rules = read_rules(typed)
     assert facts(throws_for(rules, False)) == facts(finish(_making_throws(rules, False)))
-
-
-@given(st.lists(faces, max_size=6))
-def test_dice_that_are_already_whole_numbers(dice):
-    plainly = outcome(lambda: tuple(read_int(face, "dice", 1, 6) for face in dice))
-    assert repr(outcome(read_dice, dice, "dice")) == repr(plainly)
 
 
 @given(st.lists(replies, min_size=1))

@@ -11,7 +11,7 @@ from farkle_arena.store.records import Status, Tournament
 from farkle_arena.store.tournament_change import TournamentChange
 from farkle_arena.tournament.formats import next_pairings
 from farkle_arena.tournament.match import Match
-from farkle_arena.wire.words import in_words
+from farkle_arena.words import in_words
 
 from .limits import too_many_borrowed_games
 

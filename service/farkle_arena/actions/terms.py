@@ -6,7 +6,7 @@ from typing import Protocol
 from farkle_arena.settings import Settings
 from farkle_arena.tournament.formats import most_rounds
 from farkle_arena.wire import BadValue
-from farkle_arena.wire.words import in_words
+from farkle_arena.words import in_words
 
 
 class TournamentTerms(Protocol):

@@ -16,9 +16,8 @@ from farkle_arena.store.records import Tournament
 from farkle_arena.store.tournament_change import TournamentChange
 from farkle_arena.store.tournaments import KeyUse
 from farkle_arena.system.long_reads import long_read
-from farkle_arena.tournament.formats import Format
+from farkle_arena.tournament.formats import Format, RankBy
 from farkle_arena.tournament.seating import usual_games
-from farkle_arena.tournament.standings import RankBy
 from farkle_arena.wire import BadValue
 
 from . import running

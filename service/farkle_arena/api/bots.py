@@ -160,7 +160,8 @@ def update_bot(changes: bots.BotChanges, bot_id: str) -> BotView:
 def delete_bot(bot_id: str) -> None:
     """Delete a bot
 
-    Its results stay. It leaves tournaments that have not started, and plays out those that have.
+    Its results stay, and it is not called again. It leaves tournaments that have not started, and
+    forfeits the rest of those that have. Where it was borrowed from a ladder, it is withdrawn instead.
     """
     bots.delete(store(), actor(), bot_id)
 

@@ -9,6 +9,8 @@ from flask import Response
 from flask.json.provider import JSONProvider
 from marshmallow import Schema
 
+from farkle_arena.wire import dump_json
+
 from .shapes.derived import alternatives, schema_of
 
 
@@ -16,7 +18,7 @@ class FastJson(JSONProvider):
     """orjson as Flask's JSON, since the pages render views that hold its fragments."""
 
     def dumps(self, obj: Any, **_: Any) -> str:
-        return orjson.dumps(obj).decode()
+        return dump_json(obj).decode()
 
     def loads(self, s: str | bytes, **_: Any) -> Any:
         return orjson.loads(s)
@@ -24,7 +26,7 @@ class FastJson(JSONProvider):
 
 def to_json(value: object) -> bytes:
     """Refuses a dataclass, so that a stored record with its secrets can never be sent by mistake."""
-    return orjson.dumps(value, option=orjson.OPT_PASSTHROUGH_DATACLASS)
+    return dump_json(value, option=orjson.OPT_PASSTHROUGH_DATACLASS)
 
 
 def respond(value: object, status: int) -> Response:

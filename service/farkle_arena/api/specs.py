@@ -8,7 +8,7 @@ import orjson
 from flask import Flask, Response, send_from_directory
 
 from farkle_arena.protocol.decisions import DecisionRequest
-from farkle_arena.wire import Json
+from farkle_arena.wire import Json, dump_json
 
 from .shapes.derived import schema_of
 from .shapes.typed import ActionSchema
@@ -52,7 +52,7 @@ def new_api(app: Flask, title: str, description: str) -> Api:
 
 
 def _plain(api: Api) -> Json:
-    spec: Json = orjson.loads(orjson.dumps(api.spec.to_dict(), option=orjson.OPT_NON_STR_KEYS))
+    spec: Json = orjson.loads(dump_json(api.spec.to_dict(), option=orjson.OPT_NON_STR_KEYS))
     return spec
 
 
@@ -73,7 +73,7 @@ def service_spec(api: Api) -> Json:
 def _describe_default(field: Json) -> None:
     """Give a field's default in words, because openapi-typescript makes a field with `default` required."""
     if "default" in field:
-        default = orjson.dumps(field.pop("default")).decode()
+        default = dump_json(field.pop("default")).decode()
         field["description"] = f"{field.get('description', '')} The default is `{default}`.".lstrip()
 
 
@@ -111,7 +111,7 @@ def bot_protocol_spec() -> Json:
 
 
 def serve_specs(app: Flask, api: Api) -> None:
-    spec, assets = orjson.dumps(service_spec(api)), str(files("flask_swagger_ui") / "dist")
+    spec, assets = dump_json(service_spec(api)), str(files("flask_swagger_ui") / "dist")
     app.add_url_rule("/openapi.json", "openapi", lambda: Response(spec, content_type="application/json"))
     app.add_url_rule("/docs", "docs", lambda: Response(_SWAGGER_PAGE), strict_slashes=False)
     app.add_url_rule("/docs/<asset>", "docs_asset", lambda asset: send_from_directory(assets, asset))

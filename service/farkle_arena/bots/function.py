@@ -14,7 +14,7 @@ from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failu
 from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.tournament.game import Game
 from farkle_arena.tournament.latency import bucket_of
-from farkle_arena.wire import Json, parse_json
+from farkle_arena.wire import Json, dump_json, parse_json
 
 from .base import Bot
 
@@ -26,7 +26,7 @@ def plain_request(
     game_id: str, game: Game, timeout_ms: int = DEFAULT_TIMEOUT_MS, practice: bool = False
 ) -> Json:
     """The request as a served bot has it after parsing: plain values that nobody else holds."""
-    request: Json = orjson.loads(orjson.dumps(decision_request(game_id, game, timeout_ms, practice)))
+    request: Json = orjson.loads(dump_json(decision_request(game_id, game, timeout_ms, practice)))
     return request
 
 

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-import orjson
-
 from farkle_arena.engine import Rules
 from farkle_arena.protocol.decisions import DecisionRequest, decision_request, practice_game
 from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
 from farkle_arena.tournament.game import Game
 from farkle_arena.tournament.latency import bucket_of
+from farkle_arena.wire import dump_json
 
 from .attendance import FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS, Attendance, BotStatus
 from .base import Answer, Bot
@@ -228,7 +227,7 @@ class RemoteBot(Bot):
         reply = Reply(failure=Failure("unreachable", "The bot was deleted."))
         try:
             if not self.deleted:
-                body = orjson.dumps(requests if self.batch_size > 1 else requests[0])
+                body = dump_json(requests if self.batch_size > 1 else requests[0])
                 reply = await self.send(body, timeout, requests[0]["practice"])
                 self.attendance.hung &= reply.timed_out
             return reply

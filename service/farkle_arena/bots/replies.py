@@ -12,7 +12,7 @@ from farkle_arena.engine import Move
 from farkle_arena.protocol.decisions import judge_reply, known_move
 from farkle_arena.protocol.faults import REPLY_SHOWN, Failure
 from farkle_arena.tournament.game import Game
-from farkle_arena.wire import parse_json
+from farkle_arena.wire import dump_json, parse_json
 
 REPLY_BYTES = 65_536
 REPLY_BYTES_PER_REQUEST = 2048  # More, for each request of a batch.
@@ -95,5 +95,5 @@ def _judge_item(item: Any, game: Game) -> Move | Failure:
     verdict = judge_reply(item, game)
     if isinstance(verdict, Failure):
         with suppress(orjson.JSONEncodeError):  # An item that is nested too deep is shown with its batch.
-            return verdict._replace(item=orjson.dumps(item)[:REPLY_SHOWN])
+            return verdict._replace(item=dump_json(item)[:REPLY_SHOWN])
     return verdict

@@ -13,13 +13,13 @@ from farkle_arena.solver.thresholds import bank_at, to_scale
 from farkle_arena.tournament.game import Game
 from farkle_arena.tournament.latency import Histogram, percentile
 from farkle_arena.tournament.match import SMALLEST_MISTAKE
-from farkle_arena.wire.words import rules_name, rules_words
+from farkle_arena.words import position_words, rules_name, rules_words
 
 from .errors import CannotJudge
 from .faults import FaultReport, fault_report
 from .findings import Finding, Leak, findings, leak_items
 from .leaks import Leaks, slip_of
-from .mistakes import MistakeReport, costliest, mistake_report, position_words
+from .mistakes import MistakeReport, costliest, mistake_report
 from .positions import KINDS, Position, positions_of
 from .progress import Progress, unwatched
 

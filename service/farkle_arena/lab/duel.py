@@ -17,7 +17,8 @@ from farkle_arena.tournament.game import FaultKind, Game
 from farkle_arena.tournament.latency import percentile
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.verdict import CONFIDENCE, Evidence, Verdict
-from farkle_arena.wire.words import rules_name, rules_words
+from farkle_arena.wire import dump_json
+from farkle_arena.words import rules_name, rules_words
 
 from .counting import GameMistake, count_game
 from .errors import CannotJudge
@@ -141,7 +142,7 @@ class Duel:
             graded = grade(self._coach, game.steps)
             if save:
                 replay = replay_of(heading, match.games, game, graded, self._coach.exact)
-                save.write(orjson.dumps(replay, option=orjson.OPT_APPEND_NEWLINE))
+                save.write(dump_json(replay, option=orjson.OPT_APPEND_NEWLINE))
             self._count(game, graded)
             if match.finished or (terms.stop_early and evidence.verdict != "undecided"):
                 return

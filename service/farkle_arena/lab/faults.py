@@ -5,9 +5,7 @@ from typing import TypedDict
 
 from farkle_arena.protocol.faults import Fault
 from farkle_arena.tournament.game import FaultKind
-from farkle_arena.words.faults import WHAT_HAPPENED as WHAT_HAPPENED
 from farkle_arena.words.faults import local_mend
-from farkle_arena.words.faults import mend as mend
 
 
 class FaultReport(TypedDict):

@@ -6,8 +6,7 @@ from typing import Protocol, TypedDict, TypeVar
 from farkle_arena.engine import Move, State
 from farkle_arena.tournament.match import SMALLEST_MISTAKE
 from farkle_arena.wire import MoveJson, StateJson, dump_move, dump_state
-from farkle_arena.words import move_words
-from farkle_arena.words import position_words as position_words
+from farkle_arena.words import move_words, position_words
 
 MISTAKES_SHOWN = 3
 

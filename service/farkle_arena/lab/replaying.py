@@ -8,7 +8,7 @@ import orjson
 from farkle_arena.engine import IllegalMove, find_move
 from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.game import FAULT_KINDS, Game
-from farkle_arena.wire import BadValue, Json, read_action
+from farkle_arena.wire import BadValue, Json, dump_json, read_action
 from farkle_arena.wire.values import shown
 
 from .exports import ExportedGame
@@ -67,7 +67,7 @@ def _decide(game: Game, step: Json, index: int) -> None:
 
 
 def _compare(facts: Mapping[str, object], record: Json, step: int | None) -> None:
-    for field, fact in orjson.loads(orjson.dumps(facts)).items():
+    for field, fact in orjson.loads(dump_json(facts)).items():
         if field not in record:
             raise Mismatch(f"{field} is missing", step)
         if record[field] != fact and (difference := _difference(fact, record[field], field)):

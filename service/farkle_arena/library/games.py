@@ -12,6 +12,7 @@ from farkle_arena.wire import (
     BadValue,
     Json,
     checked_score,
+    dump_json,
     dump_state,
     moves_fragment,
     parse_json,
@@ -140,7 +141,7 @@ def to_json(game: GameLike) -> Json:
     >>> to_json(new_game(["Ann", "Bob"], rules={"target": 5000}))["rules"]["target"]
     5000
     """
-    state: Json = orjson.loads(orjson.dumps(dump_state(_state(game))))
+    state: Json = orjson.loads(dump_json(dump_state(_state(game))))
     return state
 
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any, TypeVar
 
-import orjson
+from farkle_arena.wire import dump_json
 
 Kind = TypeVar("Kind", bound="Result")
 
@@ -25,4 +25,4 @@ class Result(dict[str, Any]):
 
 def result(kind: type[Kind], value: object) -> Kind:
     """A copy that shares nothing with the engine's caches."""
-    return kind(json.loads(orjson.dumps(value), object_hook=Result))
+    return kind(json.loads(dump_json(value), object_hook=Result))

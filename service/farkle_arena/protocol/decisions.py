@@ -8,7 +8,15 @@ import orjson
 from farkle_arena.engine import DEFAULT_RULES, Action, IllegalMove, Move, Rules, find_move, matching_move
 from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.game import FaultKind, Game
-from farkle_arena.wire import BadValue, MoveJson, moves_fragment, parse_json, quick_state, read_action
+from farkle_arena.wire import (
+    BadValue,
+    MoveJson,
+    dump_json,
+    dump_state,
+    moves_fragment,
+    parse_json,
+    read_action,
+)
 from farkle_arena.wire.state import StateJson
 
 from .faults import Failure
@@ -43,7 +51,7 @@ def decision_request(game_id: str, game: Game, timeout_ms: int, practice: bool =
         "decision": len(game.choices),
         "seat": seat,
         "timeout_ms": timeout_ms,
-        "state": quick_state(state),
+        "state": dump_state(state),
         "legal_actions": moves_fragment(game.moves),
         "last_fault": game.last_fault[seat],
         "practice": practice,
@@ -60,7 +68,7 @@ def practice_game(rules: Rules) -> Game:
 def judge_reply(reply: Any, game: Game) -> Move | Failure:
     """The move that a parsed reply makes, or why it makes none."""
     try:
-        known = known_move(orjson.dumps(reply), game)
+        known = known_move(dump_json(reply), game)
         return known or find_move(game.state, read_action(reply, "reply", game.state.rules.cubes))
     except orjson.JSONEncodeError:
         return Failure("bad_reply", "The reply is nested too deep.")

@@ -4,7 +4,6 @@ import logging
 from http import HTTPStatus
 from typing import Annotated, TypedDict
 
-import orjson
 from flask import Response, current_app, request
 from redis.exceptions import RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
@@ -13,7 +12,7 @@ from farkle_arena.actions.errors import Forbidden, Unidentified
 from farkle_arena.engine import IllegalMove, ImpossibleThrow
 from farkle_arena.store.errors import Conflict, NotFound, OverLimit, Refusal, TooOften, Unavailable
 from farkle_arena.system.logs import log
-from farkle_arena.wire import BadValue
+from farkle_arena.wire import BadValue, dump_json
 
 from .context import request_id, settings
 
@@ -125,7 +124,7 @@ def problem_response(error: Exception) -> Response:
         "detail": problem.detail,
         "errors": problem.errors if isinstance(problem, BadFields) else {},
     }
-    response = Response(orjson.dumps(body), problem.status, content_type=PROBLEM_JSON)
+    response = Response(dump_json(body), problem.status, content_type=PROBLEM_JSON)
     if problem.retry_after is not None:
         response.headers["Retry-After"] = str(problem.retry_after)
     if problem.status == 401:

@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from farkle_arena.engine import Rules
-from farkle_arena.wire import dump_rules, stored_rules
+from farkle_arena.wire import dump_json, dump_rules, stored_rules
 
 from .lanes import Floats
 from .slices import Sliced, finish
@@ -64,7 +64,7 @@ class Table:
         # Neighbours share their high bytes, which compress well once they lie together.
         planes = numbers.view(np.uint8).reshape(-1, _STORED.itemsize).T.tobytes()
         packer = zlib.compressobj()
-        pieces = [_PREFIX.pack(_MAGIC, FORMAT_VERSION), packer.compress(orjson.dumps(header) + b"\n")]
+        pieces = [_PREFIX.pack(_MAGIC, FORMAT_VERSION), packer.compress(dump_json(header) + b"\n")]
         for start in range(0, len(planes), _BYTES_A_SLICE):
             yield
             pieces.append(packer.compress(planes[start : start + _BYTES_A_SLICE]))

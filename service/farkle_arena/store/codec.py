@@ -9,12 +9,14 @@ from typing import Any, TypeVar
 import msgspec
 import orjson
 
+from farkle_arena.wire import dump_json
+
 Record = TypeVar("Record")
 
 
 def _fragment_json(fragment: orjson.Fragment) -> msgspec.Raw:
     """A state holds its rules as JSON that is already serialised."""
-    return msgspec.Raw(orjson.dumps(fragment))
+    return msgspec.Raw(dump_json(fragment))
 
 
 # A dataclass becomes an object, a named tuple an array, and bytes become base64.

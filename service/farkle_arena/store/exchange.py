@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 import orjson
 
+from farkle_arena.wire import dump_json
+
 from . import exchange_scripts as scripts
 from . import keys
 from .database import Command, Database
@@ -168,7 +170,7 @@ class Exchange:
             "takes": takes,
             "wait": wait,
         }
-        state, *taken = self._poll(args=[orjson.dumps(given | options)])
+        state, *taken = self._poll(args=[dump_json(given | options)])
         pairs = zip(taken[::2], taken[1::2], strict=True)
         return state.decode(), [HandedCall(call_id.decode(), body) for call_id, body in pairs]
 

@@ -11,6 +11,7 @@ import orjson
 from farkle_arena.ladder import House, Rating, Sample, Version, capped, row
 from farkle_arena.ladder.ratings import FAR_WEAKER, rate
 from farkle_arena.tournament.skill import Moments
+from farkle_arena.wire import dump_json
 
 _Commands = list[Sequence[str | bytes | float]]
 
@@ -23,7 +24,7 @@ def lower_inflated_ratings(redis: Any) -> Iterator[_Commands]:
         house = {bot_id: _read(record) for bot_id, record in records.items()}
         for bot_id, record in records.items():
             if _lowered(record, house, preset):
-                yield _deleting_first([("HSET", f"{ladder}:house", bot_id, orjson.dumps(record))])
+                yield _deleting_first([("HSET", f"{ladder}:house", bot_id, dump_json(record))])
         for _, packed in redis.hscan_iter(f"{ladder}:entries"):
             if commands := _rewriting_entry(redis, preset, orjson.loads(packed), house):
                 yield _deleting_first(commands)
@@ -36,11 +37,11 @@ def _rewriting_entry(redis: Any, preset: str, entry: Any, house: House) -> _Comm
     for record in map(orjson.loads, redis.hvals(versions)):
         if (version := _lowered(record, house, preset)) is None:
             continue
-        commands.append(("HSET", versions, version.label, orjson.dumps(record)))
+        commands.append(("HSET", versions, version.label, dump_json(record)))
         if version.label == entry["labels"][-1]:
             shown = row(bot_id, version)
             entry.update(status=shown.status, rating=shown.rating, rating_interval=shown.rating_interval)
-            commands.append(("HSET", f"{ladder}:entries", bot_id, orjson.dumps(entry)))
+            commands.append(("HSET", f"{ladder}:entries", bot_id, dump_json(entry)))
     return commands
 
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import orjson
 from rq import Queue
 
+from farkle_arena.wire import dump_json
+
 from . import keys
 from .database import WAKE_SCHEDULER, Command, Database, Guard, Stale
 from .tasks import Task
@@ -55,7 +57,7 @@ def _packed(lease: Lease) -> Lease:
         "expires_at": lease.expires_at,
         "claimed": lease.claimed,
     }
-    return lease._replace(record=orjson.dumps(record))
+    return lease._replace(record=dump_json(record))
 
 
 @lru_cache(maxsize=2048)  # A scheduler reads every lease several times between two renewals.

@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from farkle_arena.engine import Rules
 from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
-from farkle_arena.tournament.formats import Field, Format
+from farkle_arena.tournament.formats import Field, Format, RankBy
 from farkle_arena.tournament.match import Match
-from farkle_arena.tournament.standings import Figure, RankBy, ranked_by
+from farkle_arena.tournament.standings import Figure, ranked_by
 from farkle_arena.wire import rules_fragment, stored_rules
 
 from .bots import OLD_BOT_DEFAULTS, RegisteredBot, folded

@@ -16,6 +16,8 @@ from typing import Any
 
 import orjson
 
+from farkle_arena.wire import dump_json
+
 from .estimates import estimated_bytes
 from .ladder_upgrade import lower_inflated_ratings
 
@@ -121,7 +123,7 @@ def _without_position(member: bytes) -> bytes:
     if not packed:
         return member
     record = orjson.loads(packed)
-    return b"%b %b" % (numbers, orjson.dumps({"best": record["best"], "exact": record["exact"]}))
+    return b"%b %b" % (numbers, dump_json({"best": record["best"], "exact": record["exact"]}))
 
 
 def _from_format_2(redis: Any) -> Iterator[list[Sequence[str | bytes | float]]]:

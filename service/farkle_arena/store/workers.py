@@ -8,6 +8,8 @@ from rq import Queue, Worker
 from rq.serializers import JSONSerializer
 from rq.worker_registration import WORKERS_BY_QUEUE_KEY
 
+from farkle_arena.wire import dump_json
+
 from . import keys
 from .database import WAKE_SCHEDULER, Database
 
@@ -26,7 +28,7 @@ class WorkerOffer(NamedTuple):
 
 
 def _pack(offer: WorkerOffer, expires_at: float) -> bytes:
-    return orjson.dumps(
+    return dump_json(
         {
             "computes": offer.computes,
             "pool_id": offer.pool_id,

@@ -10,6 +10,8 @@ from typing import Any
 
 import orjson
 
+from farkle_arena.wire import dump_json
+
 _log = logging.getLogger("farkle")
 
 
@@ -26,7 +28,7 @@ def _line(level: int, event: str, fields: dict[str, Any], error: BaseException |
             "error": type(error).__name__,
             "traceback": "".join(traceback.format_tb(error.__traceback__)),
         }
-    return orjson.dumps(line, default=str, option=orjson.OPT_UTC_Z).decode()
+    return dump_json(line, default=str, option=orjson.OPT_UTC_Z).decode()
 
 
 class JsonFormatter(logging.Formatter):

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from farkle_arena.engine import (
-    STANDARD,
     Move,
     Rules,
     State,
@@ -70,7 +69,7 @@ class Game:
     """
 
     def __init__(self, rules: Rules, dice: GameDice, choices: bytes = b"", seats: int = 2) -> None:
-        self.dice, self.seats, self._cubes = dice, seats, rules.cubes
+        self.dice, self.seats = dice, seats
         self.state: State = new_game(rules, _NAMES[:seats])
         self.moves: tuple[Move, ...] = ()
         self.choices = bytearray()
@@ -203,12 +202,8 @@ class Game:
             if move:
                 self._played.append(move)
                 if count := move.throws:
-                    number = self._throws
-                    if (cubes := self._cubes) is STANDARD:  # All that a caller's own dice must know.
-                        dice = self.dice.throw(number, count)
-                    else:
-                        dice = self.dice.throw(number, count, cubes, move.sun_die_left)
-                    self._throws = number + 1
+                    dice = self.dice.throw(self._throws, count, state.rules.cubes, move.sun_die_left)
+                    self._throws += 1
                     self._thrown.extend(dice)
                     self.state = state = after_move(state, move, dice)
                 else:

@@ -8,8 +8,7 @@ from math import inf
 from typing import Literal, NamedTuple, get_args
 
 from . import formats, strength
-from .formats import Field
-from .formats import RankBy as RankBy
+from .formats import Field, RankBy
 from .latency import merged, percentile
 from .match import Match, Tally
 from .ratings import Interval, Rated, wilson_interval

@@ -4,8 +4,6 @@ import threading
 from collections.abc import Iterator
 from functools import cache, partial
 
-import orjson
-
 from farkle_arena.engine import Step
 from farkle_arena.lab.replays import MatchHeading, Replay, replay_of
 from farkle_arena.solver.coach import Coach
@@ -75,7 +73,7 @@ def _export_lines(store: Store, tournament: Tournament) -> Iterator[bytes]:
 
     def line(match: Match, number: int, choices: bytes) -> bytes:
         game = _played(tournament, match.number, number, choices)
-        return orjson.dumps(graded_replay(tournament, match, number, game, coach())) + b"\n"
+        return dump_json(graded_replay(tournament, match, number, game, coach())) + b"\n"
 
     if not _exports.acquire(blocking=False):
         raise Unavailable("busy", "Several exports are already running. Try again shortly.", retry_after=10)

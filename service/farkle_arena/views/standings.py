@@ -7,9 +7,10 @@ import orjson
 
 from farkle_arena.store import Store
 from farkle_arena.store.records import Status, Tournament
+from farkle_arena.tournament.formats import RankBy
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.ratings import Interval
-from farkle_arena.tournament.standings import Figure, RankBy, Row, standings
+from farkle_arena.tournament.standings import Figure, Row, standings
 from farkle_arena.wire import dump_json
 
 from .figures import ConfidenceInterval, ErrorRate, Skill

@@ -14,9 +14,9 @@ from farkle_arena.store.presence import UNSEEN, Sighting
 from farkle_arena.store.records import Status, Tournament
 from farkle_arena.store.tasks import Task
 from farkle_arena.tournament.dice import seed_hash
-from farkle_arena.tournament.formats import Format
+from farkle_arena.tournament.formats import Format, RankBy
 from farkle_arena.tournament.match import Decider, Match
-from farkle_arena.tournament.standings import Figure, RankBy
+from farkle_arena.tournament.standings import Figure
 from farkle_arena.wire import RulesJson, rules_fragment
 
 from .times import Timestamp, rfc3339

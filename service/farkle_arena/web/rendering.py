@@ -1,7 +1,6 @@
 """What every page shares: the templates and the headers."""
 
 import hashlib
-from collections.abc import Iterator
 
 from flask import Response
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -18,7 +17,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
-_STRINGS_A_PIECE = 100
 
 _templates = Environment(
     loader=PackageLoader(__package__),
@@ -39,15 +37,8 @@ def compile_templates() -> None:
         _templates.get_template(name)
 
 
-def rendering(template: str, **values: object) -> Iterator[str]:
-    """A page in small pieces, giving way between them."""
-    stream = _templates.get_template(f"{template}.html").stream(values)
-    stream.enable_buffering(_STRINGS_A_PIECE)
-    return stream
-
-
 def render(template: str, **values: object) -> str:
-    return "".join(rendering(template, **values))
+    return _templates.get_template(f"{template}.html").render(values)
 
 
 def add_security_headers(response: Response) -> Response:

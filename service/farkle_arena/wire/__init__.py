@@ -15,5 +15,3 @@ __all__ = [
     "parse_json", "read_action", "read_dice", "read_preset", "read_rules", "read_rules_file", "read_state",
     "read_time", "rules_fragment", "score_json", "stored_rules",
 ]  # fmt: skip
-
-quick_state = dump_state

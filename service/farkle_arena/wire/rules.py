@@ -9,8 +9,7 @@ import orjson
 
 from farkle_arena.engine import DEFAULT_RULES, Rules, UnplayableRules, check_playable, is_preset
 
-from .option_kinds import Setting
-from .option_kinds import read_preset as read_preset
+from .option_kinds import Setting, read_preset
 from .rule_options import RULES
 from .values import BadValue, Json, dump_json, read_object, shown
 
@@ -98,6 +97,3 @@ def rules_fingerprint(rules: Rules) -> bytes:
 
 def _must_store(setting: Setting) -> bool:
     return setting.option.since == 1 or setting.value != setting.default
-
-
-LATER_OPTIONS = tuple(option.name for option in RULES.options if option.since > 1)

@@ -53,10 +53,7 @@ def dump_json(value: object, default: Callable[[Any], Any] | None = None, option
 
     orjson's own result holds on to several times its length in memory, and at least 4 kB, so it is copied.
     """
-    return bytes(memoryview(orjson.dumps(value, default, option)))
-
-
-json_to_keep = dump_json
+    return bytes(memoryview(orjson.dumps(value, default, option)))  # noqa: TID251
 
 
 def shown(value: Any) -> str:

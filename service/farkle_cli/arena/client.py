@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from farkle_arena.wire import Json
+from farkle_arena.wire import Json, dump_json
 
 
 class Refused(Exception):
@@ -28,7 +28,7 @@ class ArenaClient:
     def _send(self, method: str, path: str, body: Json | None = None) -> bytes:
         try:
             with closing(HTTPConnection(self._host, self._port, timeout=5)) as connection:
-                connection.request(method, path, orjson.dumps(body) if body else None, self._headers)
+                connection.request(method, path, dump_json(body) if body else None, self._headers)
                 response = connection.getresponse()
                 reply = response.read()
             if response.status >= 400:

@@ -12,7 +12,7 @@ from farkle_arena.engine import Rules
 from farkle_arena.lab.check import CheckReport, CheckTerms, FailureReport, RulesReport, Score, check_bot
 from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT
 from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
-from farkle_arena.wire.words import counted
+from farkle_arena.words import counted
 from farkle_cli.options import RulesParam, echo_json, json_option
 from farkle_cli.terminal import judging, progress_bar, say
 

@@ -27,7 +27,7 @@ from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT
 from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.wire.values import find_word
-from farkle_arena.wire.words import counted
+from farkle_arena.words import counted
 from farkle_cli.options import WholeNumber, echo_json, json_option, rules_option
 from farkle_cli.terminal import CannotRun, judging, progress_bar, say
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 import click
-import orjson
 
 from farkle_arena.engine import Rules, is_preset
 from farkle_arena.lab.faults import FaultReport
 from farkle_arena.lab.findings import FINDINGS_SHOWN, Finding, cost_words
 from farkle_arena.lab.mistakes import MistakeReport
+from farkle_arena.wire import dump_json
 from farkle_arena.words import counted, rules_words
 from farkle_cli.terminal import harmless, say
 
@@ -25,7 +25,7 @@ def say_custom_rules(rules: Rules) -> None:
 
 def say_fault(fault: FaultReport, with_request: bool) -> None:
     if with_request:  # On one line, so that it can be copied and sent again.
-        click.echo(f"  Request:  {harmless(orjson.dumps(fault['request']).decode())}")
+        click.echo(f"  Request:  {harmless(dump_json(fault['request']).decode())}")
     say(f"{fault['status'] or ''} {fault['reply']}".strip() or "none", "  Reply:    ")
     say(f"{fault['detail']} {fault['quote']}", "  Problem:  ")
     say_traceback(fault["traceback"])

@@ -62,7 +62,7 @@ class RqRecords:
         self._queue.push_job_id(_NO_JOB)
 
     def start(self, job: Job) -> Execution:
-        execution = self._worker.prepare_execution(job)
+        execution: Execution = self._worker.prepare_execution(job)
         self._worker.prepare_job_execution(job)
         self._executing[job.id] = job, execution
         return execution
@@ -95,10 +95,12 @@ class RqRecords:
         worker = self._worker
         worker.birth_date = worker.last_heartbeat = now()
         with self._redis.pipeline(transaction=False) as pipeline:
-            pipeline.hset(worker.key, mapping=worker.serialize()).hdel(worker.key, "death")
+            pipeline.hset(worker.key, mapping=worker.serialize())
+            pipeline.hdel(worker.key, "death")
             worker.heartbeat(pipeline=pipeline)
             worker_registration.register(worker, pipeline)
-            pipeline.sadd(Queue.redis_queues_keys, self._queue.key).execute()
+            pipeline.sadd(Queue.redis_queues_keys, self._queue.key)
+            pipeline.execute()
 
     def _maintain(self) -> None:
         """Keep the records of running jobs from expiring, and drop those of ended jobs that have."""

@@ -8,7 +8,7 @@ from marshmallow import fields
 from farkle_arena.actions.calls import DEFAULT_WAIT_MS, MAX_WAIT_MS, PollRequest
 from farkle_arena.protocol.faults import REPLY_SHOWN
 from farkle_arena.store.exchange import Answer
-from farkle_arena.wire import BadValue
+from farkle_arena.wire import BadValue, dump_json
 from farkle_arena.wire.values import read_bool, read_int, read_object, shown
 
 from .bots import VersionField
@@ -45,7 +45,7 @@ class _Answer(Readable, fields.Nested):
                 raise BadValue(f"{path}.error", f"must be text, not {shown(error)}")
             return Answer(call_id, "error", error[:REPLY_SHOWN].encode())
         try:
-            return Answer(call_id, "reply", orjson.dumps(value.get("reply")))
+            return Answer(call_id, "reply", dump_json(value.get("reply")))
         except orjson.JSONEncodeError:
             return Answer(call_id, "error", b"The reply is nested too deep.")
 

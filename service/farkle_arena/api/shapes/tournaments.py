@@ -16,7 +16,7 @@ from farkle_arena.tournament.formats import FORMATS
 from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS, usual_games
 from farkle_arena.tournament.standings import RANK_BY
 from farkle_arena.views.tournaments import TournamentView
-from farkle_arena.wire import BadValue, Json
+from farkle_arena.wire import BadValue, Json, dump_json
 from farkle_arena.wire.rules import rules_fingerprint
 from farkle_arena.wire.values import shown
 
@@ -110,7 +110,7 @@ class TournamentRequestSchema(Request):
         )
         return {
             **usual,
-            "fingerprint": keys.digest(orjson.dumps(asked, option=orjson.OPT_SORT_KEYS).decode()),
+            "fingerprint": keys.digest(dump_json(asked, option=orjson.OPT_SORT_KEYS).decode()),
         }
 
 

@@ -13,9 +13,8 @@ from farkle_arena.serving.context import settings, store
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.records import Tournament
-from farkle_arena.tournament.formats import FORMATS, Format
+from farkle_arena.tournament.formats import FORMATS, Format, RankBy
 from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS
-from farkle_arena.tournament.standings import RankBy
 from farkle_arena.views.times import rfc3339
 from farkle_arena.views.tournaments import tournament_view
 from farkle_arena.web.errors import find_tournament
