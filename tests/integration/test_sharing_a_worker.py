@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import pytest
 
-from farkle_arena.store.holding import Holding
+from farkle_arena.store.leased_task import LeasedTask
 from farkle_arena.store.records import pack_tournament
 from farkle_arena.wire import read_rules
 from tests.support.bots import is_practice
@@ -78,8 +78,8 @@ def test_a_match_that_waits_for_its_bot_keeps_its_lease_and_writes_nothing_else(
             gate.set()
         return done
 
-    saves, save_match = [], Holding.save_match
-    with patch.object(Holding, "save_match", lambda *given: saves.append(1) or save_match(*given)):
+    saves, save_match = [], LeasedTask.save_match
+    with patch.object(LeasedTask, "save_match", lambda *given: saves.append(1) or save_match(*given)):
         arena.run_until(renewed_four_times, seconds=25)
     assert list(written.values())[1:] == [1, 1, 1]
     arena.finish()

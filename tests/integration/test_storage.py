@@ -8,7 +8,7 @@ import uvloop
 
 from farkle_arena.store import keys
 from farkle_arena.store.database import Stale
-from farkle_arena.store.holding import Holding
+from farkle_arena.store.leased_task import LeasedTask
 from farkle_arena.store.leases import JOB, Grant
 from farkle_arena.store.tasks import Task
 from farkle_workers.runner.tasks import MAX_ATTEMPTS
@@ -32,7 +32,7 @@ def test_a_holder_whose_lease_ran_out_can_write_nothing(arena, monkeypatch):
     path, leases = arena.user.admin.create(TWO), arena.store.leases
     arena.schedule()
     (granted,) = leases.all()[1]
-    stalled = Holding(arena.store.database, leases, leases.claim(granted.task, granted.token, "stalled"))
+    stalled = LeasedTask(arena.store.database, leases, leases.claim(granted.task, granted.token, "stalled"))
     monkeypatch.undo()
     arena.schedule()
     with pytest.raises(Stale):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from farkle_arena.settings import Settings
 from farkle_arena.store import Store, keys
 from farkle_arena.store.bots import folded
 from farkle_arena.store.errors import Conflict, NotFound
@@ -25,7 +26,9 @@ class EntryRequest:
     entry_code: str | None = field(repr=False)
 
 
-def enter(store: Store, actor: Actor, tournament_id: str, wanted: EntryRequest) -> Tournament:
+def enter(
+    store: Store, settings: Settings, actor: Actor, tournament_id: str, wanted: EntryRequest
+) -> Tournament:
     """An owner enters a bot of their own, and the creator house bots. Only an owner needs the code."""
     tournament, bot = store.results.tournament(tournament_id), named_in(store, "bot", wanted.bot)
     if bot.house:
@@ -46,7 +49,7 @@ def enter(store: Store, actor: Actor, tournament_id: str, wanted: EntryRequest) 
         if as_guest and any(entrant.owner_id == bot.owner_id for entrant in entrants):
             raise Conflict("already_entered", "Each owner may enter one bot. Withdraw the other first.")
         change.set_entrants([*entrants, bot])
-        admit_size(store, store.settings, change)
+        admit_size(store, settings, change)
 
     tournament = store.tournaments.change(tournament_id, edit)
     ping_entrants(store, tournament, [bot])

@@ -136,7 +136,3 @@ def stop(store: Store, tournament_id: str, status: Status, reason: str | None = 
         change.end(status, reason)
 
     return store.tournaments.change(tournament_id, edit)
-
-
-def fail(store: Store, tournament_id: str, reason: str) -> Tournament:  # TRANSITION
-    return stop(store, tournament_id, "failed", reason)

@@ -106,7 +106,7 @@ def enter_bot(wanted: entries.EntryRequest, tournament_id: str) -> TournamentVie
 
     While the tournament is scheduled and open, each owner may enter one bot. Its creator may add house bots.
     """
-    return view_with_presence(store(), entries.enter(store(), actor(), tournament_id, wanted))
+    return view_with_presence(store(), entries.enter(store(), settings(), actor(), tournament_id, wanted))
 
 
 @blueprint.operation(

@@ -26,7 +26,7 @@ class Attendance:
     """
 
     patience: float  # Seconds for which the bot may be away, in all.
-    on_ladder: bool = False  # Once its patience is spent it is paused, where a tournament would charge it.
+    pauses: bool = False  # Once its patience is spent it is paused, where a tournament would charge it.
     waited: float = 0.0  # Seconds of the patience that are spent.
     called_at: float = -inf
     away_until: float | None = None  # While it is away: when to make the next practice call.
@@ -63,7 +63,7 @@ class Attendance:
         """A ladder also allows for a shut laptop, which shows as a first timeout or a very late answer."""
         if reply.shows_absence:
             return True
-        if not (self.on_ladder and reply.timed_out):
+        if not (self.pauses and reply.timed_out):
             return False
         if not (self.stalled or reply.slept):
             self.stalled, self._stalled_with = True, sent_with
@@ -80,7 +80,7 @@ class Attendance:
         return True
 
     def _waits_after(self, reply: Reply, sent_with: int) -> bool:
-        if not self.on_ladder:
+        if not self.pauses:
             return self.patience_left > 0
         # A bot that crashes on some position hangs up and then answers practice calls, without end.
         if reply.status == 502 or (reply.failure and reply.failure.broken):

@@ -25,11 +25,10 @@ class Store:
     """Making one opens no connection."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings  # TRANSITION
         self.database = Database(settings.redis_url)
         self.health = Health(self.database)
         self.owners = Owners(self.database)
-        self.bots = Bots(self.database, settings)
+        self.bots = Bots(self.database)
         self.faults = Faults(self.database)
         self.mistakes = Mistakes(self.database)
         self.results = Results(self.database, self.bots)

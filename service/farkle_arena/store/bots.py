@@ -5,11 +5,10 @@ import secrets
 import time
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY, DEFAULT_VERSION, BotKind
-from farkle_arena.settings import Settings
 from farkle_arena.solver.house import HOUSE_BOTS
 
 from . import keys
@@ -17,7 +16,7 @@ from .codec import decode, encode, from_fields
 from .database import Command, Database, Guard, retried
 from .errors import Conflict, NotFound
 from .faults import Faults
-from .owners import ADMIN, issue_token
+from .owners import issue_token
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,8 @@ def _name_field(name: str) -> str:
 
 
 class Bots:
-    def __init__(self, database: Database, settings: Settings) -> None:
-        self._database, self._redis, self._settings = database, database.redis, settings
+    def __init__(self, database: Database) -> None:
+        self._database, self._redis = database, database.redis
         self._faults = Faults(database)
 
     def many(self, ids: Sequence[str]) -> dict[str, RegisteredBot]:
@@ -117,8 +116,10 @@ class Bots:
         ids = self._redis.zrangebyscore(index, f"({after!r}", "+inf", start=0, num=count)
         return [*house, *self.many([bot_id.decode() for bot_id in ids]).values()][:count]
 
-    def register(self, owner_id: str | None, **given: Any) -> tuple[RegisteredBot, str | None]:
-        """Without an owner, one is made in the same commit and its token returned."""
+    def register(
+        self, owner_id: str | None, *guards: Guard, **given: Any
+    ) -> tuple[RegisteredBot, str | None]:
+        """Without an owner, one is made in the same commit and its token returned. May raise Stale."""
         token, commands = None, []
         if owner_id is None:
             owner_id = keys.new_id("owner")
@@ -135,26 +136,12 @@ class Bots:
             ("ZADD", keys.owner_bots(owner_id), bot.created_at, bot.id),
             ("HINCRBY", keys.owner(owner_id), "bots", 1),
         ]
-        retried(
-            lambda: self._database.commit([self._room_for(owner_id), self._name_free(bot.name)], commands)
-        )
+        self._database.commit([*guards, self._name_free(bot.name)], commands)
         return bot, token
 
-    def update(self, bot_id: str, **changes: Any) -> RegisteredBot:
-        return self._change(bot_id, lambda old: replace(old, **changes))
+    def change(self, bot_id: str, edit: Callable[[Bot], Bot]) -> Bot:
+        """Read, edit and save a bot. `edit` runs again whenever someone else commits first."""
 
-    def rotate_secret(self, bot_id: str, old_until: float | None) -> RegisteredBot:
-        """The secret that is replaced is kept until `old_until`, if given, and any older one is dropped."""
-
-        def rotated(old: RegisteredBot) -> RegisteredBot:
-            kept = old.signing_secret if old_until else None
-            return replace(
-                old, signing_secret=new_signing_secret(), old_secret=kept, old_secret_until=old_until or 0.0
-            )
-
-        return self._change(bot_id, rotated)
-
-    def _change(self, bot_id: str, edit: Callable[[RegisteredBot], RegisteredBot]) -> RegisteredBot:
         def attempt() -> RegisteredBot:
             old, unchanged = self._for_update(bot_id)
             new = edit(old)
@@ -203,9 +190,3 @@ class Bots:
         if self.find(name):
             raise Conflict("name_taken", f"A bot is already called {name!r}, ignoring case. Choose another.")
         return keys.BOT_NAMES, _name_field(name), None
-
-    def _room_for(self, owner_id: str) -> Guard:
-        count, most = self._redis.hget(keys.owner(owner_id), "bots"), self._settings.max_bots_per_owner
-        if owner_id != ADMIN and int(count or 0) >= most:
-            raise Conflict("too_many_bots", f"An owner may have {most} bots. Delete one first.")
-        return keys.owner(owner_id), "bots", count

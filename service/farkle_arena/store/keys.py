@@ -49,7 +49,7 @@ def worker_queue(worker_id: str) -> str:
 
 
 def owner(owner_id: str) -> str:
-    """Hash: how many `bots` and unended `tournaments` the owner has, and their `storage` in bytes."""
+    """Hash: how many `bots` and unended `tournaments` the owner has, their `storage` and their `loans`."""
     return f"farkle:owner:{owner_id}"
 
 

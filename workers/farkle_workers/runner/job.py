@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from farkle_arena.store import Store
-from farkle_arena.store.holding import Holding
+from farkle_arena.store.leased_task import LeasedTask
 
 from .bot_factory import BotFactory
 
@@ -15,8 +15,8 @@ from .bot_factory import BotFactory
 class Job(ABC):
     """One granted task. It runs on the event loop, so it must reach Redis through `asyncio.to_thread`."""
 
-    def __init__(self, store: Store, bots: BotFactory, holding: Holding) -> None:
-        self.store, self.bot_factory, self.holding = store, bots, holding
+    def __init__(self, store: Store, bots: BotFactory, leased: LeasedTask) -> None:
+        self.store, self.bot_factory, self.leased = store, bots, leased
         self.resources = ExitStack()  # Closed when the job has ended.
         self.stopped = False
         self._interruptible: asyncio.Task[None] | None = None

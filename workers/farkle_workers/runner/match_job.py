@@ -20,7 +20,7 @@ from farkle_arena.store.attendance import StoredAttendance
 from farkle_arena.store.bots import RegisteredBot
 from farkle_arena.store.coaches import coach_of
 from farkle_arena.store.database import Command
-from farkle_arena.store.holding import Progress
+from farkle_arena.store.leased_task import Progress
 from farkle_arena.store.records import Checkpoint
 from farkle_arena.system.logs import log
 from farkle_arena.tournament.game import Game
@@ -138,24 +138,24 @@ class MatchJob(Job):
 
     def _read(self) -> dict[int, StoredAttendance]:
         """Returns the attendance of each remote side."""
-        task, store = self.holding.task, self.store
+        task, store = self.leased.task, self.store
         self._tournament = tournament = store.results.tournament(task.subject_id)
         self._match = match = store.results.some_matches(tournament, task.number, 1)[0]
         self._match_id = tournament.match_id(match.number)
         self._entrants = [tournament.entrants[entrant] for entrant in match.sides]
-        self._registered = store.bots.many(list(self.holding.lease.slots))
+        self._registered = store.bots.many(list(self.leased.lease.slots))
         self._coach = coach_of(store, tournament)
         exact = self._coach.exact and len(match.sides) == 2  # With more seats, values are estimates.
-        self._saved = self.holding.checkpoint(len(match.sides))
+        self._saved = self.leased.checkpoint(len(match.sides))
         self._mistakes = store.mistakes.so_far(tournament, match, exact)
         return {
-            side: self.holding.attendance(tournament, match.sides[side], self.bot_factory.settings)
+            side: self.leased.attendance(tournament, match.sides[side], self.bot_factory.settings)
             for side, bot in enumerate(self._entrants)
             if not bot.house
         }
 
     def _remote_bot(self, side: int, stored: StoredAttendance) -> RemoteBot:
-        entrant, lease = self._entrants[side], self.holding.lease
+        entrant, lease = self._entrants[side], self.leased.lease
         registered = self._registered.get(entrant.id)
         bot = self.bot_factory.remote_bot(
             self.resources, lease, entrant, registered, stored.attendance, self._tournament
@@ -181,7 +181,7 @@ class MatchJob(Job):
 
     def _write(self, checkpoint: Checkpoint, calls: dict[int, _Calls]) -> None:
         store, tournament, match = self.store, self._tournament, self._match
-        earlier, self._registered = self._registered, store.bots.many(list(self.holding.lease.slots))
+        earlier, self._registered = self._registered, store.bots.many(list(self.leased.lease.slots))
         commands: list[Command] = []
         for side, its_calls in calls.items():
             self._tally_calls(side, its_calls, earlier)
@@ -190,9 +190,9 @@ class MatchJob(Job):
             commands += store.mistakes.keeping(tournament, self._mistakes)
         moved = bool(self._progress.games) or checkpoint != self._saved
         if moved or commands:
-            self.holding.save_match(match, checkpoint, self._progress, moved, commands)
+            self.leased.save_match(match, checkpoint, self._progress, moved, commands)
         else:
-            self.holding.commit()
+            self.leased.commit()
         self._progress, self._saved = Progress(), checkpoint
         self._mistakes.unsaved.clear()
 
@@ -215,9 +215,7 @@ class MatchJob(Job):
     def _noting_calls(self, side: int, calls: _Calls) -> list[Command]:
         """The commands that store a bot's attendance, its status and its faults."""
         store, tournament, bot_id = self.store, self._tournament, self._entrants[side].id
-        commands = self.holding.keeping_attendance(
-            self._match.sides[side], calls.attendance, calls.waited_for
-        )
+        commands = self.leased.keeping_attendance(self._match.sides[side], calls.attendance, calls.waited_for)
         if registered := self._registered.get(bot_id):
             if is_current(self._remotes[side], registered):
                 commands += store.presence.noting(

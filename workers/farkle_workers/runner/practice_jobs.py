@@ -60,30 +60,28 @@ class WakeJob(_PracticeJob):
     """Calls an entrant that is away until it is back. Its matches wait, and hold nothing meanwhile."""
 
     async def load(self) -> None:
-        holding, store = self.holding, self.store
-        tournament = await asyncio.to_thread(store.results.tournament, holding.task.subject_id)
-        entrant = tournament.entrants[holding.task.entrant]
+        leased, store = self.leased, self.store
+        tournament = await asyncio.to_thread(store.results.tournament, leased.task.subject_id)
+        entrant = tournament.entrants[leased.task.entrant]
         stored = await asyncio.to_thread(
-            holding.attendance, tournament, holding.task.entrant, self.bot_factory.settings
+            leased.attendance, tournament, leased.task.entrant, self.bot_factory.settings
         )
         registered = await asyncio.to_thread(store.bots.find, entrant.id)
         self._bot_id = entrant.id
         self._bot = self.bot_factory.remote_bot(
-            self.resources, holding.lease, entrant, registered, stored.attendance, tournament
+            self.resources, leased.lease, entrant, registered, stored.attendance, tournament
         )
         attendance = self._bot.attendance
         self._waited_before = attendance.waited
-        if (
-            attendance.on_ladder and not attendance.patience_left
-        ):  # It may answer practice calls, and no others.
-            await asyncio.to_thread(holding.save_overdue, [])
+        if attendance.pauses and not attendance.patience_left:  # It may answer practice calls, and no others.
+            await asyncio.to_thread(leased.save_overdue, [])
             raise Stale
 
     async def _practise(self) -> None:
         bot, until = self._bot, time.monotonic() + LONGEST_WAKE_SECONDS
         while True:
             _, self._fault = await bot.practise()
-            newly_overdue = not (bot.attendance.patience_left or self.holding.is_overdue)
+            newly_overdue = not (bot.attendance.patience_left or self.leased.is_overdue)
             if bot.status != "away" or newly_overdue or time.monotonic() > until:
                 return
 
@@ -112,7 +110,7 @@ class WakeJob(_PracticeJob):
         """An owner's new URL counts only for a bot that is away at the old one. The next wake calls it."""
         attendance = self._bot.attendance
         attendance.mended_url, attendance.proven, attendance.away_until = url, False, 0.0
-        log("bot_moved", tournament_id=self.holding.task.subject_id, bot_id=self._bot_id)
+        log("bot_moved", tournament_id=self.leased.task.subject_id, bot_id=self._bot_id)
         self.stop()
 
     def _write(
@@ -124,11 +122,11 @@ class WakeJob(_PracticeJob):
         overdue: bool,
     ) -> None:
         commands = self._noting_the_bot(registered, status, fault)
-        commands += self.holding.keeping_attendance(self.holding.task.entrant, attendance)
+        commands += self.leased.keeping_attendance(self.leased.task.entrant, attendance)
         if overdue:
-            self.holding.save_overdue(commands)
+            self.leased.save_overdue(commands)
         else:
-            self.holding.commit(commands, done=status in ("up", "failing"))
+            self.leased.commit(commands, done=status in ("up", "failing"))
 
 
 class PingJob(_PracticeJob):
@@ -138,9 +136,9 @@ class PingJob(_PracticeJob):
     _tried = False
 
     async def load(self) -> None:
-        self._bot_id, lease = self.holding.task.subject_id, self.holding.lease
+        self._bot_id, lease = self.leased.task.subject_id, self.leased.lease
         if (registered := await asyncio.to_thread(self.store.bots.find, self._bot_id)) is None:
-            await asyncio.to_thread(self.holding.commit, done=True)
+            await asyncio.to_thread(self.leased.commit, done=True)
             raise Stale
         self._bot = self.bot_factory.remote_bot(
             self.resources, lease, registered, registered, Attendance(PING_SECONDS)
@@ -156,15 +154,15 @@ class PingJob(_PracticeJob):
         self._tried = True
 
     async def save(self) -> None:
-        await asyncio.to_thread(self._write_result if self._tried else self.holding.commit)
+        await asyncio.to_thread(self._write_result if self._tried else self.leased.commit)
 
     def _write_result(self) -> None:
-        store, ping_id = self.store, self.holding.listed_as.decode()
+        store, ping_id = self.store, self.leased.listed_as.decode()
         answer = store.presence.answering_ping(
             self._bot_id, ping_id, self._result(self._seconds, self._fault)
         )
         noting = self._noting_the_bot(store.bots.find(self._bot_id), self._bot.status, self._fault)
-        self.holding.commit([answer, *noting], done=True)
+        self.leased.commit([answer, *noting], done=True)
 
 
 def _timeout(detail: str) -> Fault:

@@ -18,7 +18,7 @@ class SolveJob(Job):
     _solved = False
 
     async def load(self) -> None:
-        tournament = await asyncio.to_thread(self.store.results.tournament, self.holding.task.subject_id)
+        tournament = await asyncio.to_thread(self.store.results.tournament, self.leased.task.subject_id)
         self._rules = tournament.rules
 
     async def work(self) -> None:
@@ -26,12 +26,12 @@ class SolveJob(Job):
 
     async def save(self) -> None:
         if not self._solved:
-            await asyncio.to_thread(self.holding.commit)
-        elif not self.holding.is_done:
-            await asyncio.to_thread(self.holding.save_table, self._table)
+            await asyncio.to_thread(self.leased.commit)
+        elif not self.leased.is_done:
+            await asyncio.to_thread(self.leased.save_table, self._table)
             log(
                 "rules_solved" if self._table else "rules_not_solved",
-                tournament_id=self.holding.task.subject_id,
+                tournament_id=self.leased.task.subject_id,
             )
 
     async def _solve(self) -> None:

@@ -12,7 +12,7 @@ from farkle_arena.actions import running
 from farkle_arena.store import Store
 from farkle_arena.store.database import Stale
 from farkle_arena.store.errors import Refusal
-from farkle_arena.store.holding import Holding
+from farkle_arena.store.leased_task import LeasedTask
 from farkle_arena.store.leases import LEASE_SECONDS
 from farkle_arena.store.tasks import Task, TaskKind
 from farkle_arena.system.logs import log
@@ -45,14 +45,14 @@ current_worker: ContextVar[WorkerContext] = ContextVar("current_worker")
 async def run_task(subject_id: str, number: int, token: str) -> None:
     """It is safe to run twice, late, or never: only the one that claims the lease does anything."""
     worker, task = current_worker.get(), Task(subject_id, number)
-    if (holding := await asyncio.to_thread(_claim, worker, task, token)) is None:
+    if (leased := await asyncio.to_thread(_claim, worker, task, token)) is None:
         return
-    worker.jobs[token] = job = _JOBS[task.kind](worker.store, worker.bots, holding)
+    worker.jobs[token] = job = _JOBS[task.kind](worker.store, worker.bots, leased)
     failure = None
     try:
         with job.resources:
             if not worker.stopping:
-                await asyncio.to_thread(_count_attempt, worker.store, holding)
+                await asyncio.to_thread(_count_attempt, worker.store, leased)
                 await job.load()
                 await _work_and_save(job)
     except (Stale, Refusal) as error:  # The lease was lost, or the task was withdrawn.
@@ -67,23 +67,23 @@ async def run_task(subject_id: str, number: int, token: str) -> None:
     finally:
         del worker.jobs[token]
         with suppress(RedisError):  # The lease then runs out.
-            await asyncio.to_thread(holding.end, failure)
+            await asyncio.to_thread(leased.end, failure)
 
 
-def _claim(worker: WorkerContext, task: Task, token: str) -> Holding | None:
+def _claim(worker: WorkerContext, task: Task, token: str) -> LeasedTask | None:
     store = worker.store
     lease = store.leases.claim(task, token, worker.worker_id)
-    return lease and Holding(store.database, store.leases, lease)
+    return lease and LeasedTask(store.database, store.leases, lease)
 
 
-def _count_attempt(store: Store, holding: Holding) -> None:
+def _count_attempt(store: Store, leased: LeasedTask) -> None:
     """Fail the tournament of a task that keeps failing, or it would be granted again for ever."""
-    task = holding.task
-    failed, last_error = (0, None) if task.kind == "ping" else holding.begin()
+    task = leased.task
+    failed, last_error = (0, None) if task.kind == "ping" else leased.begin()
     if failed >= MAX_ATTEMPTS:
         name = {"solve": "Solving the rules", "wake": "Waking a bot"}.get(task.kind, f"Match {task.number}")
         reason = f"{name} failed {failed} times in a row: {last_error or 'its worker died'}."
-        running.fail(store, task.subject_id, reason)
+        running.stop(store, task.subject_id, "failed", reason)
         log("tournament_failed", logging.WARNING, tournament_id=task.subject_id, reason=reason)
         raise Stale
 
@@ -112,7 +112,7 @@ async def _abandon(job: Job, working: asyncio.Task[None]) -> None:
     working.cancel()
     while not await _ends_soon(working):
         with suppress(Stale, RedisError):
-            await asyncio.to_thread(job.holding.hold)
+            await asyncio.to_thread(job.leased.hold)
 
 
 async def _ends_soon(working: asyncio.Task[None]) -> bool:

@@ -55,11 +55,6 @@ class LadderSchedulers:
         store.presence.welcome(returned.difference(*(one.paused for one in self._schedulers.values())))
         return pulses
 
-    tend = tick  # TRANSITION
-
-
-LadderKeepers = LadderSchedulers  # TRANSITION
-
 
 class _LadderScheduler:
     """Keeps a copy of one ladder, and looks through its entries only when something has changed or is due."""

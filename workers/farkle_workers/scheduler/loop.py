@@ -17,7 +17,7 @@ from farkle_arena.store.tasks import Task
 from farkle_arena.system.logs import log
 
 from .agenda import Agenda
-from .ladders import LadderKeepers
+from .ladders import LadderSchedulers
 from .planning import Start, plan
 
 IDLE_SECONDS = 0.5
@@ -53,7 +53,7 @@ class Scheduler:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._agendas: dict[str, Agenda] = {}
-        self._ladders = LadderKeepers(store)
+        self._ladders = LadderSchedulers(store)
         self._leased: set[Task] = set()  # At the last tick.
         self._without_loans: set[str] = set()  # Running tournaments that have no borrowed bot.
 
@@ -71,7 +71,7 @@ class Scheduler:
         leases = [lease for lease in leases if _lasts(lease, now, alive) or not self._expire(lease)]
         self._close_finished(leases)
         tournaments = self._agendas_of(store.backlog.running())
-        self._agendas = tournaments | self._agendas_of(self._ladders.tend(now, leases))
+        self._agendas = tournaments | self._agendas_of(self._ladders.tick(now, leases))
         self._without_loans &= self._agendas.keys()
         starts, make_way, held_back = plan(
             self._agendas,
@@ -144,8 +144,11 @@ class Scheduler:
             raise
         except Exception as error:  # It would recur on every tick, and stop all the other tournaments.
             log("tournament_failed", logging.ERROR, tournament_id=tournament_id)
-            running.fail(
-                self._store, tournament_id, f"Pairing the next round failed: {type(error).__name__}."
+            running.stop(
+                self._store,
+                tournament_id,
+                "failed",
+                f"Pairing the next round failed: {type(error).__name__}.",
             )
 
     def _with_slots(self, starts: Sequence[Start]) -> list[Grant]:

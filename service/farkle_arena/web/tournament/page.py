@@ -7,6 +7,7 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from farkle_arena.engine import is_preset
 from farkle_arena.serving.context import store
+from farkle_arena.store.policy import policy_of
 from farkle_arena.store.records import Tournament
 from farkle_arena.tournament.match import MAX_EXTRA_GAMES
 from farkle_arena.views.rounds import Rounds, rounds_around
@@ -27,7 +28,7 @@ from .tables import listed_tables
 
 def tournament_page(tournament_id: str) -> AnyResponse:
     tournament = find_tournament(tournament_id)
-    if tournament.ladder:
+    if not policy_of(tournament).listed:
         return redirect(f"/matches/{tournament.match_id(0)}")
     rounds = rounds_around(store(), tournament)
     what: tuple[object, ...] = ("page", cache_key(tournament), rounds)

@@ -26,7 +26,7 @@ class Progress:
     counters: Counter[str] = field(default_factory=Counter)
 
 
-class Holding:
+class LeasedTask:
     """A task whose lease this job has. Writes raise Stale once the lease is lost or the task is withdrawn."""
 
     def __init__(self, database: Database, leases: Leases, lease: Lease) -> None:
