@@ -17,7 +17,7 @@ ENV PATH=/opt/farkle/bin:$PATH NUMBA_CACHE_DIR=/home/farkle/compiled
 # Compile the solver now, so that containers start quickly.
 RUN python -c "from farkle_arena.solver.coach import warm_up; warm_up()"
 # Derive the 193 MB of offers that make five-dice exact, so that no container has to.
-RUN python -c "from farkle_arena.solver.exact import build; assert build()"
+RUN python -c "from farkle_arena.solver.exact.offers import build; assert build()"
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s \
     CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz', timeout=4)"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from farkle_arena.solver import exact
+from farkle_arena.solver.exact import offers as exact
 from farkle_arena.system.collector import spare_the_collector
 from tests.support.arena import Arena
 from tests.support.bots import BotServer

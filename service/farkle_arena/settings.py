@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from .bots.addresses import BotNetworks
 from .engine import PRESETS
-from .protocol.addresses import BotNetworks
 from .wire.sizes import read_size
 from .wire.values import BadValue, find_word, read_int
 

@@ -28,10 +28,10 @@ from .terminal import progress_bar
 def command(rules: Rules, output: Path | None, exact: bool, as_json: bool) -> None:
     """Compute the best play for two players under RULES: a preset's name, JSON text or a JSON file."""
     # Imported here so that the other commands start without loading the compiler.
-    from farkle_arena.solver.exact import PRESET, pack_wins, solve_wins
+    from farkle_arena.solver.exact.offers import PRESET, pack_wins, solve_wins
     from farkle_arena.solver.points import expected_points
-    from farkle_arena.solver.solving import why_estimated
-    from farkle_arena.solver.tables import TooLarge, preset_like, solve
+    from farkle_arena.solver.tables.shipped import TooLarge, preset_like, solve
+    from farkle_arena.solver.tables.solving import why_estimated
 
     if exact and preset_like(rules) != PRESET:
         raise click.BadParameter(

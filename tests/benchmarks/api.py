@@ -10,9 +10,9 @@ from itertools import cycle
 import orjson
 
 from farkle_arena.engine import DEFAULT_RULES
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
 from farkle_arena.wire import dump_move, dump_state
 from tests.benchmarks.measuring import alternating, row, running, scratch
 from tests.support.processes import Deployment, answers

@@ -8,8 +8,8 @@ if __name__ == "__main__":
     monkey.patch_all()
     from flask import Flask
 
+    from farkle_arena.http.server.gunicorn import Gunicorn
     from farkle_arena.system.logs import start_logging
-    from farkle_cli.arena.server import Gunicorn
 
     app = Flask(__name__)
     app.post("/")(lambda: {"score": 300})

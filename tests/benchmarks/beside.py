@@ -17,10 +17,10 @@ from statistics import quantiles
 import orjson
 
 from farkle_arena.engine import legal_moves, new_game, play
-from farkle_arena.lab.retracing import MAX_EVENTS
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.retracing import MAX_EVENTS
 from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.system.machine import allow_many_open_files
-from farkle_arena.tournament.dice import GameDice
 from farkle_arena.wire import dump_state, read_rules
 from tests.benchmarks.measuring import row, running, scratch, seconds_of
 from tests.support.processes import Up

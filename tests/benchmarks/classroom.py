@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 
 import psutil
 
-from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
+from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from tests.benchmarks.measuring import row, running, scratch, seconds_of
 from tests.support.distant_redis import DistantRedis
 from tests.support.processes import Up

@@ -9,8 +9,8 @@ import numpy as np
 
 from farkle_arena.engine import PRESETS
 from farkle_arena.lab.duel import MOST_GAMES
+from farkle_arena.rating.verdict import Evidence
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.verdict import Evidence
 from tests.benchmarks.games_saved import CAUTIOUS, play_match, seeded_row
 
 DEFAULT_MARGIN = 0.01

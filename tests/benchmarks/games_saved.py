@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle_arena.engine import PRESETS
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
+from farkle_arena.rating.skill import Moments, estimate_skill
 from farkle_arena.solver.coach import built_coach, coach_for
 from farkle_arena.solver.grading import grade
 from farkle_arena.solver.points import expected_points
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.skill import Moments, estimate_skill
 
 CAUTIOUS = partial(bank_at, 300)
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from farkle_arena.solver.coach import coach_for
-from farkle_arena.solver.tables import needs_solving, solve
+from farkle_arena.solver.tables.shipped import needs_solving, solve
 from farkle_arena.solver.thresholds import bank_at, to_scale
 from farkle_arena.wire import read_rules
 from farkle_arena.words import rules_words

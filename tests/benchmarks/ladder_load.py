@@ -13,12 +13,12 @@ from farkle_arena.actions.ladder_roster import add_entry
 from farkle_arena.ladder import GAMES_TO_RANK, Meeting, Totals, after_match, candidate
 from farkle_arena.ladder import row as ladder_row
 from farkle_arena.ladder.pace import BURST, LONGEST_REST, MATCH_GAMES
+from farkle_arena.rating.skill import Moments
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.keys import LadderKeys
-from farkle_arena.store.ladder_records import pack_entry, pack_version
-from farkle_arena.store.records import split_match_id
-from farkle_arena.tournament.skill import Moments
+from farkle_arena.store.core.keys import LadderKeys
+from farkle_arena.store.ladders.records import pack_entry, pack_version
+from farkle_arena.store.tournaments.records import split_match_id
 from farkle_workers.scheduler.loop import Scheduler
 from tests.benchmarks.measuring import alternating, played, row, scratch
 from tests.support.processes import Deployment, Process, Up, answers

@@ -8,18 +8,18 @@ import orjson
 import psutil
 import uvloop
 
+from farkle_arena.bots.addresses import BotNetworks
 from farkle_arena.bots.attendance import Attendance
+from farkle_arena.bots.decisions import decision_request
 from farkle_arena.bots.http import HttpBot
 from farkle_arena.bots.http_client import HttpClient
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.bots.remote import CallTerms
 from farkle_arena.bots.slots import Caller, Slots
 from farkle_arena.engine import DEFAULT_RULES
-from farkle_arena.protocol.addresses import BotNetworks
-from farkle_arena.protocol.decisions import decision_request
-from farkle_arena.store.bots import new_signing_secret
+from farkle_arena.game.game import Game
+from farkle_arena.store.bots.registry import new_signing_secret
 from farkle_arena.system.collector import spare_the_collector
-from farkle_arena.tournament.game import Game
 from tests.benchmarks.measuring import alternating, deployed, played, row, running
 
 GAMES, SEED = 300, "bench"

@@ -8,16 +8,16 @@ import time
 from functools import partial
 
 from farkle_arena.engine import PRESETS
+from farkle_arena.game.dice import GameDice
 from farkle_arena.solver.coach import built_coach, coach_for, warm_up
 from farkle_arena.solver.grading import grade
-from farkle_arena.tournament.dice import GameDice
 from tests.benchmarks.games_saved import CAUTIOUS, play_game, play_match, skill_of
 from tests.benchmarks.measuring import alternating, row, scratch
 
 RULES = PRESETS["five-dice"].rules
 _BUILD = """
 import json, resource, sys, time
-from farkle_arena.solver.exact import build
+from farkle_arena.solver.exact.offers import build
 size, seconds = len(build()), time.process_time()
 build()
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

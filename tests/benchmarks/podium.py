@@ -9,10 +9,10 @@ from itertools import combinations
 import numpy as np
 
 from farkle_arena.engine import DEFAULT_RULES
+from farkle_arena.rating.skill import Moments
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.tournament.formats import FORMATS, Field, knocked_out, next_pairings
 from farkle_arena.tournament.match import Match, Tally
-from farkle_arena.tournament.skill import Moments
 from farkle_arena.tournament.standings import RANK_BY, standings
 from tests.benchmarks.games_saved import CAUTIOUS, play_match, seeded_row
 

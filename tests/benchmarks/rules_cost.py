@@ -12,12 +12,12 @@ from time import process_time
 import numpy as np
 
 from farkle_arena.engine import PRESETS, Scoring
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
 from farkle_arena.solver.coach import coach_for, warm_up
 from farkle_arena.solver.cost import game_cost, too_costly
 from farkle_arena.solver.grading import grading
 from farkle_arena.solver.throws import throws_for
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
 from farkle_arena.wire import BadValue, read_rules
 
 SECONDS_ACCEPTED, SECONDS_REFUSED = 10, 1  # A game is cut short after so long.

@@ -17,13 +17,13 @@ from numba import njit
 from farkle_arena.engine import DEFAULT_RULES, score
 from farkle_arena.solver.chase import chase_chances
 from farkle_arena.solver.coach import warm_up
-from farkle_arena.solver.tables import solve
+from farkle_arena.solver.tables.shipped import solve
 from farkle_arena.solver.throws import throws_for
 
 _SOLVE_AND_WEIGH = """
 import resource, sys
 from farkle_arena.engine import DEFAULT_RULES
-from farkle_arena.solver.tables import solve
+from farkle_arena.solver.tables.shipped import solve
 solve(DEFAULT_RULES)
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 """

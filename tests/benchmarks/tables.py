@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from farkle_arena.engine import PRESETS
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
+from farkle_arena.game.seating import seating
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.seating import seating
 from tests.benchmarks.games_saved import CAUTIOUS, Results, agreement, coverage, faulting, seeded_row
 
 MOST_ERRORS = 3.5  # Standard errors, for the furthest of up to six bots.

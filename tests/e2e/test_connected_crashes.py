@@ -3,7 +3,7 @@
 import socket
 import sys
 
-from farkle_arena.store import keys
+from farkle_arena.store.core import keys
 from tests.support.polling import register_connected
 from tests.support.processes import Process, answers
 from tests.support.specs import ROOT

@@ -21,7 +21,7 @@ from gevent import monkey
 monkey.patch_all()
 import sys, time, flask
 from farkle_arena.system.logs import start_logging
-from farkle_cli.arena.server import Gunicorn
+from farkle_arena.http.server.gunicorn import Gunicorn
 
 app, streams = flask.Flask("test"), set()
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from farkle_arena.engine import PRESETS
-from farkle_arena.web.play import pages
+from farkle_arena.http.web.play import pages
 from tests.support.arena import Arena
 from tests.support.browser import LEAST_CONTRAST, PHONE, Site, visiting
 

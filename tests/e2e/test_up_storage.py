@@ -1,6 +1,6 @@
 """The cap on the Redis that `farkle up` runs."""
 
-from farkle_arena.store.database import connect
+from farkle_arena.store.core.database import connect
 from farkle_arena.system.machine import memory
 
 

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
-from farkle_arena.store.keys import TournamentKeys
+from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
+from farkle_arena.store.core.keys import TournamentKeys
 from tests.integration.test_bad_bots import hangs, resets, says
 from tests.support.arena import Arena
 from tests.support.bots import example, is_practice

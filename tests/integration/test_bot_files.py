@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import farkle_arena as farkle
-from farkle_arena.solver.exact import Source
+from farkle_arena.solver.exact.offers import Source
 from farkle_cli.author.bot_files import bot_file
 from tests.support.bots import example
 from tests.support.commands import PATIENT, refusal, report, run, words

@@ -14,10 +14,10 @@ import pytest
 import trustme
 import uvloop
 
+from farkle_arena.bots.addresses import BotNetworks
 from farkle_arena.bots.http_client import HttpClient
 from farkle_arena.bots.http_connection import HttpConnection
 from farkle_arena.bots.replies import OurTrouble, max_reply
-from farkle_arena.protocol.addresses import BotNetworks
 
 OK, LENGTH, BODY = b"HTTP/1.1 200 OK\r\n", b"Content-Length: 2\r\n", b"\r\n{}"
 PLAIN, CHUNKED = OK + LENGTH + BODY, OK + b"Transfer-Encoding: chunked\r\n"

@@ -15,8 +15,10 @@ from farkle_arena.bots.slots import Caller as CallsFor
 from farkle_arena.bots.slots import Slots
 from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.settings import Settings
-from farkle_arena.store import Store, keys, polls
-from farkle_arena.store.exchange_scripts import MOST_POLLS
+from farkle_arena.store import Store
+from farkle_arena.store.bots import polls
+from farkle_arena.store.bots.exchange_scripts import MOST_POLLS
+from farkle_arena.store.core import keys
 from farkle_workers.runner import connected_bot
 from farkle_workers.runner.mailbox import Mailbox
 from tests.support.arena import Arena
@@ -260,6 +262,17 @@ def test_unknown_repeated_and_other_bots_answers_are_ignored(caller):
     stranger.ok("POST", strangers_path, {"answers": [{"call_id": call_id, "error": "not mine"}], **NOW})
     caller.poll({"call_id": call_id, "reply": 1}, {"call_id": call_id, "error": "again"})
     assert outcome(call) == "reply"
+
+
+def test_code_that_has_been_replaced_neither_answers_a_call_nor_takes_one(caller):
+    first = caller.call()
+    (call,) = caller.owner.ok("POST", caller.path, {"version": 1})["calls"]
+    caller.owner.ok("PATCH", "/v1/bots/nat", {"version": "2"})
+    caller.call(body=b"[]")
+    late = {"version": "1", "answers": [{"call_id": call["call_id"], "reply": {}}]}
+    assert caller.owner.call("POST", caller.path, NOW | late).refusal == (409, "version_replaced")
+    assert [call["body"] for call in caller.owner.ok("POST", caller.path, {"version": "2"})["calls"]] == [[]]
+    assert not first.done()
 
 
 def test_all_that_the_exchange_stores_expires(caller, redis_server):

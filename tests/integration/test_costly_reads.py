@@ -7,11 +7,11 @@ from unittest.mock import Mock
 
 import pytest
 
-from farkle_arena.store import mistakes as kept_mistakes
-from farkle_arena.store.errors import NotFound, Unavailable
+from farkle_arena.http.web import home
+from farkle_arena.store.core.errors import NotFound, Unavailable
+from farkle_arena.store.tournaments import mistakes as kept_mistakes
 from farkle_arena.views import games, sharing, standings
 from farkle_arena.views.sharing import Computations, SharedResults
-from farkle_arena.web import home
 from tests.support.waiting import wait_for
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from farkle_arena.protocol.faults import Failure, Fault
-from farkle_arena.store.faults import FAULTS_KEPT, TOURNAMENTS_KEPT
+from farkle_arena.bots.faults import Failure, Fault
+from farkle_arena.store.bots.faults import FAULTS_KEPT, TOURNAMENTS_KEPT
 
 URL = "http://127.0.0.1:9/"
 

@@ -5,7 +5,9 @@ import json
 import pytest
 from standardwebhooks import Webhook
 
-from farkle_arena.store import bots, faults, records
+from farkle_arena.store.bots import faults
+from farkle_arena.store.bots import registry as bots
+from farkle_arena.store.tournaments import records
 from tests.support.bots import first_action
 from tests.support.commands import report
 from tests.support.kept import KEPT, load, samples, still

@@ -4,6 +4,7 @@ import csv
 import threading
 import time
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -192,7 +193,7 @@ def test_a_bot_that_crashes_on_one_position_loses_that_turn_and_plays_on(arena, 
             fatal.append(body)
         return crash(handler, body) if body in fatal else False
 
-    monkeypatch.setattr("farkle_arena.store.policy.LADDER_PATIENCE_SECONDS", 30)
+    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
     monkeypatch.setattr("farkle_arena.bots.attendance.FIRST_PAUSE_SECONDS", 0.01)
     fatal = []
     mine = entrant(misbehave=misbehave)
@@ -214,7 +215,7 @@ def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatc
     pauses = iter([0.3, 2.4 if slept else 0.3])
     monkeypatch.setattr("farkle_workers.runner.connected_bot.SLEPT_SECONDS", 0)
     monkeypatch.setattr("farkle_arena.actions.ladder_play.DEFAULT_TIMEOUT_MS", 200)
-    monkeypatch.setattr("farkle_arena.store.policy.LADDER_PATIENCE_SECONDS", 30)
+    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
     owner, calls = register_connected(arena.user, max_concurrency=1)
     owner.ok("PUT", f"{LADDER}/entries/nat")
     with Poller(owner, calls, lambda call: time.sleep(next(pauses, 0))):
@@ -242,7 +243,7 @@ def test_a_match_that_was_over_when_the_version_changed_ends(arena, entrant, mon
 
 
 def test_a_failing_bot_forfeits_and_its_faults_push_out_no_tournaments(arena, entrant, monkeypatch):
-    monkeypatch.setattr("farkle_arena.store.faults.TOURNAMENTS_KEPT", 2)
+    monkeypatch.setattr("farkle_arena.store.bots.faults.TOURNAMENTS_KEPT", 2)
     mine = entrant(decide=lambda request: {"type": "nonsense"})
     path = mine.owner.create(["mine", "bold"], games_per_match=2)
     arena.run_until(lambda: mine.games >= 3 * GAMES)
@@ -286,7 +287,7 @@ def test_redis_stops_growing_and_deleting_the_bot_clears_it(arena, redis_server,
 
 def test_the_scheduler_follows_a_bot_whose_change_did_not_reach_the_ladder(arena, entrant):
     changed, deleted = entrant("changed"), entrant("deleted")
-    arena.store.bots.update(changed.id, version="2")
+    arena.store.bots.change(changed.id, lambda bot: replace(bot, version="2"))
     arena.store.bots.delete(deleted.id)
     arena.run_until(lambda: changed.games)
     assert [(one["version"], one["games"]) for one in changed.entry["versions"]] == [("1", 0), ("2", GAMES)]

@@ -12,7 +12,7 @@ from tests.support.arena import Arena
 
 @pytest.fixture
 def limited(redis_server, monkeypatch):
-    monkeypatch.setattr("farkle_arena.store.meters.time", SimpleNamespace(time=lambda: 60_015.0))
+    monkeypatch.setattr("farkle_arena.store.core.meters.time", SimpleNamespace(time=lambda: 60_015.0))
     return lambda **limits: Arena(redis_server.url, **limits).user
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from farkle_arena.protocol.addresses import BotNetworks
-from farkle_arena.store import keys
+from farkle_arena.bots.addresses import BotNetworks
+from farkle_arena.store.core import keys
 from tests.support.arena import Arena
 
 TUNNEL = {"X_Forwarded_For": "203.0.113.7"}

@@ -5,7 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from farkle_arena.solver import coach, exact, sweeping
+from farkle_arena.solver import coach
+from farkle_arena.solver.exact import offers as exact
+from farkle_arena.solver.exact import sweeping
 from tests.support.commands import refusal, report
 
 OPTIONS = {"rules": "five-dice", "games_per_match": 4, "seed": "kept"}

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 from farkle_arena.engine import legal_moves
-from farkle_arena.store import ladder_records
+from farkle_arena.store.ladders import records as ladder_records
 from farkle_arena.views import games
 from farkle_arena.wire import dump_move, read_state
 from tests.support.kept import load, samples

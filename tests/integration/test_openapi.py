@@ -12,9 +12,9 @@ from openapi_spec_validator import validate
 from schemathesis import GenerationMode
 from schemathesis.checks import CHECKS, load_all_checks
 
-from farkle_arena.app import create_app
+from farkle_arena.http.app import create_app
 from farkle_arena.settings import Settings
-from farkle_arena.store.presence import PingResult
+from farkle_arena.store.bots.presence import PingResult
 from tests.support.arena import Arena
 from tests.support.redis_server import RedisServer
 from tests.support.specs import ROOT, generated, operations

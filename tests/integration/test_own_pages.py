@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from farkle_arena.api.shapes.tournaments import TournamentRequestSchema
 from farkle_arena.engine import PRESETS
-from farkle_arena.web.yours.length import decisions_a_game
+from farkle_arena.http.api.shapes.tournaments import TournamentRequestSchema
+from farkle_arena.http.web.yours.length import decisions_a_game
 from farkle_arena.wire.rules import dump_rules
 from farkle_arena.words.faults import mend
 from tests.support.bots import is_practice

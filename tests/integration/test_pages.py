@@ -8,9 +8,9 @@ from urllib.parse import quote
 import pytest
 
 from farkle_arena.actions import running
-from farkle_arena.web import home
-from farkle_arena.web.bars import Axis
-from farkle_arena.web.match import games as match_page
+from farkle_arena.http.web import home
+from farkle_arena.http.web.bars import Axis
+from farkle_arena.http.web.match import games as match_page
 from tests.support.arena import Arena
 
 HOUSE = ["solver", "max-score", "cautious", "bold", "random"]

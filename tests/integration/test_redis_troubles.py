@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from redis.exceptions import RedisError
 
-from farkle_arena.store import database
-from farkle_arena.store.database import Database
-from farkle_arena.store.errors import Unavailable
+from farkle_arena.store.core import database
+from farkle_arena.store.core.database import Database
+from farkle_arena.store.core.errors import Unavailable
 from tests.support.waiting import free_port, wait_for
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from farkle_arena.engine import PRESETS
-from farkle_arena.lab.retracing import MAX_EVENTS
+from farkle_arena.game.retracing import MAX_EVENTS
 from tests.support.arena import Arena
 
 TWO = {"players": [{"score": 600}, {"score": 0}]}

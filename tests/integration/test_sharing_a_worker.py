@@ -6,8 +6,8 @@ from unittest.mock import patch
 
 import pytest
 
-from farkle_arena.store.leased_task import LeasedTask
-from farkle_arena.store.records import pack_tournament
+from farkle_arena.store.tournaments.records import pack_tournament
+from farkle_arena.store.work.leased_task import LeasedTask
 from farkle_arena.wire import read_rules
 from tests.support.bots import is_practice
 

@@ -11,7 +11,7 @@ import click
 import pytest
 
 from farkle_arena.settings import BadSetting, Settings
-from farkle_arena.store import database, keys
+from farkle_arena.store.core import database, keys
 from farkle_arena.system.machine import machine_id
 from farkle_cli.arena import data_folder, serve
 from farkle_cli.arena.data_folder import DataFolder

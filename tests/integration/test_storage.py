@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import uvloop
 
-from farkle_arena.store import keys
-from farkle_arena.store.database import Stale
-from farkle_arena.store.leased_task import LeasedTask
-from farkle_arena.store.leases import JOB, Grant
-from farkle_arena.store.tasks import Task
+from farkle_arena.store.core import keys
+from farkle_arena.store.core.database import Stale
+from farkle_arena.store.work.leased_task import LeasedTask
+from farkle_arena.store.work.leases import JOB, Grant
+from farkle_arena.store.work.tasks import Task
 from farkle_workers.runner.tasks import MAX_ATTEMPTS
 from tests.support.arena import Arena
 from tests.support.processes import run_farkle
@@ -28,7 +28,7 @@ def test_a_job_that_is_queued_twice_plays_once(arena):
 
 
 def test_a_holder_whose_lease_ran_out_can_write_nothing(arena, monkeypatch):
-    monkeypatch.setattr("farkle_arena.store.leases.LEASE_SECONDS", 0.0)
+    monkeypatch.setattr("farkle_arena.store.work.leases.LEASE_SECONDS", 0.0)
     path, leases = arena.user.admin.create(TWO), arena.store.leases
     arena.schedule()
     (granted,) = leases.all()[1]
@@ -68,9 +68,7 @@ def test_a_job_that_keeps_failing_fails_its_tournament_alone_with_the_reason(are
     redis_server.client.hset(keys.TournamentKeys(broken.rpartition("/")[2]).checkpoints, "0", "damaged")
     arena.finish()
     assert [arena.user.get(path)["status"] for path in (broken, sound)] == ["failed", "finished"]
-    assert (
-        f"Match 0 failed {MAX_ATTEMPTS} times in a row: JSONDecodeError" in arena.user.get(broken)["reason"]
-    )
+    assert f"Match 0 failed {MAX_ATTEMPTS} times in a row: DecodeError" in arena.user.get(broken)["reason"]
 
 
 def test_a_tournament_that_cannot_be_paired_stops_no_other(arena, redis_server):

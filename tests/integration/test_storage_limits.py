@@ -6,7 +6,7 @@ import pytest
 
 from farkle_arena.actions import running
 from farkle_arena.settings import BadSetting, Settings
-from farkle_arena.store import keys
+from farkle_arena.store.core import keys
 from farkle_arena.system import machine
 from farkle_cli.arena.own_redis import default_cap
 from tests.support.arena import Arena

@@ -82,7 +82,7 @@ def test_a_borrowed_bot_serves_its_owners_tournament_first(arena, lent, stranger
 
 
 def test_strangers_tournaments_do_not_push_out_the_owners_faults(arena, lent, monkeypatch):
-    monkeypatch.setattr("farkle_arena.store.faults.TOURNAMENTS_KEPT", 3)
+    monkeypatch.setattr("farkle_arena.store.bots.faults.TOURNAMENTS_KEPT", 3)
     lent.server.decide = lambda request: example(request) if request["practice"] else {"type": "pass"}
     own = lent.owner.create(["lent", "bold"], games_per_match=2)
     arena.run_until(lambda: ended(lent.owner, own), workers=8)

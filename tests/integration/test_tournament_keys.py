@@ -1,6 +1,6 @@
 """Deleting a tournament, or forgetting a ladder's match, leaves none of its keys in Redis."""
 
-from farkle_arena.store.keys import TournamentKeys
+from farkle_arena.store.core.keys import TournamentKeys
 
 
 def test_a_deleted_tournament_leaves_no_key(arena, redis_server):

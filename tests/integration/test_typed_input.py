@@ -4,8 +4,8 @@ from urllib.parse import quote
 
 import pytest
 
-from farkle_arena.store import keys
-from farkle_arena.store.records import pack_tournament
+from farkle_arena.store.core import keys
+from farkle_arena.store.tournaments.records import pack_tournament
 
 TWO = ["cautious", "bold"]
 STATE = {"players": [{"score": 0}, {"score": 0}], "turn": {"roll": [1, 1, 1, 2, 3]}}

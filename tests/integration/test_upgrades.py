@@ -7,11 +7,11 @@ from itertools import count
 import pytest
 from redis.exceptions import ConnectionError
 
-from farkle_arena.store import keys
-from farkle_arena.store.database import Database
-from farkle_arena.store.faults import Faults
-from farkle_arena.store.troubles import WrongFormat
-from farkle_arena.store.upgrades import FORMAT_VERSION
+from farkle_arena.store.bots.faults import Faults
+from farkle_arena.store.core import keys
+from farkle_arena.store.core.database import Database
+from farkle_arena.store.core.troubles import WrongFormat
+from farkle_arena.store.core.upgrades import FORMAT_VERSION
 from tests.support.kept import KEPT, load
 
 

@@ -9,12 +9,12 @@ from random import Random
 import orjson
 import pytest
 
-from farkle_arena.lab.replays import MatchHeading, replay_of
+from farkle_arena.game.dice import GameDice, seed_hash
+from farkle_arena.game.game import THROW_LIMIT, Game
+from farkle_arena.game.replays import MatchHeading, replay_of
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.dice import GameDice, seed_hash
-from farkle_arena.tournament.game import THROW_LIMIT, Game
 from farkle_arena.wire import read_rules
 from tests.support.bots import example
 from tests.support.commands import refusal, report, run, words

@@ -5,7 +5,6 @@ import io
 
 import pytest
 
-from tests.integration.test_connected_bots import NOW, Caller
 from tests.support.bots import first_action
 from tests.support.kept import KEPT, load
 
@@ -75,18 +74,6 @@ def test_a_change_in_mid_match_shows_both_versions_and_blames_neither(arena, min
         row["name"]: (row["version"], row["later_versions"]) for row in csv.DictReader(io.StringIO(sheet))
     }
     assert cells == {"mine": ("old", "'=new"), "bold": ("1", "")}
-
-
-def test_code_that_has_been_replaced_neither_answers_a_call_nor_takes_one(arena):
-    caller = Caller(arena)
-    caller.leave()
-    (call,) = caller.owner.ok("POST", caller.path, NOW | {"version": 1})["calls"]
-    caller.owner.ok("PATCH", "/v1/bots/nat", {"version": "2"})
-    caller.leave()
-    late = {"version": "1", "answers": [{"call_id": call["call_id"], "reply": {}}]}
-    assert caller.owner.call("POST", caller.path, NOW | late).refusal == (409, "version_replaced")
-    assert caller.outcomes() == []
-    assert len(caller.owner.ok("POST", caller.path, NOW | {"version": "2"})["calls"]) == 1
 
 
 def test_results_from_before_versions_have_none(arena, redis_server):

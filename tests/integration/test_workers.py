@@ -9,7 +9,7 @@ from rq import Queue
 from rq.job import Job
 from rq.serializers import JSONSerializer
 
-from farkle_arena.store import keys
+from farkle_arena.store.core import keys
 from tests.support.bots import is_practice
 from tests.support.waiting import wait_for
 

@@ -5,10 +5,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from farkle_arena.app import create_app
+from farkle_arena.http.app import create_app
 from farkle_arena.settings import Settings
-from farkle_arena.store import keys
-from farkle_arena.store.workers import WorkerOffer
+from farkle_arena.store.core import keys
+from farkle_arena.store.work.workers import WorkerOffer
 from farkle_workers.runner.worker import Worker
 from farkle_workers.scheduler.loop import Scheduler
 from tests.support.specs import check_reply

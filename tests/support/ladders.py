@@ -9,7 +9,7 @@ def shorten(monkeypatch):
     monkeypatch.setattr("farkle_arena.actions.ladder_play.MATCH_GAMES", GAMES)
     monkeypatch.setattr("farkle_arena.ladder.records.GAMES_TO_RANK", 2 * GAMES)
     monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 0)
-    monkeypatch.setattr("farkle_arena.store.policy.LADDER_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 0.2)
     monkeypatch.setattr("farkle_workers.scheduler.ladders.FIRST_PROBE_SECONDS", 0.1)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from redis import Redis, RedisError
 
-from farkle_arena.store.database import connect
+from farkle_arena.store.core.database import connect
 from farkle_cli.arena.data_folder import REDIS_ENVIRONMENT, find_redis_server
 from tests.support.waiting import wait_for
 

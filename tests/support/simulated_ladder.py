@@ -8,8 +8,8 @@ import numpy as np
 
 from farkle_arena import ladder
 from farkle_arena.ladder.ratings import chance
+from farkle_arena.rating.skill import Moments
 from farkle_arena.tournament.match import Match, Tally
-from farkle_arena.tournament.skill import Moments
 
 HOUSE = {"solver": 2000, "max-score": 1975, "cautious": 1905, "bold": 1850, "random": 1200}
 HOUR = 3600

@@ -8,8 +8,8 @@ from pathlib import Path
 from jsonschema_rs import Draft202012Validator
 from werkzeug.exceptions import HTTPException
 
-from farkle_arena.api.specs import bot_protocol_spec
-from farkle_arena.app import create_app
+from farkle_arena.http.api.specs import bot_protocol_spec
+from farkle_arena.http.app import create_app
 from farkle_arena.settings import Settings
 
 ROOT = Path(__file__).parents[2]

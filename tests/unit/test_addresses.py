@@ -2,7 +2,7 @@
 
 import pytest
 
-from farkle_arena.protocol.addresses import ZONES, BotNetworks
+from farkle_arena.bots.addresses import ZONES, BotNetworks
 from farkle_arena.settings import BadSetting, Settings
 
 BY_ZONE = {

@@ -6,8 +6,8 @@ from itertools import product
 import pytest
 
 from farkle_arena.engine import COSMIC, COSMIC_WIMPOUT, STANDARD, ImpossibleThrow, legal_moves, score
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
 from farkle_arena.wire import BadValue, checked_score, read_dice, read_rules
 from tests.support.positions import COSMIC_RULES, act, after, dice, kinds, outs, position, refusal, scores
 

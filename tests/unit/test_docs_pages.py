@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from farkle_arena.game.dice import GameDice
 from farkle_arena.settings import Settings
-from farkle_arena.tournament.dice import GameDice
 from farkle_arena.wire.sizes import read_size
 from tests.support.specs import ROOT
 

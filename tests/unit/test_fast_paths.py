@@ -8,9 +8,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from farkle_arena.bots.faults import Failure
 from farkle_arena.bots.replies import Reply, judge
 from farkle_arena.engine import PRESETS, STANDARD, IllegalMove, distinct_throws, find_move, legal_moves, score
-from farkle_arena.protocol.faults import Failure
 from farkle_arena.solver.slices import finish
 from farkle_arena.solver.throws import _making_throws, throws_for
 from farkle_arena.wire import (

@@ -8,9 +8,9 @@ from math import ceil
 import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, legal_moves
+from farkle_arena.game.dice import GameDice, seed_hash
+from farkle_arena.game.game import MAX_THROWS, MAX_TURNS, THROW_LIMIT, Game, Outcome
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.dice import GameDice, seed_hash
-from farkle_arena.tournament.game import MAX_THROWS, MAX_TURNS, THROW_LIMIT, Game, Outcome
 from farkle_arena.wire import read_rules
 from tests.support.positions import position
 

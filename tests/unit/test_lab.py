@@ -6,18 +6,19 @@ from itertools import count
 
 import pytest
 
+from farkle_arena.bots.faults import Failure, Fault
 from farkle_arena.engine import PRESETS
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
+from farkle_arena.game.seating import seat_of
 from farkle_arena.lab.check import CheckTerms, check_bot
-from farkle_arena.lab.counting import GameFault, count_game
 from farkle_arena.lab.duel import MATCH_NUMBER, Duel, DuelTerms, solved_coach
 from farkle_arena.lab.errors import CannotJudge
 from farkle_arena.lab.verify import verify
-from farkle_arena.protocol.faults import Failure, Fault
 from farkle_arena.solver.grading import grade
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.match import Match, seat_of
+from farkle_arena.tournament.counting import GameFault, count_game
+from farkle_arena.tournament.match import Match
 
 RULES = PRESETS["greed"].rules
 TERMS = DuelTerms(RULES, "lab")

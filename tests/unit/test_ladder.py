@@ -15,10 +15,10 @@ from farkle_arena.ladder.pace import BURST, HOUSE_RATED_AFTER, LONGEST_REST
 from farkle_arena.ladder.ratings import FAR_WEAKER, rate
 from farkle_arena.ladder.records import HOUSE_ORDER
 from farkle_arena.ladder.results import MAX_NEIGHBOURS, MAX_SAMPLES
-from farkle_arena.solver.exact import PRESET as EXACT_WITH_OFFERS
+from farkle_arena.rating.skill import Moments
+from farkle_arena.solver.exact.offers import PRESET as EXACT_WITH_OFFERS
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.solver.solving import why_estimated
-from farkle_arena.tournament.skill import Moments
+from farkle_arena.solver.tables.solving import why_estimated
 from tests.support.simulated_ladder import HOUR, HOUSE, Player, SimulatedLadder
 
 

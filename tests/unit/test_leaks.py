@@ -11,8 +11,8 @@ from farkle_arena.bots.house import HouseBot
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.engine import PRESETS, Player, State, legal_moves
 from farkle_arena.lab.duel import MATCH_NUMBER, Duel, DuelTerms
-from farkle_arena.lab.findings import cost_words, findings, leak_items
-from farkle_arena.lab.leaks import FLAWS, LEAK_KINDS, STAGES, Leaks, Slip, Spot, slip_of, stage_of
+from farkle_arena.rating.findings import cost_words, findings, leak_items
+from farkle_arena.rating.leaks import FLAWS, LEAK_KINDS, STAGES, Leaks, Slip, Spot, slip_of, stage_of
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.house import house_strategy
 from farkle_arena.wire import dump_move, read_state

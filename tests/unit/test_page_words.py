@@ -3,7 +3,7 @@
 import pytest
 
 from farkle_arena.engine import SUN, Action, Offer, Player, State, advance
-from farkle_arena.web.words import marked
+from farkle_arena.http.web.words import marked
 from farkle_arena.wire import read_rules
 from farkle_arena.words.events import narrate
 

@@ -7,10 +7,10 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.leases import Lease
-from farkle_arena.store.tasks import PING, SOLVE, Task
-from farkle_arena.store.workers import WorkerOffer
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.work.leases import Lease
+from farkle_arena.store.work.tasks import PING, SOLVE, Task
+from farkle_arena.store.work.workers import WorkerOffer
 from farkle_workers.scheduler.agenda import FEWEST_AT_ONCE, Agenda
 from farkle_workers.scheduler.placing import HOUSE_MATCHES_EACH, MOST_UNCLAIMED
 from farkle_workers.scheduler.planning import FEWEST_WAKES, TURN_SECONDS, plan

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from farkle_arena.rating.skill import Moments
 from farkle_arena.tournament.formats import Field, most_rounds, next_pairings
 from farkle_arena.tournament.match import MAX_EXTRA_GAMES, Match, Tally
-from farkle_arena.tournament.skill import Moments
 from farkle_arena.tournament.standings import standings
 from tests.benchmarks.podium import Population, ranges, titles
 

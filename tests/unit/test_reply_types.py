@@ -6,9 +6,9 @@ import pytest
 from flask import Flask
 
 from farkle_arena.actions.owners import Credentials
-from farkle_arena.api.paging import Page
-from farkle_arena.api.smorest import Blueprint
-from farkle_arena.api.specs import new_api
+from farkle_arena.http.api.paging import Page
+from farkle_arena.http.api.smorest import Blueprint
+from farkle_arena.http.api.specs import new_api
 from farkle_arena.views.spreadsheets import NO_COLUMN, Columns, as_csv
 
 

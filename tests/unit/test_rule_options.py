@@ -5,8 +5,8 @@ from typing import Literal, get_args, get_origin, get_type_hints
 import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, Rules
-from farkle_arena.tournament.game import FAULT_KINDS
-from farkle_arena.web.yours.house_rules import changes_to_preset
+from farkle_arena.game.game import FAULT_KINDS
+from farkle_arena.http.web.yours.house_rules import changes_to_preset
 from farkle_arena.wire import read_rules
 from farkle_arena.wire.rule_options import FORM_SECTIONS, RULES, SCORING
 from farkle_arena.wire.rules import rules_fingerprint, rules_version

@@ -5,9 +5,9 @@ import hashlib
 import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, PRESETS, distinct_throws, legal_moves, new_game
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import FAULT_KINDS, FAULTS_TO_FORFEIT, MAX_THROWS, MAX_TURNS, Game
-from farkle_arena.tournament.seating import seating
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import FAULT_KINDS, FAULTS_TO_FORFEIT, MAX_THROWS, MAX_TURNS, Game
+from farkle_arena.game.seating import seating
 
 # By preset, as first released: digests of its legal actions, and of four games.
 RELEASED = {

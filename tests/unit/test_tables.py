@@ -11,16 +11,16 @@ import numpy as np
 import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, PRESETS, check_state
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import MAX_TURNS, Game, leaver
+from farkle_arena.game.replays import result_facts, step_facts
+from farkle_arena.game.seating import seat_of, seating, usual_games
 from farkle_arena.lab.exports import ExportedGame
 from farkle_arena.lab.replaying import play_again
-from farkle_arena.lab.replays import result_facts, step_facts
+from farkle_arena.rating.fits import MEAN_RATING, PRIOR_SPREAD, table_ratings
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.dice import GameDice
 from farkle_arena.tournament.formats import Field, next_pairings
-from farkle_arena.tournament.game import MAX_TURNS, Game, leaver
-from farkle_arena.tournament.match import Match, Tally, seat_of
-from farkle_arena.tournament.ratings import MEAN_RATING, PRIOR_SPREAD, table_ratings
-from farkle_arena.tournament.seating import seating, usual_games
+from farkle_arena.tournament.match import Match, Tally
 from farkle_arena.tournament.standings import standings
 from farkle_arena.wire import read_rules
 from tests.benchmarks.tables import fair_shares, skill_rows

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farkle_arena.engine import DEFAULT_RULES
+from farkle_arena.rating.verdict import Evidence
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.verdict import Evidence
 from tests.benchmarks.duel import duels, false_winners, levelled, with_rare_forfeit
 from tests.benchmarks.games_saved import CAUTIOUS, play_match
 

@@ -4,9 +4,10 @@ import hmac
 from dataclasses import dataclass
 
 from farkle_arena.settings import Settings
-from farkle_arena.store import Store, keys
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.owners import ADMIN
+from farkle_arena.store import Store
+from farkle_arena.store.bots.owners import ADMIN
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core import keys
 
 from .errors import Forbidden, Unidentified
 

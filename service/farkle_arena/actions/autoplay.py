@@ -2,19 +2,12 @@
 
 import random
 
-from farkle_arena.engine import (
-    Event,
-    State,
-    after_lost_turn,
-    after_move,
-    legal_moves,
-    seats_in,
-)
+from farkle_arena.engine import Event, State, after_lost_turn, after_move, legal_moves, seats_in
 from farkle_arena.engine.moves import game_over
-from farkle_arena.lab.referee import fresh_throw, seeded_throw
+from farkle_arena.game.game import MAX_THROWS
+from farkle_arena.game.referee import fresh_throw, seeded_throw
 from farkle_arena.solver.house import house_strategy
 from farkle_arena.system.long_reads import long_read
-from farkle_arena.tournament.game import MAX_THROWS
 
 ADVISERS = ("max-score", "solver")  # The house bots whose play gives the solver's advice away.
 

@@ -2,8 +2,8 @@
 
 import threading
 
-from farkle_arena.protocol.addresses import LOCAL, BotNetworks, is_loopback, look_up
-from farkle_arena.protocol.terms import host_of
+from farkle_arena.bots.addresses import LOCAL, BotNetworks, is_loopback, look_up
+from farkle_arena.bots.terms import host_of
 from farkle_arena.wire import BadValue
 
 _RESOLVE_SECONDS = 2.0

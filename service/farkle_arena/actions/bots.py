@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
-from farkle_arena.protocol.terms import DEFAULT_VERSION, BotKind
+from farkle_arena.bots.terms import DEFAULT_VERSION, BotKind
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.faults import KeptFault
+from farkle_arena.store.bots.faults import KeptFault
+from farkle_arena.store.bots.owners import ADMIN
+from farkle_arena.store.bots.registry import RegisteredBot, new_signing_secret
+from farkle_arena.store.core.database import Guard, retried
+from farkle_arena.store.core.errors import Conflict
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
@@ -63,7 +66,22 @@ def register(
     _check_url(settings, wanted.kind, wanted.url, from_this_machine)
     given = asdict(wanted) | {"url_given_locally": from_this_machine}
     given["connected"] = given.pop("kind") == "connected"
-    return Registered(*store.bots.register(actor.owner_id, **given))
+
+    def attempt() -> Registered:
+        guards = _room_for_a_bot(store, settings, actor.owner_id)
+        return Registered(*store.bots.register(actor.owner_id, *guards, **given))
+
+    return retried(attempt)
+
+
+def _room_for_a_bot(store: Store, settings: Settings, owner_id: str | None) -> list[Guard]:
+    """Refuse a bot past its owner's limit. The guards hold while there is room."""
+    if owner_id is None:
+        return []
+    count, unchanged = store.owners.count(owner_id, "bots")
+    if owner_id != ADMIN and count >= (most := settings.max_bots_per_owner):
+        raise Conflict("too_many_bots", f"An owner may have {most} bots. Delete one first.")
+    return [unchanged]
 
 
 def may_see_url(actor: Actor, bot: RegisteredBot) -> bool:
@@ -89,7 +107,7 @@ def update(
     if changes.url is not None:
         given["url_given_locally"] = from_this_machine
     ladders.admit_version(store, bot, changes.version)
-    bot = store.bots.update(bot.id, **given)
+    bot = store.bots.change(bot.id, lambda old: replace(old, **given))
     ladders.update_entries(store, bot.id)
     store.presence.hasten_probe(bot.id)
     return bot
@@ -104,8 +122,15 @@ def delete(store: Store, actor: Actor, reference: str) -> None:
 
 def rotate_secret(store: Store, actor: Actor, reference: str, keep_old_seconds: int = 0) -> RegisteredBot:
     """Calls are signed with the secret that this replaces too, for `keep_old_seconds`."""
-    old_until = time.time() + keep_old_seconds if keep_old_seconds else None
-    return store.bots.rotate_secret(own_bot(store, actor, reference, _HOUSE_REFUSAL).id, old_until)
+    bot = own_bot(store, actor, reference, _HOUSE_REFUSAL)
+
+    def rotated(old: RegisteredBot) -> RegisteredBot:
+        kept, until = (
+            (old.signing_secret, time.time() + keep_old_seconds) if keep_old_seconds else (None, 0.0)
+        )
+        return replace(old, signing_secret=new_signing_secret(), old_secret=kept, old_secret_until=until)
+
+    return store.bots.change(bot.id, rotated)
 
 
 def faults(

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from farkle_arena.store import Store, keys
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.errors import Conflict
-from farkle_arena.store.exchange import Answer, HandedCall, Poll
-from farkle_arena.store.polls import TokenReplaced
+from farkle_arena.store import Store
+from farkle_arena.store.bots.exchange import Answer, HandedCall, Poll
+from farkle_arena.store.bots.polls import TokenReplaced
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core import keys
+from farkle_arena.store.core.errors import Conflict
 
 from .actors import Actor
 from .errors import Forbidden, Unidentified

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 
 from farkle_arena.settings import Settings
-from farkle_arena.store import Store, keys
-from farkle_arena.store.bots import folded
-from farkle_arena.store.errors import Conflict, NotFound
-from farkle_arena.store.owners import matches_digest
-from farkle_arena.store.records import Tournament
-from farkle_arena.store.tournament_change import TournamentChange
+from farkle_arena.store import Store
+from farkle_arena.store.bots.owners import matches_digest
+from farkle_arena.store.bots.registry import folded
+from farkle_arena.store.core import keys
+from farkle_arena.store.core.errors import Conflict, NotFound
+from farkle_arena.store.tournaments.change import TournamentChange
+from farkle_arena.store.tournaments.records import Tournament
 
 from .actors import Actor
 from .bots import named_in

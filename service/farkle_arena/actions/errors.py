@@ -1,6 +1,6 @@
 """Refusals for who is asking. Those for what is stored are in `store.errors`."""
 
-from farkle_arena.store.errors import Refusal
+from farkle_arena.store.core.errors import Refusal
 
 
 class Unidentified(Refusal):

@@ -6,19 +6,21 @@ To hold a match is to withdraw its task until both of its versions can play agai
 import secrets
 from collections.abc import Sequence
 
+from farkle_arena.bots.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.engine import PRESETS
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
+from farkle_arena.game.seating import seat_of
 from farkle_arena.ladder import MATCH_GAMES, Meeting, Totals, after_house_match, after_match, capped
 from farkle_arena.ladder.pace import SHORTEST_REST
-from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
-from farkle_arena.store import keys, ladder_matches
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.ladder_change import LadderChange, LadderState, label_of
-from farkle_arena.store.ladder_records import GameResult, KeptVersion, OpenMatch, Player
-from farkle_arena.store.records import Tournament
-from farkle_arena.store.results import Results
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.match import Match, seat_of
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core import keys
+from farkle_arena.store.ladders import matches as ladder_matches
+from farkle_arena.store.ladders.change import LadderChange, LadderState, label_of
+from farkle_arena.store.ladders.records import GameResult, KeptVersion, OpenMatch, Player
+from farkle_arena.store.tournaments.records import Tournament
+from farkle_arena.store.tournaments.results import Results
+from farkle_arena.tournament.match import Match
 
 OWNER = "ladder"  # The owner of every ladder's match. No token has this id.
 MATCHES_KEPT = 10  # Of a bot's present version. An earlier version keeps one.

@@ -1,9 +1,9 @@
 """What happens on a ladder when a bot enters, changes its name or version, is paused, or leaves."""
 
 from farkle_arena.ladder import MAX_VERSIONS, Version, baseline, candidate, retired, row
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.ladder_change import LadderChange, label_of
-from farkle_arena.store.ladder_records import Entry, KeptVersion, Player
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.ladders.change import LadderChange, label_of
+from farkle_arena.store.ladders.records import Entry, KeptVersion, Player
 
 from .ladder_play import close_match, count_games, hold_match, save_version
 

@@ -2,12 +2,12 @@
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.errors import Conflict, NotFound
-from farkle_arena.store.ladder_change import LadderChange
-from farkle_arena.store.ladder_records import Entry
-from farkle_arena.store.ladders import not_entered
-from farkle_arena.store.owners import ADMIN
+from farkle_arena.store.bots.owners import ADMIN
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core.errors import Conflict, NotFound
+from farkle_arena.store.ladders.change import LadderChange
+from farkle_arena.store.ladders.records import Entry
+from farkle_arena.store.ladders.registry import not_entered
 from farkle_arena.wire.values import find_word
 
 from .actors import Actor, own_bot

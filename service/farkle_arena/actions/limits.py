@@ -7,10 +7,10 @@ from collections.abc import Collection
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.errors import Conflict, OverLimit
-from farkle_arena.store.owners import ADMIN
-from farkle_arena.store.records import Tournament
-from farkle_arena.store.tournament_change import TournamentChange
+from farkle_arena.store.bots.owners import ADMIN
+from farkle_arena.store.core.errors import Conflict, OverLimit
+from farkle_arena.store.tournaments.change import TournamentChange
+from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.wire.sizes import size_in_words
 
 MOST_LOANS = 3  # Scheduled or running tournaments that have borrowed one bot.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from farkle_arena.store import Store
-from farkle_arena.store.bots import RegisteredBot
+from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 

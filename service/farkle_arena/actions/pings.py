@@ -4,10 +4,10 @@ import time
 from itertools import chain
 
 from farkle_arena.store import Store
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.errors import Unavailable
-from farkle_arena.store.presence import PING_SECONDS, PingResult
-from farkle_arena.store.records import Tournament
+from farkle_arena.store.bots.presence import PING_SECONDS, PingResult
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core.errors import Unavailable
+from farkle_arena.store.tournaments.records import Tournament
 
 from .actors import Actor
 from .errors import Forbidden

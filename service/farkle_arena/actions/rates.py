@@ -1,7 +1,7 @@
 """The limit on how often something may be done, across all processes."""
 
 from farkle_arena.store import Store
-from farkle_arena.store.errors import TooOften
+from farkle_arena.store.core.errors import TooOften
 
 MINUTE, HOUR = 60, 3600
 

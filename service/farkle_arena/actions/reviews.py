@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from farkle_arena.engine import State, legal_moves, seats_in
-from farkle_arena.lab.retracing import Traced, retrace
+from farkle_arena.game.retracing import Traced, retrace
 from farkle_arena.wire import BadValue, MoveJson, dump_move
 from farkle_arena.wire.field_types import Faces
 

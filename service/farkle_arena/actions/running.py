@@ -6,9 +6,9 @@ raises a `Refusal` if someone else has started, ended or deleted the tournament 
 
 from farkle_arena.engine import is_preset
 from farkle_arena.store import Store
-from farkle_arena.store.errors import Conflict
-from farkle_arena.store.records import Status, Tournament
-from farkle_arena.store.tournament_change import TournamentChange
+from farkle_arena.store.core.errors import Conflict
+from farkle_arena.store.tournaments.change import TournamentChange
+from farkle_arena.store.tournaments.records import Status, Tournament
 from farkle_arena.tournament.formats import next_pairings
 from farkle_arena.tournament.match import Match
 from farkle_arena.words import in_words

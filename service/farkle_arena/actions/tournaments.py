@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from farkle_arena.engine import Rules
+from farkle_arena.game.seating import usual_games
 from farkle_arena.settings import Settings
-from farkle_arena.store import Store, keys
-from farkle_arena.store.database import retried
-from farkle_arena.store.errors import Conflict
-from farkle_arena.store.policy import policy_of
-from farkle_arena.store.records import Tournament
-from farkle_arena.store.tournament_change import TournamentChange
-from farkle_arena.store.tournaments import KeyUse
+from farkle_arena.store import Store
+from farkle_arena.store.core import keys
+from farkle_arena.store.core.database import retried
+from farkle_arena.store.core.errors import Conflict
+from farkle_arena.store.tournaments.change import TournamentChange
+from farkle_arena.store.tournaments.changes import KeyUse
+from farkle_arena.store.tournaments.policy import policy_of
+from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.system.long_reads import long_read
 from farkle_arena.tournament.formats import Format, RankBy
-from farkle_arena.tournament.seating import usual_games
 from farkle_arena.wire import BadValue
 
 from . import running

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections import Counter, deque
 
 from farkle_arena.engine import Move
-from farkle_arena.protocol.faults import Fault
-from farkle_arena.tournament.game import Game
+from farkle_arena.game.game import Game
+
+from .faults import Fault
 
 FAULTS_REMEMBERED = 50
 

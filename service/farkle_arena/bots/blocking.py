@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Coroutine, Iterator, Sequence
 from typing import Any, TypeVar
 
-from farkle_arena.tournament.game import Game
+from farkle_arena.game.game import Game
 
 from .base import Answer, Bot
 from .match import MatchLoop

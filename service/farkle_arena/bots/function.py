@@ -9,14 +9,14 @@ from typing import Any
 import orjson
 
 from farkle_arena.engine import Move, Rules
-from farkle_arena.protocol.decisions import decision_request, judge_reply, known_move, practice_game
-from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
-from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.latency import bucket_of
+from farkle_arena.game.game import Game
+from farkle_arena.system.latency import bucket_of
 from farkle_arena.wire import Json, dump_json, parse_json
 
 from .base import Bot
+from .decisions import decision_request, judge_reply, known_move, practice_game
+from .faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
+from .terms import DEFAULT_TIMEOUT_MS
 
 Decide = Callable[[Json], Any]
 _encode = json.JSONEncoder(allow_nan=False).encode  # What a served bot could write, and no more.

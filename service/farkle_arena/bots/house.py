@@ -4,8 +4,8 @@ import asyncio
 from functools import partial
 
 from farkle_arena.engine import Move
+from farkle_arena.game.game import Game
 from farkle_arena.solver.house import Strategy
-from farkle_arena.tournament.game import Game
 
 from .base import Bot
 

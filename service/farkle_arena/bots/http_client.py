@@ -16,10 +16,9 @@ from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
 import certifi
 
-from farkle_arena.protocol.addresses import BotNetworks, look_up
-from farkle_arena.protocol.faults import Failure
-
+from .addresses import BotNetworks, look_up
 from .deadlines import in_time
+from .faults import Failure
 from .http_connection import HttpConnection, broken
 from .replies import OurTrouble, Reply
 

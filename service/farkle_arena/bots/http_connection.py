@@ -10,8 +10,7 @@ from typing import cast
 
 import httptools
 
-from farkle_arena.protocol.faults import Failure
-
+from .faults import Failure
 from .replies import Reply, too_large
 
 MOST_HEADER_BYTES = 300 * 1024

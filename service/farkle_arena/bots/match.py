@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Mapping, Sequence
 
 from farkle_arena.engine import Rules
-from farkle_arena.protocol.faults import Fault
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import FAULTS_TO_FORFEIT, Game
-from farkle_arena.tournament.seating import seating
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import FAULTS_TO_FORFEIT, Game
+from farkle_arena.game.seating import seating
 
 from .base import Bot
+from .faults import Fault
 
 _MOST_IN_PLAY = 1024
 _GAMES_PER_DECISION = 3  # At any moment, most games are waiting for another bot.

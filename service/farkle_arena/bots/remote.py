@@ -11,14 +11,14 @@ from itertools import count
 from typing import Any
 
 from farkle_arena.engine import Rules
-from farkle_arena.protocol.decisions import DecisionRequest, decision_request, practice_game
-from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.latency import bucket_of
+from farkle_arena.game.game import Game
+from farkle_arena.system.latency import bucket_of
 from farkle_arena.wire import dump_json
 
 from .attendance import FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS, Attendance, BotStatus
 from .base import Answer, Bot
+from .decisions import DecisionRequest, decision_request, practice_game
+from .faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
 from .patience import PatienceMeter
 from .replies import Reply, judge
 from .slots import Caller, Slots

@@ -9,10 +9,11 @@ from typing import Any
 import orjson
 
 from farkle_arena.engine import Move
-from farkle_arena.protocol.decisions import judge_reply, known_move
-from farkle_arena.protocol.faults import REPLY_SHOWN, Failure
-from farkle_arena.tournament.game import Game
+from farkle_arena.game.game import Game
 from farkle_arena.wire import dump_json, parse_json
+
+from .decisions import judge_reply, known_move
+from .faults import REPLY_SHOWN, Failure
 
 REPLY_BYTES = 65_536
 REPLY_BYTES_PER_REQUEST = 2048  # More, for each request of a batch.

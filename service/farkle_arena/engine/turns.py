@@ -2,17 +2,7 @@
 
 from .events import Log, PenaltyReason
 from .rules import Rules
-from .state import (
-    Offer,
-    Player,
-    State,
-    is_last_turn,
-    leader,
-    may_be_offered,
-    next_seat,
-    seat_after,
-    seats_in,
-)
+from .state import Offer, Player, State, is_last_turn, leader, may_be_offered, next_seat, seat_after, seats_in
 
 Players = tuple[Player, ...]
 

@@ -1,1 +1,1 @@
-"""Judges bots and games: duels, checks, replays and their audit. It prints nothing and needs no Redis."""
+"""Duels, checks, verification and training. It prints nothing and needs no Redis."""

@@ -6,20 +6,19 @@ from statistics import fmean
 from typing import NamedTuple, TypedDict
 
 from farkle_arena.bots.base import Answer, Bot
+from farkle_arena.bots.faults import Fault
+from farkle_arena.bots.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.engine import Move, Rules, State
-from farkle_arena.protocol.faults import Fault
-from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
+from farkle_arena.game.game import Game
+from farkle_arena.rating.findings import Finding, Leak, findings, leak_items
+from farkle_arena.rating.leaks import SMALLEST_MISTAKE, Leaks, slip_of
+from farkle_arena.rating.mistakes import MistakeReport, costliest, mistake_report
 from farkle_arena.solver.thresholds import bank_at, to_scale
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.latency import Histogram, percentile
-from farkle_arena.tournament.match import SMALLEST_MISTAKE
+from farkle_arena.system.latency import Histogram, percentile
 from farkle_arena.words import position_words, rules_name, rules_words
 
 from .errors import CannotJudge
 from .faults import FaultReport, fault_report
-from .findings import Finding, Leak, findings, leak_items
-from .leaks import Leaks, slip_of
-from .mistakes import MistakeReport, costliest, mistake_report
 from .positions import KINDS, Position, positions_of
 from .progress import Progress, unwatched
 

@@ -10,24 +10,24 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypedDict
 import orjson
 
 from farkle_arena.bots.base import Bot
+from farkle_arena.bots.faults import Fault
 from farkle_arena.bots.house import HouseBot
 from farkle_arena.engine import Rules
-from farkle_arena.protocol.faults import Fault
-from farkle_arena.tournament.game import FaultKind, Game
-from farkle_arena.tournament.latency import percentile
+from farkle_arena.game.game import FaultKind, Game
+from farkle_arena.game.replays import MatchHeading, replay_of
+from farkle_arena.rating.findings import Finding, Leak, cost_per_game, findings, leak_items
+from farkle_arena.rating.leaks import Leaks
+from farkle_arena.rating.mistakes import MistakeReport, costliest, mistake_report
+from farkle_arena.rating.verdict import CONFIDENCE, Evidence, Verdict
+from farkle_arena.system.latency import percentile
+from farkle_arena.tournament.counting import GameMistake, count_game
 from farkle_arena.tournament.match import Match
-from farkle_arena.tournament.verdict import CONFIDENCE, Evidence, Verdict
 from farkle_arena.wire import dump_json
 from farkle_arena.words import rules_name, rules_words
 
-from .counting import GameMistake, count_game
 from .errors import CannotJudge
 from .faults import FaultReport, fault_report
-from .findings import Finding, Leak, cost_per_game, findings, leak_items
-from .leaks import Leaks
-from .mistakes import MistakeReport, costliest, mistake_report
 from .progress import Progress, unwatched
-from .replays import MatchHeading, replay_of
 
 if TYPE_CHECKING:
     from farkle_arena.solver.coach import Coach
@@ -101,7 +101,7 @@ class DuelReport(TypedDict):
 def solved_coach(rules: Rules, progress: Progress = unwatched, seats: int = 2) -> "Coach":
     """The best coach to be had for these rules, solving them if no table ships."""
     from farkle_arena.solver.coach import built_coach, coach_for
-    from farkle_arena.solver.tables import TooLarge, needs_solving, solve
+    from farkle_arena.solver.tables.shipped import TooLarge, needs_solving, solve
 
     if not needs_solving(rules):
         return built_coach(rules, lambda share: progress(share, ""), seats)

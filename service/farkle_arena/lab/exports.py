@@ -10,12 +10,12 @@ from typing import IO, Any, NamedTuple
 import orjson
 
 from farkle_arena.engine import DEFAULT_RULES, Crosses, FarkleStreak, Rules
-from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS
+from farkle_arena.game.replays import REPLAY_VERSION
+from farkle_arena.game.seating import MAX_SEATS, MIN_SEATS
 from farkle_arena.wire import BadValue, Json, dump_rules, parse_json, read_rules
 from farkle_arena.wire.values import read_int, read_list, shown
 
 from .errors import CannotJudge
-from .replays import REPLAY_VERSION
 
 _LONGEST_GAME = 1 << 28  # Bytes. A game that reached every limit would still fit.
 _MOST = 10**15

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
-from farkle_arena.protocol.faults import Fault
-from farkle_arena.tournament.game import FaultKind
+from farkle_arena.bots.faults import Fault
+from farkle_arena.game.game import FaultKind
 from farkle_arena.words.faults import local_mend
 
 

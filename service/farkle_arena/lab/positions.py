@@ -7,9 +7,9 @@ from random import Random
 from typing import NamedTuple
 
 from farkle_arena.engine import SUN, Rules, State, room_left, score
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
 from farkle_arena.solver.thresholds import bank_at, to_scale
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
 
 KINDS = (
     "opening", "ordinary", "no bank allowed", "no roll allowed", "hot dice", "target in reach",

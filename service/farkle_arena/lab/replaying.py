@@ -6,13 +6,13 @@ from typing import Any
 import orjson
 
 from farkle_arena.engine import IllegalMove, find_move
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import FAULT_KINDS, Game
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import FAULT_KINDS, Game
+from farkle_arena.game.replays import result_facts, step_facts
 from farkle_arena.wire import BadValue, Json, dump_json, read_action
 from farkle_arena.wire.values import shown
 
 from .exports import ExportedGame
-from .replays import result_facts, step_facts
 
 _ABSENT_FROM_OLD_RECORDS = {"sun_die_left": False}  # Any other field that they lack reads as null.
 

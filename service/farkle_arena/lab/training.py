@@ -11,11 +11,11 @@ from farkle_arena.bots.blocking import run_here
 from farkle_arena.bots.function import Decide, plain_request
 from farkle_arena.bots.match import ask
 from farkle_arena.engine import Action, Move, Phase, Rules, State, Step, after_lost_turn, legal_moves, score
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
+from farkle_arena.game.seating import MAX_SEATS, MIN_SEATS
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.seating import MAX_SEATS, MIN_SEATS
 from farkle_arena.wire import BadValue, Json, MoveJson, dump_move, read_state
 from farkle_arena.wire.python import RulesLike, plain, rules_of
 from farkle_arena.wire.values import read_int, read_word

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import IO, TypedDict
 
-from farkle_arena.tournament.dice import seed_hash
-from farkle_arena.tournament.game import FAULTS_TO_FORFEIT, Game
-from farkle_arena.tournament.match import Match, seat_of
+from farkle_arena.game.dice import seed_hash
+from farkle_arena.game.game import FAULTS_TO_FORFEIT, Game
+from farkle_arena.game.seating import seat_of
+from farkle_arena.tournament.match import Match
 from farkle_arena.wire import BadValue
 from farkle_arena.words import counted
 

@@ -4,17 +4,7 @@ from .comparison import Comparison, baseline, compare
 from .matchmaker import HOUSE_MATCH, Candidate, candidate, next_due, next_matches
 from .pace import MATCH_GAMES
 from .ratings import capped
-from .records import (
-    GAMES_TO_RANK,
-    MAX_VERSIONS,
-    House,
-    Meeting,
-    Rating,
-    Sample,
-    Totals,
-    Version,
-    new_house,
-)
+from .records import GAMES_TO_RANK, MAX_VERSIONS, House, Meeting, Rating, Sample, Totals, Version, new_house
 from .results import after_house_match, after_match, retired
 from .rows import Row, Status, in_order, row
 

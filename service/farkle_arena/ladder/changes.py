@@ -5,7 +5,7 @@ from itertools import accumulate
 from math import sqrt
 from typing import NamedTuple
 
-from farkle_arena.tournament.skill import UNSEEN
+from farkle_arena.rating.skill import UNSEEN
 
 from .ratings import chance, house_ratings
 from .records import House, Sample

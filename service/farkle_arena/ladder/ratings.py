@@ -8,7 +8,7 @@ depends on no other entry, and is a fit of one number.
 from collections.abc import Iterable, Mapping, Sequence
 from math import hypot, log10
 
-from farkle_arena.tournament.skill import Moments, estimate_skill, pooled
+from farkle_arena.rating.skill import Moments, estimate_skill, pooled
 
 from .records import ANCHOR, ANCHOR_RATING, House, Rating, Sample
 

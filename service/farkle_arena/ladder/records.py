@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from farkle_arena.rating.skill import Moments, pooled
 from farkle_arena.tournament.match import Match
-from farkle_arena.tournament.skill import Moments, pooled
 
 ANCHOR = "solver"
 ANCHOR_RATING = 2000.0

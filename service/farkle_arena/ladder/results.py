@@ -2,8 +2,8 @@
 
 from math import ceil
 
+from farkle_arena.rating.skill import Moments
 from farkle_arena.tournament.match import Match
-from farkle_arena.tournament.skill import Moments
 
 from .changes import PROOF, clearest_shift
 from .pace import BURST, SETTLED, house_rest, rest

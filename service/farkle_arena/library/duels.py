@@ -3,13 +3,13 @@
 import secrets
 
 from farkle_arena.bots.blocking import local_games
+from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
 from farkle_arena.bots.function import Decide
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.lab.duel import LETTERS, MATCH_NUMBER, MOST_GAMES, BotOut, Duel, DuelTerms
 from farkle_arena.lab.errors import CannotJudge
-from farkle_arena.lab.findings import FINDINGS_SHOWN, cost_words
 from farkle_arena.lab.local_bots import local_bot, read_bot, remembered_coach
-from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT
+from farkle_arena.rating.findings import FINDINGS_SHOWN, cost_words
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.python import RulesLike, plain, rules_of
 from farkle_arena.wire.values import read_int

@@ -7,7 +7,7 @@ import orjson
 
 from farkle_arena import engine
 from farkle_arena.engine import MAX_PLAYERS, MIN_PLAYERS, Event, ImpossibleThrow, State, legal_moves
-from farkle_arena.lab import referee
+from farkle_arena.game import referee
 from farkle_arena.wire import (
     BadValue,
     Json,

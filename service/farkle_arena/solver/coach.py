@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 
 from farkle_arena.engine import PRESETS, Move, Rules, State, legal_moves, new_game, room_left
 
-from .exact import PRESET, Source
+from .exact.offers import PRESET, Source
+from .exact.solution import Solution, warm_up_solutions
 from .lanes import without_blas
 from .outlook import Outlook, Turn, making_outlook
 from .points import expected_after
 from .seats import certain_result, total_to_lead
 from .slices import Shared, Sliced, finish
-from .solution import Solution, warm_up_solutions
-from .table import Table, nameless
-from .tables import preset_like, shipped_table
+from .tables.shipped import preset_like, shipped_table
+from .tables.table import Table, nameless
 from .throws import Throws, shared_throws
 
 Objective = Literal["win_probability", "expected_points"]

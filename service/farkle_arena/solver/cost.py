@@ -14,8 +14,8 @@ from farkle_arena.engine import Rules
 from . import coach, points
 from .hands import FREE
 from .outlook import Outlook
-from .solving import RAREST_BANK
-from .tables import preset_like
+from .tables.shipped import preset_like
+from .tables.solving import RAREST_BANK
 from .throws import Throws, first_bank, throws_for
 
 # The referee's limits.

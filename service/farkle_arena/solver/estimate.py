@@ -6,7 +6,7 @@ import numpy as np
 
 from .chase import NEGLIGIBLE, chase_chances
 from .points import Pace
-from .table import Table, layers
+from .tables.table import Table, layers
 from .throws import Throws
 
 _MAX_SCORES = 128

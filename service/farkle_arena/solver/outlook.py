@@ -11,12 +11,12 @@ from farkle_arena.engine import Move, Offer, Player, State, Step, after_move, mu
 from .chase import by_instant_win, licking
 from .endings import MOVER, RIVAL, Mover, Records, Rival, Terms, as_records, fill_endings, fill_shares
 from .estimate import estimated_table, steepness
+from .exact.solution import Solution
 from .lanes import LANES, Floats
 from .points import Pace, pace, valuing_offers
 from .seats import last_turn, replies_to_closing, rival_seats
 from .slices import Sliced
-from .solution import Solution
-from .table import Table
+from .tables.table import Table
 from .throws import Throws, first_bank
 from .turn import NO_BANK, solve_turns
 

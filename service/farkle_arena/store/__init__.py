@@ -2,23 +2,23 @@
 
 from farkle_arena.settings import Settings
 
-from .backlog import Backlog
-from .bots import Bots
-from .database import Database
-from .exchange import Exchange
-from .faults import Faults
-from .health import Health
-from .ladders import Ladders
-from .leases import Leases
-from .meters import Meters
-from .mistakes import Mistakes
-from .owners import Owners
-from .polls import WaitingPolls
-from .presence import Presence
-from .results import Results
-from .storage import Storage
-from .tournaments import Tournaments
-from .workers import Workers
+from .bots.exchange import Exchange
+from .bots.faults import Faults
+from .bots.owners import Owners
+from .bots.polls import WaitingPolls
+from .bots.presence import Presence
+from .bots.registry import Bots
+from .core.database import Database
+from .core.health import Health
+from .core.meters import Meters
+from .ladders.registry import Ladders
+from .tournaments.changes import Tournaments
+from .tournaments.mistakes import Mistakes
+from .tournaments.results import Results
+from .tournaments.storage import Storage
+from .work.backlog import Backlog
+from .work.leases import Leases
+from .work.workers import Workers
 
 
 class Store:

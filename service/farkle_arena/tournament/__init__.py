@@ -1,1 +1,1 @@
-"""Tournaments as pure functions: dice, refereed games, pairings, tallies and standings. No I/O."""
+"""Tournament formats, matches and standings."""

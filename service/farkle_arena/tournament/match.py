@@ -4,21 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .game import Game
-from .latency import Histogram
-from .seating import seating
-from .skill import Moments
+from farkle_arena.game.game import Game
+from farkle_arena.game.seating import seating
+from farkle_arena.rating.skill import Moments
+from farkle_arena.system.latency import Histogram
 
 MAX_EXTRA_GAMES = 20  # How long a tied knockout match plays on.
-SMALLEST_MISTAKE = 1e-6  # Less win probability than this is lost in a table's rounding.
 LEVEL_SKILL = 1e-4  # Two perfect bots' skills differ by less, and only through that rounding.
 
 Decider = Literal["skill", "wins", "seed"]
-
-
-def seat_of(side: int, game_number: int, seats: int = 2) -> int:
-    """Where a side sits in a match's game. `seating` gives the side in each seat."""
-    return seating(game_number, seats).index(side)
 
 
 @dataclass

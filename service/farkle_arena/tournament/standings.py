@@ -7,12 +7,13 @@ from itertools import groupby
 from math import inf
 from typing import Literal, NamedTuple, get_args
 
+from farkle_arena.rating.fits import Interval, Rated, wilson_interval
+from farkle_arena.rating.skill import estimate_skill
+from farkle_arena.system.latency import merged, percentile
+
 from . import formats, strength
 from .formats import Field, RankBy
-from .latency import merged, percentile
 from .match import Match, Tally
-from .ratings import Interval, Rated, wilson_interval
-from .skill import estimate_skill
 
 RANK_BY: tuple[RankBy, ...] = get_args(RankBy)
 Figure = Literal["points", "win_rate", "skill", "skill_rating", "lost_in_round"]  # A field of a row.

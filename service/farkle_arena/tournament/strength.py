@@ -5,9 +5,10 @@ from itertools import chain
 
 import numpy as np
 
+from farkle_arena.rating.fits import Z_95, Array, Fit, Rated
+from farkle_arena.rating.skill import UNSEEN, t_quantile
+
 from .match import Match
-from .ratings import Z_95, Array, Fit, Rated
-from .skill import UNSEEN, t_quantile
 
 _FEWEST_TO_JUDGE_BY_FIT = 5  # Matches. A fit follows fewer too closely for its misses to show their noise.
 

@@ -3,13 +3,13 @@
 from typing import Annotated, TypedDict, cast
 
 from farkle_arena.bots.attendance import BotStatus
-from farkle_arena.protocol.decisions import DecisionRequest
-from farkle_arena.protocol.terms import DEFAULT_VERSION, BotKind
+from farkle_arena.bots.decisions import DecisionRequest
+from farkle_arena.bots.terms import DEFAULT_VERSION, BotKind
+from farkle_arena.game.game import FaultKind
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.faults import KeptFault
-from farkle_arena.store.presence import UNSEEN, PingFault, PingResult, Sighting
-from farkle_arena.tournament.game import FaultKind
+from farkle_arena.store.bots.faults import KeptFault
+from farkle_arena.store.bots.presence import UNSEEN, PingFault, PingResult, Sighting
+from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.words.faults import WHAT_HAPPENED, mend
 
 from .times import Timestamp, rfc3339

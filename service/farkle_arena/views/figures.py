@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from farkle_arena.tournament.ratings import Interval
+from farkle_arena.rating.fits import Interval
 
 Skill = Annotated[float | None, "The win rate with the luck taken out."]
 ErrorRate = Annotated[float | None, "Win probability given away for each unforced decision."]

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from farkle_arena.engine import Step
-from farkle_arena.lab.replays import MatchHeading, Replay, replay_of
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
+from farkle_arena.game.replays import MatchHeading, Replay, replay_of
 from farkle_arena.solver.coach import Coach
 from farkle_arena.solver.grading import grade
 from farkle_arena.store import Store
-from farkle_arena.store.coaches import coach_for_showing, takes_offers
-from farkle_arena.store.errors import Unavailable
-from farkle_arena.store.records import Tournament
+from farkle_arena.store.core.errors import Unavailable
+from farkle_arena.store.tournaments.coaches import coach_for_showing, takes_offers
+from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.system.long_reads import long_read
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
 from farkle_arena.tournament.match import Match
 from farkle_arena.wire import dump_json
 

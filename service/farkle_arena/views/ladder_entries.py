@@ -5,11 +5,11 @@ from itertools import takewhile
 from typing import Annotated, Literal, TypedDict
 
 from farkle_arena.ladder import GAMES_TO_RANK, MAX_VERSIONS, Meeting, Row, baseline, compare, row
+from farkle_arena.rating.fits import Interval
 from farkle_arena.store import Store
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.ladder_records import GameResult, KeptVersion
-from farkle_arena.store.records import match_id_of
-from farkle_arena.tournament.ratings import Interval
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.ladders.records import GameResult, KeptVersion
+from farkle_arena.store.tournaments.records import match_id_of
 
 from .figures import ConfidenceInterval, ErrorRate, Skill
 from .ladders import LadderRating, LadderRowView, row_view, standings_of

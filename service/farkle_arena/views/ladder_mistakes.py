@@ -1,9 +1,9 @@
 """The leaks and the costliest decisions of a bot's present version, in the ladder matches that it keeps."""
 
 from farkle_arena.store import Store
-from farkle_arena.store.ladder_records import KeptVersion
-from farkle_arena.store.mistakes import MISTAKES_KEPT
-from farkle_arena.store.records import Tournament
+from farkle_arena.store.ladders.records import KeptVersion
+from farkle_arena.store.tournaments.mistakes import MISTAKES_KEPT
+from farkle_arena.store.tournaments.records import Tournament
 
 from . import mistakes
 from .leaks import LeaksView, leaks_bytes, leaks_in

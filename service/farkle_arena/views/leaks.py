@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, NamedTuple, TypedDict
 
-from farkle_arena.lab.findings import Finding, Leak, cost_per_game, findings, leak_items
-from farkle_arena.lab.leaks import KIND_OF_FLAW, WHOLE_GAME, Leaks, Total
+from farkle_arena.rating.findings import Finding, Leak, cost_per_game, findings, leak_items
+from farkle_arena.rating.leaks import KIND_OF_FLAW, WHOLE_GAME, Leaks, Total
 from farkle_arena.store import Store
-from farkle_arena.store.mistakes import StepPointer
-from farkle_arena.store.records import Tournament
+from farkle_arena.store.tournaments.mistakes import StepPointer
+from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.wire import MoveJson, dump_move
 
 from .mistakes import CostlyDecision, costly_decision, replayed_step

@@ -6,9 +6,9 @@ from typing import Annotated, NamedTuple, TypedDict
 from farkle_arena.engine import Move, State, legal_moves
 from farkle_arena.solver.grading import grade
 from farkle_arena.store import Store
-from farkle_arena.store.coaches import coach_for_showing
-from farkle_arena.store.mistakes import StepPointer, StoredMistake
-from farkle_arena.store.records import Tournament
+from farkle_arena.store.tournaments.coaches import coach_for_showing
+from farkle_arena.store.tournaments.mistakes import StepPointer, StoredMistake
+from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.wire import MoveJson, StateJson, dump_move, dump_state
 
 from .games import stored_game, stored_step

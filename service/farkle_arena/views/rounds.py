@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from farkle_arena.store import Store
-from farkle_arena.store.records import Status, Tournament
+from farkle_arena.store.tournaments.records import Status, Tournament
 
 from .sharing import shared
 

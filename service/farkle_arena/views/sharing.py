@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from math import inf
 from typing import Any, NamedTuple, TypeVar
 
-from farkle_arena.store.errors import Unavailable
-from farkle_arena.store.records import Tournament
+from farkle_arena.store.core.errors import Unavailable
+from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.system.long_reads import forbid_in_long_read, long_read
 
 MOST_AT_ONCE = 8

@@ -5,11 +5,11 @@ from typing import Annotated, NamedTuple, TypedDict
 
 import orjson
 
+from farkle_arena.rating.fits import Interval
 from farkle_arena.store import Store
-from farkle_arena.store.records import Status, Tournament
+from farkle_arena.store.tournaments.records import Status, Tournament
 from farkle_arena.tournament.formats import RankBy
 from farkle_arena.tournament.match import Match
-from farkle_arena.tournament.ratings import Interval
 from farkle_arena.tournament.standings import Figure, Row, standings
 from farkle_arena.wire import dump_json
 

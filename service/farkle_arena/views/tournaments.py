@@ -7,13 +7,13 @@ from typing import Annotated, Literal, TypedDict
 import orjson
 
 from farkle_arena.bots.attendance import BotStatus
-from farkle_arena.lab.replays import PerSeat
-from farkle_arena.protocol.terms import BotKind
+from farkle_arena.bots.terms import BotKind
+from farkle_arena.game.dice import seed_hash
+from farkle_arena.game.replays import PerSeat
 from farkle_arena.store import Store
-from farkle_arena.store.presence import UNSEEN, Sighting
-from farkle_arena.store.records import Status, Tournament
-from farkle_arena.store.tasks import Task
-from farkle_arena.tournament.dice import seed_hash
+from farkle_arena.store.bots.presence import UNSEEN, Sighting
+from farkle_arena.store.tournaments.records import Status, Tournament
+from farkle_arena.store.work.tasks import Task
 from farkle_arena.tournament.formats import Format, RankBy
 from farkle_arena.tournament.match import Decider, Match
 from farkle_arena.tournament.standings import Figure

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from farkle_arena.protocol.terms import MOST_VERSIONS_NOTED
+from farkle_arena.bots.terms import MOST_VERSIONS_NOTED
 from farkle_arena.store import Store
-from farkle_arena.store.records import Tournament
+from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.tournament.match import Match
 
 

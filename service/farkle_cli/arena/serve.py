@@ -22,15 +22,21 @@ def metrics_folder() -> str:
 @click.command("serve")
 @host_option
 @port_option
-@click.option("--processes", type=click.IntRange(1, 256), default=2, show_default=True, help="Of gunicorn.")
+@click.option(
+    "--processes",
+    type=click.IntRange(1, 256),
+    default=2,
+    show_default=True,
+    help="How many web server processes to run.",,
+)
 def command(host: str, port: int, processes: int) -> None:
     """Serve the API and the pages. Scoring and refereeing work even without Redis."""
     from gevent import monkey
 
     monkey.patch_all()
+    from farkle_arena.http.server.gunicorn import Gunicorn
     from farkle_arena.system.collector import loading
 
-    from .server import Gunicorn
     from .starting import start_part
     from .storage import look_at_redis
 
@@ -42,9 +48,8 @@ def command(host: str, port: int, processes: int) -> None:
 
     @loading()
     def make_app() -> object:
-        from farkle_arena.app import create_app
-
-        from .threads import use_thread_for_long_reads
+        from farkle_arena.http.app import create_app
+        from farkle_arena.http.server.threads import use_thread_for_long_reads
 
         app = create_app(settings)
         use_thread_for_long_reads(app.config["STORE"], settings.redis_url)

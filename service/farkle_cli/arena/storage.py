@@ -7,10 +7,10 @@ from collections.abc import Callable
 import click
 from redis.exceptions import RedisError
 
-from farkle_arena.store.database import Database
-from farkle_arena.store.errors import Unavailable
-from farkle_arena.store.health import Health
-from farkle_arena.store.troubles import Unusable, WrongFormat
+from farkle_arena.store.core.database import Database
+from farkle_arena.store.core.errors import Unavailable
+from farkle_arena.store.core.health import Health
+from farkle_arena.store.core.troubles import Unusable, WrongFormat
 from farkle_arena.system.logs import log
 
 

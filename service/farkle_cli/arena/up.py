@@ -13,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from farkle_arena.protocol.addresses import is_loopback
+from farkle_arena.bots.addresses import is_loopback
 from farkle_arena.wire.sizes import size_in_words
 from farkle_cli.environment import read_settings
 

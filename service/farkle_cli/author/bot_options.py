@@ -7,8 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 import click
 
+from farkle_arena.bots import terms
 from farkle_arena.lab.faults import FaultReport
-from farkle_arena.protocol import terms
 from farkle_cli.options import WholeNumber
 
 from .bot_files import BotFile, bot_file

@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from farkle_arena.bots.addresses import ANYWHERE
 from farkle_arena.bots.attendance import Attendance
 from farkle_arena.bots.base import Bot
 from farkle_arena.bots.blocking import local_games, remote_answers, remote_games
+from farkle_arena.bots.decisions import practice_game
+from farkle_arena.bots.faults import Fault
 from farkle_arena.bots.function import FunctionBot
 from farkle_arena.bots.http import HttpBot
 from farkle_arena.bots.http_client import HttpClient
@@ -22,12 +25,9 @@ from farkle_arena.bots.remote import CallTerms
 from farkle_arena.bots.replies import OurTrouble
 from farkle_arena.bots.slots import Caller, Slots
 from farkle_arena.engine import Rules
+from farkle_arena.game.game import Game
 from farkle_arena.lab.duel import MATCH_NUMBER, DuelTerms
 from farkle_arena.lab.local_bots import local_bot
-from farkle_arena.protocol.addresses import ANYWHERE
-from farkle_arena.protocol.decisions import practice_game
-from farkle_arena.protocol.faults import Fault
-from farkle_arena.tournament.game import Game
 from farkle_cli.environment import read_settings
 from farkle_cli.terminal import CannotRun, harmless
 

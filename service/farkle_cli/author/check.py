@@ -7,11 +7,11 @@ from functools import partial
 import click
 
 from farkle_arena.bots.blocking import local_answers, remote_answers
+from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
 from farkle_arena.bots.function import FunctionBot
+from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from farkle_arena.engine import Rules
 from farkle_arena.lab.check import CheckReport, CheckTerms, FailureReport, RulesReport, Score, check_bot
-from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT
-from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
 from farkle_arena.words import counted
 from farkle_cli.options import RulesParam, echo_json, json_option
 from farkle_cli.terminal import judging, progress_bar, say

@@ -11,7 +11,9 @@ from typing import Any, TypeVar
 
 import click
 
+from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
 from farkle_arena.bots.function import FunctionBot
+from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from farkle_arena.engine import Rules
 from farkle_arena.lab.duel import (
     LETTERS,
@@ -23,8 +25,6 @@ from farkle_arena.lab.duel import (
     DuelTerms,
     solved_coach,
 )
-from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT
-from farkle_arena.protocol.terms import DEFAULT_CONCURRENCY
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.wire.values import find_word
 from farkle_arena.words import counted

@@ -7,8 +7,8 @@ import click
 
 from farkle_arena.engine import Rules, is_preset
 from farkle_arena.lab.faults import FaultReport
-from farkle_arena.lab.findings import FINDINGS_SHOWN, Finding, cost_words
-from farkle_arena.lab.mistakes import MistakeReport
+from farkle_arena.rating.findings import FINDINGS_SHOWN, Finding, cost_words
+from farkle_arena.rating.mistakes import MistakeReport
 from farkle_arena.wire import dump_json
 from farkle_arena.words import counted, rules_words
 from farkle_cli.terminal import harmless, say

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from farkle_arena.engine import PRESETS, new_game
-from farkle_arena.solver import coach, exact
-from farkle_arena.solver.cache import CachedFile
+from farkle_arena.solver import coach
+from farkle_arena.solver.exact import offers as exact
+from farkle_arena.solver.exact.cache import CachedFile
 from farkle_arena.solver.slices import finish
 
 DATA = bytes(range(256)) * 5000
@@ -67,7 +68,7 @@ def test_of_simultaneous_builds_one_derives(folder):
 
 def test_a_build_that_is_killed_as_it_writes_leaves_nothing_that_counts(folder):
     dying = (
-        "import os, zlib; from farkle_arena.solver.cache import CachedFile;"
+        "import os, zlib; from farkle_arena.solver.exact.cache import CachedFile;"
         "zlib.crc32 = lambda _: os.kill(os.getpid(), 9);"
         "CachedFile('numbers', '1').build(lambda: memoryview(bytes(99999)))"
     )

@@ -7,13 +7,13 @@ from random import Random
 import pytest
 
 from farkle_arena.engine import PRESETS, Scoring, legal_moves, new_game
+from farkle_arena.game.dice import GameDice
 from farkle_arena.solver import endings, turn
 from farkle_arena.solver.coach import Coach, coach_for, warm_up
 from farkle_arena.solver.grading import grade
 from farkle_arena.solver.seats import certain_result
-from farkle_arena.solver.tables import Table, needs_solving, solve
+from farkle_arena.solver.tables.shipped import Table, needs_solving, solve
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.dice import GameDice
 from farkle_arena.wire import BadValue, read_rules, read_state
 from tests.benchmarks.games_saved import CAUTIOUS, piggybacker, play_game, play_match, skill_of
 

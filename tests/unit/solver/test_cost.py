@@ -3,12 +3,12 @@ from random import Random
 import pytest
 
 from farkle_arena.engine import PRESETS, score
+from farkle_arena.game import game
+from farkle_arena.game.dice import GameDice
 from farkle_arena.solver import cost
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.cost import game_cost, longest_turn, too_costly
 from farkle_arena.solver.throws import throws_for
-from farkle_arena.tournament import game
-from farkle_arena.tournament.dice import GameDice
 from farkle_arena.wire import read_rules
 from tests.benchmarks.games_saved import play_game
 

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from farkle_arena.engine import PRESETS, SIDES, Step, after_move, legal_moves, new_game, score
+from farkle_arena.game.dice import GameDice
 from farkle_arena.solver.coach import Coach, built_coach, coach_for
-from farkle_arena.solver.exact import shipped_wins
+from farkle_arena.solver.exact.offers import shipped_wins
+from farkle_arena.solver.exact.solution import Solution
+from farkle_arena.solver.exact.sweeping import deriving_offers, settling
 from farkle_arena.solver.grading import grade
 from farkle_arena.solver.slices import finish, reporting
-from farkle_arena.solver.solution import Solution
-from farkle_arena.solver.sweeping import deriving_offers, settling
-from farkle_arena.solver.tables import solve
+from farkle_arena.solver.tables.shipped import solve
 from farkle_arena.solver.throws import throws_for
-from farkle_arena.tournament.dice import GameDice
 from farkle_arena.wire import read_rules
 from tests.benchmarks.games_saved import CAUTIOUS, faulting, play_game
 from tests.support.positions import position

@@ -10,7 +10,7 @@ from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import FORFEIT, grade
 from farkle_arena.solver.house import HOUSE_BOTS, house_strategy
 from farkle_arena.solver.points import expected_points
-from farkle_arena.solver.tables import solve
+from farkle_arena.solver.tables.shipped import solve
 from farkle_arena.wire import read_rules, read_state
 
 SHORT = {"dice": 4, "target": 1000, "opening": 0}

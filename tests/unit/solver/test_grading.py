@@ -3,10 +3,10 @@ from functools import cache
 import pytest
 
 from farkle_arena.engine import PRESETS, Step, play
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
 from farkle_arena.wire import read_rules
 from tests.benchmarks.games_saved import CAUTIOUS, coverage, faulting, play_game, play_match, with_forfeits
 

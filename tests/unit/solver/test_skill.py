@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from farkle_arena.tournament.skill import Moments, estimate_skill
+from farkle_arena.rating.skill import Moments, estimate_skill
 from tests.benchmarks.games_saved import coverage
 
 

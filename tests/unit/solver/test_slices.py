@@ -5,13 +5,13 @@ from itertools import zip_longest
 import pytest
 
 from farkle_arena.engine import PRESETS, legal_moves, new_game
+from farkle_arena.game.dice import GameDice
+from farkle_arena.game.game import Game
 from farkle_arena.solver import outlook, throws
 from farkle_arena.solver.coach import Coach, coach_for
 from farkle_arena.solver.grading import grade, grading
 from farkle_arena.solver.slices import Shared, finish
-from farkle_arena.solver.tables import shipped_table
-from farkle_arena.tournament.dice import GameDice
-from farkle_arena.tournament.game import Game
+from farkle_arena.solver.tables.shipped import shipped_table
 from farkle_arena.wire import read_rules
 from tests.benchmarks.games_saved import CAUTIOUS, play_game
 

@@ -8,7 +8,7 @@ import pytest
 
 from farkle_arena.engine import SIDES, legal_moves, new_game, play, score
 from farkle_arena.solver.coach import coach_for
-from farkle_arena.solver.tables import solve
+from farkle_arena.solver.tables.shipped import solve
 from farkle_arena.wire import read_rules
 
 LOST, WON = "lost", "won"

@@ -10,8 +10,8 @@ from farkle_arena.solver.chase import chase_chances
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.lanes import LANES
 from farkle_arena.solver.slices import finish
-from farkle_arena.solver.solving import making_solved_outlook, start_of_turn
-from farkle_arena.solver.tables import Table, TooLarge, needs_solving, shipped_table, solve
+from farkle_arena.solver.tables.shipped import Table, TooLarge, needs_solving, shipped_table, solve
+from farkle_arena.solver.tables.solving import making_solved_outlook, start_of_turn
 from farkle_arena.solver.throws import throws_for
 from farkle_arena.wire import read_rules
 from farkle_cli.solve import command

@@ -11,13 +11,13 @@ from farkle_arena.bots.http import HttpBot
 from farkle_arena.bots.http_client import HttpClient
 from farkle_arena.bots.remote import CallTerms, RemoteBot
 from farkle_arena.bots.slots import Caller, Slots
+from farkle_arena.bots.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.engine import DEFAULT_RULES
-from farkle_arena.protocol.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.leases import Lease
-from farkle_arena.store.records import Tournament
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.tournaments.records import Tournament
+from farkle_arena.store.work.leases import Lease
 
 from .connected_bot import ConnectedBot
 from .mailbox import Mailbox

@@ -6,11 +6,11 @@ from contextlib import suppress
 from redis.exceptions import RedisError
 
 from farkle_arena.bots.deadlines import in_time
+from farkle_arena.bots.faults import Failure
 from farkle_arena.bots.remote import CallTerms, RemoteBot
 from farkle_arena.bots.replies import Reply, bots_error, max_reply, too_large
 from farkle_arena.bots.signing import call_digest
-from farkle_arena.protocol.faults import Failure
-from farkle_arena.store.exchange import ABSENT_SECONDS, CallState, Delivery, Posting, new_call_id
+from farkle_arena.store.bots.exchange import ABSENT_SECONDS, CallState, Delivery, Posting, new_call_id
 
 from .mailbox import Mailbox
 

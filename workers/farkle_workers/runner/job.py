@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from farkle_arena.store import Store
-from farkle_arena.store.leased_task import LeasedTask
+from farkle_arena.store.work.leased_task import LeasedTask
 
 from .bot_factory import BotFactory
 

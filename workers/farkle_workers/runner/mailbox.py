@@ -4,8 +4,8 @@ import asyncio
 
 from redis.exceptions import RedisError
 
-from farkle_arena.store import keys
-from farkle_arena.store.exchange import Delivery, Exchange, Posting
+from farkle_arena.store.bots.exchange import Delivery, Exchange, Posting
+from farkle_arena.store.core import keys
 
 
 class Mailbox:

@@ -7,24 +7,25 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from farkle_arena.bots.attendance import Attendance, BotStatus
+from farkle_arena.bots.faults import FAILURES_TO_FORFEIT, Fault
 from farkle_arena.bots.house import HouseBot
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.bots.remote import RemoteBot
-from farkle_arena.lab.counting import count_game
-from farkle_arena.protocol.faults import FAILURES_TO_FORFEIT, Fault
-from farkle_arena.protocol.terms import MOST_VERSIONS_NOTED
+from farkle_arena.bots.terms import MOST_VERSIONS_NOTED
+from farkle_arena.game.game import Game
 from farkle_arena.solver.grading import Grade, grading
 from farkle_arena.solver.house import house_strategy
-from farkle_arena.store import meters
-from farkle_arena.store.attendance import StoredAttendance
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.coaches import coach_of
-from farkle_arena.store.database import Command
-from farkle_arena.store.leased_task import Progress
-from farkle_arena.store.records import Checkpoint
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core import meters
+from farkle_arena.store.core.database import Command
+from farkle_arena.store.tournaments.coaches import coach_of
+from farkle_arena.store.tournaments.policy import policy_of
+from farkle_arena.store.tournaments.records import Checkpoint
+from farkle_arena.store.work.attendance import StoredAttendance
+from farkle_arena.store.work.leased_task import Progress
+from farkle_arena.system.latency import merged
 from farkle_arena.system.logs import log
-from farkle_arena.tournament.game import Game
-from farkle_arena.tournament.latency import merged
+from farkle_arena.tournament.counting import count_game
 
 from .bot_factory import follow, is_current, url_of
 from .computing import computed
@@ -198,12 +199,12 @@ class MatchJob(Job):
 
     def _tally_calls(self, side: int, calls: _Calls, earlier: dict[str, RegisteredBot]) -> None:
         tally, counters, bot_id = self._match.tallies[side], self._progress.counters, self._entrants[side].id
-        if calls.latency or calls.faults:  # If the version has just changed, either may have answered.
-            seen = [
-                bot.version
-                for bot in (earlier.get(bot_id), self._registered.get(bot_id))
-                if bot and bot.version
-            ]
+        if calls.latency or calls.faults:
+            # If the version has just changed, either may have answered.
+            answered = [earlier.get(bot_id), self._registered.get(bot_id)]
+            if policy_of(self._tournament).fixed_versions:
+                answered = [self._entrants[side]]
+            seen = [bot.version for bot in answered if bot and bot.version]
             tally.versions = tuple(dict.fromkeys([*tally.versions, *seen]))[:MOST_VERSIONS_NOTED]
         if calls.latency:
             tally.latency = merged([tally.latency, calls.latency])
@@ -223,9 +224,9 @@ class MatchJob(Job):
                 )
             if calls.proven:
                 commands += store.faults.proving(bot_id, calls.url)
-            borrowed = bot_id in tournament.borrowed
+            shared = policy_of(tournament).shared_fault_list(bot_id)
             commands += store.faults.keeping(
-                bot_id, calls.url, tournament.id, self._match_id, calls.faults, tournament.ladder, borrowed
+                bot_id, calls.url, tournament.id, self._match_id, calls.faults, tournament.ladder, shared
             )
         if calls.faults:
             kinds = sorted({fault.failure.kind for fault in calls.faults})

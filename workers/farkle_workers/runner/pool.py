@@ -14,8 +14,9 @@ from redis.exceptions import RedisError
 
 from farkle_arena.settings import Settings
 from farkle_arena.solver.coach import warm_up
-from farkle_arena.store import Store, keys
-from farkle_arena.store.workers import WorkerOffer
+from farkle_arena.store import Store
+from farkle_arena.store.core import keys
+from farkle_arena.store.work.workers import WorkerOffer
 from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.system.logs import log
 from farkle_arena.system.machine import allow_many_open_files, cores, machine_id

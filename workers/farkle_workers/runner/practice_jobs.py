@@ -6,11 +6,11 @@ from abc import abstractmethod
 from dataclasses import replace
 
 from farkle_arena.bots.attendance import Attendance, BotStatus
+from farkle_arena.bots.faults import Failure, Fault
 from farkle_arena.bots.remote import RemoteBot
-from farkle_arena.protocol.faults import Failure, Fault
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.database import Command, Stale
-from farkle_arena.store.presence import PING_SECONDS, PingResult, noting_return, ping_result
+from farkle_arena.store.bots.presence import PING_SECONDS, PingResult, noting_return, ping_result
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core.database import Command, Stale
 from farkle_arena.system.logs import log
 
 from .bot_factory import follow, is_current, url_of

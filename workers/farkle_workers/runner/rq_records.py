@@ -17,8 +17,8 @@ from rq.serializers import JSONSerializer
 from rq.utils import now
 from rq.worker import WorkerStatus
 
-from farkle_arena.store import keys
-from farkle_arena.store.database import connect
+from farkle_arena.store.core import keys
+from farkle_arena.store.core.database import connect
 
 _WAIT_SECONDS = 5
 _MOST_AT_ONCE = 256

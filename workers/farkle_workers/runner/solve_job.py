@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import suppress
 
-from farkle_arena.solver.solving import solving
-from farkle_arena.solver.tables import TooLarge, preset_like
+from farkle_arena.solver.tables.shipped import TooLarge, preset_like
+from farkle_arena.solver.tables.solving import solving
 from farkle_arena.system.logs import log
 
 from .computing import computed

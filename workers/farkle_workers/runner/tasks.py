@@ -10,11 +10,11 @@ from redis.exceptions import RedisError
 
 from farkle_arena.actions import running
 from farkle_arena.store import Store
-from farkle_arena.store.database import Stale
-from farkle_arena.store.errors import Refusal
-from farkle_arena.store.leased_task import LeasedTask
-from farkle_arena.store.leases import LEASE_SECONDS
-from farkle_arena.store.tasks import Task, TaskKind
+from farkle_arena.store.core.database import Stale
+from farkle_arena.store.core.errors import Refusal
+from farkle_arena.store.work.leased_task import LeasedTask
+from farkle_arena.store.work.leases import LEASE_SECONDS
+from farkle_arena.store.work.tasks import Task, TaskKind
 from farkle_arena.system.logs import log
 
 from .bot_factory import BotFactory

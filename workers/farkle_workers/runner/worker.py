@@ -13,7 +13,7 @@ from rq.job import Job as RqJob
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.workers import WorkerOffer
+from farkle_arena.store.work.workers import WorkerOffer
 from farkle_arena.system.logs import log
 
 from .bot_factory import BotFactory

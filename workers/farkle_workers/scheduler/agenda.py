@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
 
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.tasks import SOLVE
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.work.tasks import SOLVE
 
 FEWEST_AT_ONCE, MOST_AT_ONCE = 6, 12  # Matches of one bot in one tournament.
 _GAMES_PER_DECISION = 8  # In play, for each decision that a bot can take at once.

@@ -11,12 +11,12 @@ from farkle_arena.actions.ladder_play import close_match, resume_match, start_ma
 from farkle_arena.actions.ladder_roster import pause, unpause, update_entry
 from farkle_arena.ladder import HOUSE_MATCH, Candidate, next_due, next_matches
 from farkle_arena.store import Store
-from farkle_arena.store.backlog import Pulse
-from farkle_arena.store.bots import RegisteredBot
-from farkle_arena.store.database import Stale
-from farkle_arena.store.ladder_change import LadderChange, LadderState
-from farkle_arena.store.ladder_records import Entry
-from farkle_arena.store.leases import Lease
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core.database import Stale
+from farkle_arena.store.ladders.change import LadderChange, LadderState
+from farkle_arena.store.ladders.records import Entry
+from farkle_arena.store.work.backlog import Pulse
+from farkle_arena.store.work.leases import Lease
 from farkle_arena.system.logs import log
 
 MOST_MATCHES = 32  # Of one ladder at once.

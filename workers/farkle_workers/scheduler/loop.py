@@ -9,11 +9,11 @@ from redis.exceptions import RedisError
 
 from farkle_arena.actions import running
 from farkle_arena.store import Store
-from farkle_arena.store.backlog import Pulse
-from farkle_arena.store.database import Stale
-from farkle_arena.store.errors import Refusal
-from farkle_arena.store.leases import Grant, Lease
-from farkle_arena.store.tasks import Task
+from farkle_arena.store.core.database import Stale
+from farkle_arena.store.core.errors import Refusal
+from farkle_arena.store.work.backlog import Pulse
+from farkle_arena.store.work.leases import Grant, Lease
+from farkle_arena.store.work.tasks import Task
 from farkle_arena.system.logs import log
 
 from .agenda import Agenda

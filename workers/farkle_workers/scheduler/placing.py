@@ -7,9 +7,9 @@ call by call. A bot that no task calls has no home, and may go anywhere.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from farkle_arena.store.leases import Lease
-from farkle_arena.store.tasks import Task
-from farkle_arena.store.workers import WorkerOffer
+from farkle_arena.store.work.leases import Lease
+from farkle_arena.store.work.tasks import Task
+from farkle_arena.store.work.workers import WorkerOffer
 
 MOST_UNCLAIMED = 32  # Jobs in one process's queue. More would only delay the next tournament's first.
 HOUSE_MATCHES_EACH = 2  # Of one tournament in one process: the second fills the gap as the first ends.

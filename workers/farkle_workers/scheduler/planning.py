@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from farkle_arena.store.leases import Lease
-from farkle_arena.store.tasks import PING, SOLVE, Task
-from farkle_arena.store.workers import WorkerOffer
+from farkle_arena.store.work.leases import Lease
+from farkle_arena.store.work.tasks import PING, SOLVE, Task
+from farkle_arena.store.work.workers import WorkerOffer
 
 from .agenda import Agenda
 from .placing import NOWHERE, Placement

@@ -1,0 +1,1 @@
+"""One refereed game: its dice, its seats, its faults and its replay."""

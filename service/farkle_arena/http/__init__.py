@@ -1,0 +1,1 @@
+"""The HTTP service: its server, the API and the pages."""

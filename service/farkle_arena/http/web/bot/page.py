@@ -1,0 +1,149 @@
+"""A bot's page."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from flask import request
+
+from farkle_arena.bots.terms import DEFAULT_VERSION
+from farkle_arena.http.serving.context import settings, store
+from farkle_arena.http.serving.problems import Problem
+from farkle_arena.http.web.bars import Axis
+from farkle_arena.http.web.ladder.page import Career, career_of
+from farkle_arena.http.web.match.links import back_query
+from farkle_arena.http.web.paging import cursor, split
+from farkle_arena.http.web.rendering import render
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.store.core import keys
+from farkle_arena.store.tournaments.records import Tournament
+from farkle_arena.views.bots import bot_view
+from farkle_arena.views.standings import StandingView, standings_of
+from farkle_arena.views.tournaments import TournamentView, tournament_view
+
+from .critique import Critique, Played, of_ladder, of_tournaments
+from .faults import Trouble, ladder_troubles, troubles
+
+TOURNAMENTS_A_PAGE = 10
+_NO_BOT = "No bot has this name or id. It may have been renamed, or deleted before it played."
+
+
+class Entry(NamedTuple):
+    """A tournament, and the bot's index among its entrants."""
+
+    tournament: Tournament
+    entrant: int
+
+
+class Result(NamedTuple):
+    """How the bot did in a tournament. `field` is how many bots have a row."""
+
+    tournament: TournamentView
+    row: StandingView | None
+    field: int
+    disqualified: bool
+    name: str  # That it played under.
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.row and (self.row["faults"] or self.row["forfeits"]))
+
+
+class Failing(NamedTuple):
+    result: Result
+    versions: list[str]  # That played in it.
+    troubles: list[Trouble]
+
+
+def bot_page(bot_id: str) -> str:
+    """`?tournament=` narrows the page to one. A tournament's copy of its entrant outlives a deleted bot."""
+    registered = store().bots.find(bot_id)
+    bot_id = registered.id if registered else bot_id
+    asked_for = store().results.find(request.args.get("tournament", ""))
+    ladder = request.args.get("ladder", "")
+    if registered and asked_for and asked_for.ladder:  # A ladder's match is no tournament to its readers.
+        ladder, asked_for = asked_for.ladder, None
+    narrowed = _entries([asked_for] if asked_for else [], bot_id)
+    before, older = cursor("before"), None
+    entries = narrowed
+    if not narrowed and (registered or keys.is_id(bot_id)):
+        played, older = split(
+            store().results.page(before, TOURNAMENTS_A_PAGE + 1, bot_id), TOURNAMENTS_A_PAGE
+        )
+        entries = _entries(played, bot_id)
+    if not (registered or entries):
+        raise Problem(404, "not_found", _NO_BOT)
+    bot = registered or entries[0].tournament.entrants[entries[0].entrant]
+    results = [_result(entry) for entry in entries]
+    career = None
+    if registered and not narrowed and before is None:
+        career = career_of(registered, ladder or _latest_ladder(registered))
+    rows = [Played(*entry, result.row) for entry, result in zip(entries, results, strict=True)]
+    failing = None if bot.house else _failing(bot, rows, results)
+    # The faults of an earlier version may be mended, so they follow the results.
+    outdated = registered and not narrowed and failing and failing.versions != [bot.version]
+    return render(
+        "bot/page",
+        bot=bot_view(bot, store().presence.of([bot_id])[bot_id]),
+        back=back_query([bot_id], career.entry["rules"] if career else None),
+        failing=None if outdated else failing,
+        failed_earlier=failing if outdated else None,
+        ladder_troubles=ladder_troubles(career.entry, bot) if career and not bot.house else [],
+        deleted=registered is None,
+        narrowed=bool(narrowed),
+        results=results,
+        axis=Axis.around(
+            (result.row for result in results if result.row),
+            (entry.tournament.players_per_game for entry in entries),
+        ),
+        career=career,
+        has_ladders=bool(settings().ladders),
+        critique=_critique(bot, career, rows),
+        before=before,
+        older=older,
+    )
+
+
+def presence_part(bot_id: str) -> str:
+    """The status line of a bot's page, which the page polls."""
+    bot = store().bots.get(bot_id)
+    return render("bot/presence", bot=bot_view(bot, store().presence.of([bot.id])[bot.id]))
+
+
+def _latest_ladder(bot: RegisteredBot) -> str:
+    """The ladder that the bot entered last, or "" if it is on none."""
+    entries = {rules: store().ladders.career(rules, bot)[0] for rules in store().ladders.entered(bot.id)}
+    entered_at = {rules: entry.entered_at for rules, entry in entries.items() if entry}
+    return max(entered_at, key=entered_at.__getitem__, default="")
+
+
+def _entries(tournaments: Iterable[Tournament], bot_id: str) -> list[Entry]:
+    return [
+        Entry(tournament, entrant)
+        for tournament in tournaments
+        for entrant, bot in enumerate(tournament.entrants)
+        if bot.id == bot_id
+    ]
+
+
+def _result(entry: Entry) -> Result:
+    tournament, entrant = entry
+    rows = standings_of(store(), tournament).rows if tournament.started_at else []
+    own = next((row for row in rows if row["bot_id"] == tournament.entrants[entrant].id), None)
+    disqualified, name = entrant in tournament.disqualified, tournament.entrants[entrant].name
+    return Result(tournament_view(tournament), own, len(rows), disqualified, name)
+
+
+def _failing(bot: RegisteredBot, played: Sequence[Played], results: Sequence[Result]) -> Failing | None:
+    """Of the latest tournament in which it played. Earlier faults may have been mended since."""
+    for one, result in zip(played, results, strict=True):
+        if one.tournament.started_at is None:
+            continue
+        if (found := troubles(one.tournament, one.entrant, bot, result.failed)) or result.failed:
+            return Failing(result, one.versions or [DEFAULT_VERSION], found)
+        if result.row and result.row["games"]:
+            break
+    return None
+
+
+def _critique(bot: RegisteredBot, career: Career | None, played: Sequence[Played]) -> Critique | None:
+    return (career and of_ladder(career.entry)) or of_tournaments(played, bot.version)

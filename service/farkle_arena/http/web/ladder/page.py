@@ -1,0 +1,102 @@
+"""A ladder's page, and its part in the home page and in a bot's."""
+
+from functools import partial
+from typing import NamedTuple
+
+from flask import redirect, request
+from werkzeug.wrappers import Response as AnyResponse
+
+from farkle_arena.actions.ladders import ladder_named
+from farkle_arena.engine import PRESETS
+from farkle_arena.http.serving.context import settings, store
+from farkle_arena.http.web.commands import commands
+from farkle_arena.http.web.errors import if_missing
+from farkle_arena.http.web.paging import cursor
+from farkle_arena.http.web.rendering import render
+from farkle_arena.http.web.shared_pages import shared_page
+from farkle_arena.ladder.records import GAMES_TO_RANK, HOUSE_ORDER
+from farkle_arena.store.bots.registry import RegisteredBot
+from farkle_arena.views.ladder_entries import LadderEntryView, entry_view
+from farkle_arena.views.ladders import LadderRowView, LadderView, ladder_summaries, standings_of, subject_of
+
+from .rating_scale import Scale
+
+ROWS_A_PAGE, ROWS_AT_HOME = 50, 10
+_FAR_BEHIND = 400
+
+
+class Board(NamedTuple):
+    """Some of a ladder's rows, and all the arena's ladders to choose among."""
+
+    ladder: LadderView
+    ladders: list[LadderView]
+    rows: list[LadderRowView]
+    roster: bytes | None
+
+    @property
+    def scale(self) -> Scale:
+        """Weak house bots and stragglers may fall off it, or they would squeeze the rest together."""
+        entries = [row for row in self.rows if not row["house"]] or self.rows
+        best = max((row["rating"] or 0 for row in entries), default=0)
+        return Scale.around(row for row in entries if (row["rating"] or 0) >= best - _FAR_BEHIND)
+
+
+class Career(NamedTuple):
+    """A bot on one ladder. `ladders` are all that it is on, and `ranked` is how many have a rank there."""
+
+    entry: LadderEntryView
+    ladders: list[str]
+    ranked: int
+    scale: Scale
+
+
+def ladder_page(rules: str) -> AnyResponse:
+    """`?bot=` leads to the page that has that bot's row."""
+    having = ", ".join(settings().ladders) or "none"
+    with if_missing(f"There is no such ladder. This arena has {having}."):
+        rules = ladder_named(settings(), rules)
+    standings = standings_of(store(), rules)
+    pages = -(-len(standings.rows) // ROWS_A_PAGE)
+    if sought := store().bots.find(request.args.get("bot", "")):
+        for place, row in enumerate(standings.rows):
+            if row["bot_id"] == sought.id:
+                return redirect(f"/ladders/{rules}?page={place // ROWS_A_PAGE + 1}#row-{sought.id}")
+    number = min(max(int(cursor("page") or 1), 1), pages)
+    rows = standings.rows[(number - 1) * ROWS_A_PAGE : number * ROWS_A_PAGE]
+    board = Board(standings.ladder, ladder_summaries(store(), settings()), rows, standings.roster)
+    how = commands(ladder=rules)
+    page = partial(
+        render,
+        "ladder/page",
+        board=board,
+        description=PRESETS[rules].description,
+        games_to_rank=GAMES_TO_RANK,
+        page=number,
+        pages=pages,
+        commands=how,
+    )
+    return shared_page(subject_of(rules), ("page", number, board.roster, *how.values()), page, live=True)
+
+
+def leading_board() -> Board | None:
+    """The top of the ladder with the most entries. While a house bot has no rating, it has no row here."""
+    if not (ladders := ladder_summaries(store(), settings())):
+        return None
+    standings = standings_of(store(), max(ladders, key=lambda one: one["entries"])["rules"])
+    top = standings.rows[: ROWS_AT_HOME + len(HOUSE_ORDER)]
+    rows = [row for row in top if not row["house"] or row["rating"] is not None][:ROWS_AT_HOME]
+    return Board(standings.ladder, ladders, rows, standings.roster)
+
+
+def career_of(bot: RegisteredBot, asked: str) -> Career | None:
+    """On the ladder that was asked for, or else on its first."""
+    if bot.house:
+        ladders = [one["rules"] for one in ladder_summaries(store(), settings()) if one["games"]]
+    else:
+        ladders = store().ladders.entered(bot.id)
+    if not ladders:
+        return None
+    rules = asked if asked in ladders else ladders[0]
+    entry = entry_view(store(), rules, bot.id)
+    ranked = sum(row["rank"] is not None for row in standings_of(store(), rules).rows)
+    return Career(entry, ladders, max(ranked, entry["rank"] or 0), Scale.around(entry["versions"]))

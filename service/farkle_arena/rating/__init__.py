@@ -1,0 +1,1 @@
+"""Judges play: skill, fitted ratings, verdicts and leaks."""

@@ -1,0 +1,1 @@
+"""The exact solution of `five-dice`, whose offers make it too large for a table."""

@@ -1,0 +1,1 @@
+"""Tables of win probabilities: their format, how they are solved, and those that ship."""

@@ -1,0 +1,28 @@
+"""Where a rule set's table comes from: the package for presets, and a solve for the rest."""
+
+from functools import cache
+from importlib.resources import files
+
+from farkle_arena.engine import PRESETS, Rules
+
+from .solving import TooLarge, obstacle, solve
+from .table import Table, nameless
+
+__all__ = ["Table", "TooLarge", "needs_solving", "preset_like", "shipped_table", "solve"]
+
+_PRESET_NAMES = {nameless(preset.rules): name for name, preset in PRESETS.items()}
+
+
+def preset_like(rules: Rules) -> str | None:
+    """The preset that these rules equal, whatever their `base`."""
+    return _PRESET_NAMES.get(nameless(rules))
+
+
+@cache
+def shipped_table(preset: str) -> Table:
+    return Table.from_bytes((files("farkle_arena.solver") / "presets" / f"{preset}.table").read_bytes())
+
+
+def needs_solving(rules: Rules) -> bool:
+    """Whether no table ships for these rules, and one can be solved within the limits."""
+    return preset_like(rules) is None and obstacle(rules) is None

@@ -1,0 +1,1 @@
+"""Ladders, with their entries and versions."""

@@ -1,0 +1,1 @@
+"""Tournaments, with their matches, games and mistakes."""
