@@ -193,8 +193,8 @@ def impatient(redis_server):
 
 def patience_spent(arena):
     """By the first entrant of the one running tournament."""
-    (pulse,) = arena.store.backlog.running()
-    return float(arena.store.database.redis.hget(TournamentKeys(pulse.tournament_id).waited, 0))
+    (work,) = arena.store.backlog.running()
+    return float(arena.store.database.redis.hget(TournamentKeys(work.tournament_id).waited, 0))
 
 
 def test_a_dead_bot_forfeits_last_and_is_waited_for_once(impatient, new_bot):

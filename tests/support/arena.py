@@ -46,7 +46,7 @@ class Arena:
         """Run the queued jobs to their end. A match wakes its bots and goes on."""
         with self.working():
             self._wait_for_jobs()
-            if any(pulse.away for pulse in self.store.backlog.running()):
+            if any(work.away for work in self.store.backlog.running()):
                 for _ in ("wake", "play"):
                     self.schedule()
                     self._wait_for_jobs()

@@ -1,4 +1,4 @@
-"""Which tasks start, where, and which make way."""
+"""Which tasks start, where, and which must stop."""
 
 import random
 from collections import Counter, defaultdict
@@ -40,9 +40,9 @@ def lease(name, number, bots="", worker="one", granted_at=0.0):
     return Lease(Task(name, number), worker, slots, f"{name}{number}", granted_at, granted_at + 8, True)
 
 
-def planned(workers, leases=(), now=LATER, making_way=(), pings=(), **tournaments):
+def planned(workers, leases=(), now=LATER, stopping=(), pings=(), **tournaments):
     agendas = {name: agenda(one) if isinstance(one, str) else one for name, one in tournaments.items()}
-    return plan(agendas, pings, leases, making_way, workers, now)
+    return plan(agendas, pings, leases, stopping, workers, now)
 
 
 def tasks(result):
@@ -113,13 +113,13 @@ def test_a_new_tournament_takes_the_place_of_an_old_one_after_its_turn_and_does_
     holder = lease("long", 0, "ab")
     assert planned(pool(1), [holder], TURN_SECONDS / 2, short="cd", long="ab") == ([], [], False)
     result = planned(pool(1), [holder], short="cd", long="ab")
-    assert (tasks(result), result.make_way) == ([("short", 0)], [holder])
+    assert (tasks(result), result.to_stop) == ([("short", 0)], [holder])
 
 
 def test_a_match_that_is_making_way_is_not_counted():
     holder = lease("long", 0, "ab")
-    result = planned(pool(1), [holder], making_way=[holder.token], short="cd", long="ab")
-    assert (tasks(result), result.make_way) == ([("short", 0)], [])
+    result = planned(pool(1), [holder], stopping=[holder.token], short="cd", long="ab")
+    assert (tasks(result), result.to_stop) == ([("short", 0)], [])
 
 
 def test_matches_are_shared_evenly():
@@ -127,13 +127,13 @@ def test_matches_are_shared_evenly():
         lease("long", number, bots, granted_at=number) for number, bots in enumerate(["ab", "cd", "ef"])
     ]
     result = planned(pool(4), [*holders, lease("short", 0, "gh")], short="gh ij kl", long="ab cd ef")
-    assert (len(result.starts), result.make_way) == (1, holders[-1:])
+    assert (len(result.starts), result.to_stop) == (1, holders[-1:])
 
 
 def test_bots_that_other_tournaments_keep_apart_are_brought_together():
     holders = [lease("first", 0, "ac", "one"), lease("second", 0, "bd", "two")]
     result = planned(pool(9, ("one", "two")), holders, stuck="ab", first="ac", second="bd be")
-    assert (result.starts, result.make_way) == ([], holders[1:])
+    assert (result.starts, result.to_stop) == ([], holders[1:])
 
 
 def test_a_pair_may_sit_at_several_tables_but_none_with_a_bot_that_is_away():
@@ -144,12 +144,12 @@ def test_a_pair_may_sit_at_several_tables_but_none_with_a_bot_that_is_away():
 def test_a_table_whose_bots_are_kept_apart_is_brought_together():
     holders = [lease("first", 0, "be", "one"), lease("second", 0, "cd", "two")]
     result = planned(pool(9, ("one", "two")), holders, stuck="aXbc", first="be", second="cd")
-    assert (result.starts, result.make_way) == ([], holders)
+    assert (result.starts, result.to_stop) == ([], holders)
 
 
 def test_solving_is_never_interrupted_and_takes_no_matchs_place():
     result = planned(pool(1), [lease("custom", SOLVE, worker="computer")], t="ab")
-    assert (tasks(result), result.make_way) == ([("t", 0)], [])
+    assert (tasks(result), result.to_stop) == ([("t", 0)], [])
 
 
 def test_an_away_bot_is_woken_and_holds_neither_a_place_nor_a_rival():
@@ -176,11 +176,11 @@ def test_no_bot_is_in_two_processes_no_pool_is_overbooked_and_every_match_gets_p
     agendas = {
         name: agenda(" ".join(chance.sample(some, 8))) for name, some in zip("xyz", tables, strict=True)
     }
-    leases, making_way = [], set()
+    leases, stopping = [], set()
     for now in range(1000):
         workers = pool(room, ("one", "two", "three"))
-        starts, make_way, _ = plan(agendas, [], leases, making_way, workers, now)
-        making_way |= {held.token for held in make_way}
+        starts, to_stop, _ = plan(agendas, [], leases, stopping, workers, now)
+        stopping |= {held.token for held in to_stop}
         leases += [
             Lease(task, worker, dict.fromkeys(bots, 4), f"{task} {now}", now, now + 8, True)
             for task, worker, bots in starts
@@ -191,10 +191,10 @@ def test_no_bot_is_in_two_processes_no_pool_is_overbooked_and_every_match_gets_p
                 homes[bot].add(held.worker_id)
         assert all(len(processes) == 1 for processes in homes.values())
         assert set(Counter(held.task for held in leases).values()) <= {1}
-        assert sum(held.token not in making_way for held in leases) <= room
-        for held in [held for held in leases if chance.random() < (0.7 if held.token in making_way else 0.2)]:
+        assert sum(held.token not in stopping for held in leases) <= room
+        for held in [held for held in leases if chance.random() < (0.7 if held.token in stopping else 0.2)]:
             leases.remove(held)
-            if held.token not in making_way:
+            if held.token not in stopping:
                 agendas[held.task.subject_id].close(held.task.number)
         if not any(left.tasks for left in agendas.values()):
             break

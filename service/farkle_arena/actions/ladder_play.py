@@ -17,7 +17,7 @@ from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core import keys
 from farkle_arena.store.ladders import matches as ladder_matches
 from farkle_arena.store.ladders.change import LadderChange, LadderState, label_of
-from farkle_arena.store.ladders.records import GameResult, KeptVersion, OpenMatch, Player
+from farkle_arena.store.ladders.records import BotVersion, GameResult, KeptVersion, OpenMatch
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.store.tournaments.results import Results
 from farkle_arena.tournament.match import Match
@@ -53,7 +53,7 @@ def start_match(change: LadderChange, bots: Sequence[RegisteredBot]) -> None:
         status="running",
         ladder=rules,
     )
-    stored = change.add_match(tournament, OpenMatch(tuple(Player(bot.id, label_of(bot)) for bot in bots)))
+    stored = change.add_match(tournament, OpenMatch(tuple(BotVersion(bot.id, label_of(bot)) for bot in bots)))
     ladder_matches.add_match(stored)
     ladder_matches.open_task(stored, bots)
 

@@ -3,7 +3,7 @@
 from farkle_arena.ladder import MAX_VERSIONS, Version, baseline, candidate, retired, row
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.ladders.change import LadderChange, label_of
-from farkle_arena.store.ladders.records import Entry, KeptVersion, Player
+from farkle_arena.store.ladders.records import BotVersion, Entry, KeptVersion
 
 from .ladder_play import close_match, count_games, hold_match, save_version
 
@@ -31,15 +31,15 @@ def update_entry(change: LadderChange, bot_id: str, bot: RegisteredBot | None) -
         return True
     change.put_entry(entry._replace(name=bot.name))
     if label_of(bot) != entry.label:
-        _retire(change, Player(bot_id, entry.label))
-        _make_present(change, Player(bot_id, label_of(bot)))
+        _retire(change, BotVersion(bot_id, entry.label))
+        _make_present(change, BotVersion(bot_id, label_of(bot)))
     return True
 
 
 def remove_entry(change: LadderChange, bot_id: str) -> None:
     """The bot's opponents keep the games that they played against it."""
     for label in change.ladder.entries[bot_id].labels:
-        _forget(change, Player(bot_id, label))
+        _forget(change, BotVersion(bot_id, label))
     change.remove_entry(bot_id)
 
 
@@ -48,7 +48,7 @@ def pause(change: LadderChange, bot_id: str) -> None:
     entry = change.ladder.entries[bot_id]
     change.put_entry(entry._replace(paused_at=change.now, pauses=entry.pauses + 1))
     change.await_return(bot_id)
-    for tournament_id in change.ladder.open_matches_of(Player(bot_id, entry.label)):
+    for tournament_id in change.ladder.open_matches_of(BotVersion(bot_id, entry.label)):
         hold_match(change, tournament_id)
 
 
@@ -56,7 +56,7 @@ def unpause(change: LadderChange, bot_id: str) -> None:
     change.put_entry(change.ladder.entries[bot_id]._replace(paused_at=None))
 
 
-def _retire(change: LadderChange, player: Player) -> None:
+def _retire(change: LadderChange, player: BotVersion) -> None:
     """Count the version's finished games now. Its unfinished matches are held, in case the bot goes back."""
     for tournament_id in change.ladder.open_matches_of(player):
         hold_match(change, tournament_id)
@@ -70,13 +70,13 @@ def _retire(change: LadderChange, player: Player) -> None:
         )
 
 
-def _make_present(change: LadderChange, player: Player) -> None:
+def _make_present(change: LadderChange, player: BotVersion) -> None:
     """A label that the bot has used before goes on from its earlier results."""
     bot_id, label, now = player.bot_id, player.label, change.now
     earlier = [one for one in change.ladder.entries[bot_id].labels if one != label]
     if len(earlier) >= MAX_VERSIONS:
         oldest = _oldest_dispensable(change, bot_id, earlier)
-        _forget(change, Player(bot_id, oldest))
+        _forget(change, BotVersion(bot_id, oldest))
         earlier.remove(oldest)
     change.put_entry(change.ladder.entries[bot_id]._replace(labels=(*earlier, label), pauses=0))
     kept = change.version(player) or KeptVersion(Version(label, now), now)
@@ -85,12 +85,12 @@ def _make_present(change: LadderChange, player: Player) -> None:
 
 def _oldest_dispensable(change: LadderChange, bot_id: str, labels: list[str]) -> str:
     """The oldest of the versions, other than the one that the verdict compares the present version with."""
-    versions = [kept.version for label in labels if (kept := change.version(Player(bot_id, label)))]
+    versions = [kept.version for label in labels if (kept := change.version(BotVersion(bot_id, label)))]
     spared = baseline(versions)
     return next(version.label for version in versions if version is not spared)
 
 
-def _forget(change: LadderChange, player: Player) -> None:
+def _forget(change: LadderChange, player: BotVersion) -> None:
     for tournament_id in change.ladder.open_matches_of(player):
         close_match(change, tournament_id)
     change.remove_version(player)

@@ -4,7 +4,7 @@ from .consistency import check_state
 from .dice import COSMIC, DICE_SETS, FACES, SIDES, STANDARD, SUN, Dice, DiceSet, Throw, distinct_throws
 from .errors import IllegalMove, ImpossibleState, ImpossibleThrow, UnplayableRules
 from .events import Event
-from .keeps import Keep, Score
+from .keeps import Keep, ScoredThrow
 from .moves import find_move, legal_moves, matching_move, must_bank
 from .play import advance, after_lost_turn, after_move, lose_turn, play
 from .playable import check_playable
@@ -33,7 +33,7 @@ __all__ = [
     "COSMIC", "COSMIC_WIMPOUT", "DEFAULT_RULES", "DICE_SETS", "FACES", "MAX_DICE", "MAX_PLAYERS", "MIN_DICE",
     "MIN_PLAYERS", "PRESETS", "SIDES", "STANDARD", "SUN",
     "Action", "ActionType", "Crosses", "Dice", "DiceSet", "Event", "FarkleStreak", "IllegalMove",
-    "ImpossibleState", "ImpossibleThrow", "Keep", "Move", "Offer", "Phase", "Player", "Rules", "Score",
+    "ImpossibleState", "ImpossibleThrow", "Keep", "Move", "Offer", "Phase", "Player", "Rules", "ScoredThrow",
     "Scoring", "State", "Step", "Throw", "UnplayableRules",
     "advance", "after_leave", "after_lost_turn", "after_move", "check_playable", "check_state",
     "distinct_throws", "find_move", "is_last_turn", "is_preset", "join", "leader", "leave", "legal_moves",

@@ -3,19 +3,19 @@
 from collections import Counter
 
 from .dice import COSMIC_DICE, SUN, Dice
-from .keeps import Combination, Keep, Score, Special, Split, in_keep_order, in_split_order, points_of
+from .keeps import Combination, Keep, ScoredThrow, Special, Split, in_keep_order, in_split_order, points_of
 
 FLASH_DICE = 3
 _SINGLES = (5, 10)  # Each is worth its face.
 _FIVE_ALIKE: dict[int, Special] = {6: "instant_win", 10: "supernova"}
 
 
-def score_cosmic(dice: Dice, sun_die: int | None) -> Score:
+def score_cosmic(dice: Dice, sun_die: int | None) -> ScoredThrow:
     """`dice` are sorted, and `sun_die` is the face on that die if it is among them."""
     shown = Counter(face for face in dice if face != SUN)
     if shown[dice[0]] == COSMIC_DICE:
         if special := _FIVE_ALIKE.get(dice[0]):
-            return Score(dice, (), False, special)
+            return ScoredThrow(dice, (), False, special)
         splits: list[Split] = [(Combination("freight_train", dice, 100 * dice[0]),)]
     elif SUN not in dice:
         splits = [_split(shown)]
@@ -25,7 +25,7 @@ def score_cosmic(dice: Dice, sun_die: int | None) -> Score:
         others = _split(shown)
         splits = [others, *((*others, Combination("sun", (face,), face)) for face in _SINGLES)]
     keeps = in_keep_order([_keep(dice, sun_die, split) for split in splits if split])
-    return Score(dice, keeps, bool(keeps) and all(keep.must_roll for keep in keeps))
+    return ScoredThrow(dice, keeps, bool(keeps) and all(keep.must_roll for keep in keeps))
 
 
 def _split(shown: Counter[int]) -> Split:

@@ -29,7 +29,7 @@ class Keep(NamedTuple):
     sun_die_left: bool = False  # Whether the next throw would use the sun die.
 
 
-class Score(NamedTuple):
+class ScoredThrow(NamedTuple):
     """The legal keeps of a throw, in keep order; none for a farkle, or for a `special` throw."""
 
     dice: Dice

@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 from .cosmic import score_cosmic
 from .dice import FACES, SUN, Dice
 from .errors import IllegalMove
-from .keeps import Combination, Keep, Score, Split, in_keep_order, in_split_order, points_of
+from .keeps import Combination, Keep, ScoredThrow, Split, in_keep_order, in_split_order, points_of
 from .rules import MAX_DICE, Rules, Scoring
 
 
@@ -50,13 +50,13 @@ def _best_splits(scoring: Scoring) -> dict[Dice, Split]:
     return best
 
 
-def _score_standard(rules: Rules, dice: Dice) -> Score:
+def _score_standard(rules: Rules, dice: Dice) -> ScoredThrow:
     best = _best_splits(rules.scoring)
     parts = {part for size in range(1, len(dice) + 1) for part in combinations(dice, size)}
     if not parts.isdisjoint(rules.instant_win):
-        return Score(dice, (), False, "instant_win")
+        return ScoredThrow(dice, (), False, "instant_win")
     if not parts.isdisjoint(rules.toxic):
-        return Score(dice, (), False)
+        return ScoredThrow(dice, (), False)
     splits = {part: best[part] for part in parts if part in best}
     if not splits and rules.scoring.no_score and len(dice) == rules.dice:
         splits[dice] = (Combination("no_score", dice, rules.scoring.no_score),)
@@ -69,17 +69,17 @@ def _score_standard(rules: Rules, dice: Dice) -> Score:
     )
     if keeps and rules.keep == "best":
         keeps = (max(keeps, key=lambda keep: (keep.points, len(keep.dice))),)
-    return Score(dice, keeps, must_roll)
+    return ScoredThrow(dice, keeps, must_roll)
 
 
 @lru_cache(maxsize=16_384)
-def _score_sorted(rules: Rules, dice: Dice, sun_die: int | None) -> Score:
+def _score_sorted(rules: Rules, dice: Dice, sun_die: int | None) -> ScoredThrow:
     if rules.dice_set == "cosmic":
         return score_cosmic(dice, SUN if SUN in dice else sun_die)
     return _score_standard(rules, dice)
 
 
-def score(rules: Rules, dice: Dice, sun_die: int | None = None) -> Score:
+def score(rules: Rules, dice: Dice, sun_die: int | None = None) -> ScoredThrow:
     """Score a throw given in any order. `sun_die` is the face on that die, and changes no points."""
     if not 0 < len(dice) <= rules.dice:
         raise IllegalMove(

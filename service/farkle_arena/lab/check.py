@@ -34,7 +34,7 @@ class CheckTerms(NamedTuple):
     concurrency: int = 1  # Above 1, a second round is asked with so many calls at once.
 
 
-class Score(TypedDict):
+class PositionsScore(TypedDict):
     """How a bot did in some positions."""
 
     positions: int
@@ -44,11 +44,11 @@ class Score(TypedDict):
     mean_cost: float | None
 
 
-class KindReport(Score):
+class KindReport(PositionsScore):
     kind: str
 
 
-class RulesReport(Score):
+class RulesReport(PositionsScore):
     name: str
     rules_words: str  # For custom rules, each change to their preset.
     exact: bool
@@ -209,7 +209,7 @@ def _graded(rules: Rules, trials: Sequence[_Trial], progress: Progress) -> Rules
     }
 
 
-def _score(trials: Sequence[_Trial]) -> Score:
+def _score(trials: Sequence[_Trial]) -> PositionsScore:
     costs = [trial.choice.cost for trial in trials if trial.choice]
     return {
         "positions": len(trials),

@@ -25,7 +25,7 @@ _INDIFFERENT = 1e-7  # Smaller differences between chances are lost in a table's
 _source = Source()
 
 
-class Advice(NamedTuple):
+class MoveValues(NamedTuple):
     objective: Objective
     exact: bool
     actions: list[tuple[Move, float]]  # Best first.
@@ -57,7 +57,7 @@ class Coach:
 
     def advise(
         self, state: State, objective: Objective | None = None, moves: Sequence[Move] | None = None
-    ) -> Advice:
+    ) -> MoveValues:
         """The value of every legal move, or of `moves` if they are given (see `holding`).
 
         The default objective is to win if there is a table.
@@ -75,7 +75,7 @@ class Coach:
         actions.sort(key=lambda action: (-certain_result(state, action[0]), -action[1]))
         if objective == "win_probability":
             actions.sort(key=lambda action: -action[1])
-        return Advice(objective, exact, actions)
+        return MoveValues(objective, exact, actions)
 
     def farkle_chances(self, state: State, moves: Sequence[Move]) -> list[float]:
         """For each move, the chance that its throw is a farkle: 0 if it throws nothing."""

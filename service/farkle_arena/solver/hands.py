@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from farkle_arena.engine import MAX_DICE, Keep, Move, Rules, Score, score
+from farkle_arena.engine import MAX_DICE, Keep, Move, Rules, ScoredThrow, score
 
 FREE = -1  # Plus a hand's number, the column of a turn's table in which a bank may be chosen.
 
@@ -29,7 +29,7 @@ class Hands:
         self._numbers = {hand: number for number, hand in enumerate(self.all, 1)}
         self.thrown = FREE + MAX_DICE  # Plus a hand's number, the column in which it is thrown.
 
-    def finding(self, hand: Hand) -> Iterator[tuple[Score, int]]:
+    def finding(self, hand: Hand) -> Iterator[tuple[ScoredThrow, int]]:
         """Each throw of a hand that is not void, and its ways to fall. The hands they leave join `all`."""
         for dice, sun_die, ways in self.rules.cubes.throws(hand.dice, hand.sun_die):
             if hand.flash in dice:
@@ -48,7 +48,7 @@ class Hands:
             return left.dice_left
         return self._numbers[Hand(left.dice_left, left.sun_die_left, left.flash)]
 
-    def choices(self, scored: Score, unit: int) -> list[Choice]:
+    def choices(self, scored: ScoredThrow, unit: int) -> list[Choice]:
         """Where each keep of a throw leads in a turn's table.
 
         A row is filled in the order of the hands. So however coarse the unit, only a keep that is sure to

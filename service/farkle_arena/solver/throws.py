@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_arena.engine import SIDES, Dice, Move, Rules, Score, score
+from farkle_arena.engine import SIDES, Dice, Move, Rules, ScoredThrow, score
 
 from .hands import Choice, Hand, Hands
 from .lanes import Floats
@@ -21,7 +21,7 @@ _NODES_A_KEEP = 4  # Roughly; it spares building a tree only to measure it.
 _LARGEST_KEEPS = 12  # A turn is all but certain to score less than this many of the largest keep.
 _THROWS_A_SLICE = 16
 
-Scored = list[list[tuple[Score, int]]]  # Each hand's throws, with the ways in which they can fall.
+Scored = list[list[tuple[ScoredThrow, int]]]  # Each hand's throws, with the ways in which they can fall.
 
 
 class Tree(NamedTuple):
@@ -138,7 +138,7 @@ def _making_throws(rules: Rules, to_win: bool) -> Sliced[Throws]:
     return Throws(rules, divisor, unit, False, max_rows, int(tree.climb.max()), tree, hands, smallest)
 
 
-def _smallest_keeps(throws: list[tuple[Score, int]]) -> Counter[float]:
+def _smallest_keeps(throws: list[tuple[ScoredThrow, int]]) -> Counter[float]:
     """The ways in which a hand can fall, by the points of the smallest keep: infinite for a farkle."""
     smallest: Counter[float] = Counter()
     for throw, ways in throws:

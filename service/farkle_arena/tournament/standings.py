@@ -31,7 +31,7 @@ class Tiebreak(NamedTuple):
     ]  # Of an entrant, among those that it is tied with: -inf if it has none.
 
 
-class Results:
+class EntrantResults:
     """What one entrant has played, in the order of its matches."""
 
     def __init__(self, field_size: int) -> None:
@@ -49,7 +49,7 @@ class Results:
 
 
 @dataclass
-class Row:
+class Standing:
     """One entrant's line in the standings."""
 
     entrant: int
@@ -91,9 +91,9 @@ def ranked_by(field: Field, rank_by: RankBy) -> Figure:
     return "points" if field.format == "swiss" else "win_rate"
 
 
-def standings(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Row]:
+def standings(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Standing]:
     """The rows, best first."""
-    results = [Results(field.size) for _ in range(field.size)]
+    results = [EntrantResults(field.size) for _ in range(field.size)]
     counted = list(filter(field.counts, played))
     for match in counted:
         for entrant, tally in zip(match.sides, match.tallies, strict=True):
@@ -121,13 +121,13 @@ def _lost_in(field: Field, played: Sequence[Match]) -> dict[int, int]:
     return formats.knocked_out([match for match in played if match.round < final or field.counts(match)])
 
 
-def _row(entrant: int, results: Results, byes: int, field: Field) -> Row:
+def _row(entrant: int, results: EntrantResults, byes: int, field: Field) -> Standing:
     games, tallies = results.games, results.tallies
     wins, draws = sum([tally.wins for tally in tallies]), sum([tally.draws for tally in tallies])
     points = wins + draws / field.seats
     decisions = sum([tally.decisions for tally in tallies])
     latency = merged(tally.latency for tally in tallies)
-    row = Row(
+    row = Standing(
         entrant=entrant,
         games=games,
         wins=wins,
@@ -154,7 +154,11 @@ def _row(entrant: int, results: Results, byes: int, field: Field) -> Row:
 
 
 def _tiebreak(
-    field: Field, played: Sequence[Match], rank_by: RankBy, results: list[Results], rows: dict[int, Row]
+    field: Field,
+    played: Sequence[Match],
+    rank_by: RankBy,
+    results: list[EntrantResults],
+    rows: dict[int, Standing],
 ) -> Tiebreak:
     def head_to_head(entrant: int, tied: list[int]) -> float:
         return sum(results[entrant].won_from[opponent] for opponent in tied)
@@ -176,11 +180,11 @@ def _tiebreak(
     return Tiebreak("head_to_head", head_to_head)
 
 
-def _ranked(rows: dict[int, Row], figure: Figure, tiebreak: Tiebreak) -> list[Row]:
+def _ranked(rows: dict[int, Standing], figure: Figure, tiebreak: Tiebreak) -> list[Standing]:
     without = {"lost_in_round": inf, "win_rate": 0.0}.get(figure, -inf)
     figures = {entrant: getattr(row, figure) for entrant, row in rows.items()}
     merit = {entrant: without if value is None else value for entrant, value in figures.items()}
-    ranked: list[Row] = []
+    ranked: list[Standing] = []
     for level in _levels(list(rows), merit):
         for equals, value in _break_tie(level, tiebreak):
             rank = len(ranked) + 1
@@ -191,7 +195,7 @@ def _ranked(rows: dict[int, Row], figure: Figure, tiebreak: Tiebreak) -> list[Ro
     return ranked
 
 
-def _set_ranges(ranked: list[Row], rated: Rated | None) -> None:
+def _set_ranges(ranked: list[Standing], rated: Rated | None) -> None:
     """A bot without a rating could be anywhere. A range always holds the rank that the format gave.
 
     A rating reads forfeits as bad luck, which takes many games to rule out. So a bot that has forfeited most

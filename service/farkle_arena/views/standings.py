@@ -10,7 +10,7 @@ from farkle_arena.store import Store
 from farkle_arena.store.tournaments.records import Status, Tournament
 from farkle_arena.tournament.formats import RankBy
 from farkle_arena.tournament.match import Match
-from farkle_arena.tournament.standings import Figure, Row, standings
+from farkle_arena.tournament.standings import Figure, Standing, standings
 from farkle_arena.wire import dump_json
 
 from .figures import ConfidenceInterval, ErrorRate, Skill
@@ -136,7 +136,7 @@ def _rounded_ends(interval: Interval | None, digits: int) -> Interval | None:
     return interval and (round(interval[0], digits), round(interval[1], digits))
 
 
-def _row_view(tournament: Tournament, row: Row, versions: list[str]) -> StandingView:
+def _row_view(tournament: Tournament, row: Standing, versions: list[str]) -> StandingView:
     bot = tournament.entrants[row.entrant]
     return {
         "rank": row.rank,

@@ -212,7 +212,7 @@ class SetsOfDice(Kind):
         return "\n".join(map(faces, value))
 
 
-class Preset(Kind):
+class PresetName(Kind):
     """A preset's name."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ from .option_kinds import (
     OptionalGroup,
     Points,
     PointsByFace,
-    Preset,
+    PresetName,
     SetsOfDice,
     Whole,
     Word,
@@ -320,7 +320,7 @@ FORM_SECTIONS = {
 }
 # The form has no field for these, since choosing the preset sets them.
 _SET_BY_PRESET = (
-    Option("base", Preset(), about="The preset that these rules start from."),
+    Option("base", PresetName(), about="The preset that these rules start from."),
     Option(
         "dice_set",
         Word(standard="Standard", cosmic="Cosmic"),

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import Annotated, TypedDict
 
-from farkle_arena.engine import SUN, Dice, Keep, Rules, Score, score
+from farkle_arena.engine import SUN, Dice, Keep, Rules, ScoredThrow, score
 
 from .field_types import DiceLeft, Faces, Flash
 from .values import dump_json
@@ -37,7 +37,7 @@ class ScoreJson(TypedDict):
     special: Annotated[str | None, "`instant_win` or `supernova`: a throw with no options that is no farkle."]
 
 
-def dump_score(scored: Score, sun_die_known: bool = True) -> ScoreJson:
+def dump_score(scored: ScoredThrow, sun_die_known: bool = True) -> ScoreJson:
     best = scored.keeps[0] if scored.keeps else None
     return {
         "score": best.points if best else 0,

@@ -27,7 +27,7 @@ def metrics_folder() -> str:
     type=click.IntRange(1, 256),
     default=2,
     show_default=True,
-    help="How many web server processes to run.",,
+    help="How many web server processes to run.",
 )
 def command(host: str, port: int, processes: int) -> None:
     """Serve the API and the pages. Scoring and refereeing work even without Redis."""

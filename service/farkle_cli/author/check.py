@@ -11,7 +11,14 @@ from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
 from farkle_arena.bots.function import FunctionBot
 from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from farkle_arena.engine import Rules
-from farkle_arena.lab.check import CheckReport, CheckTerms, FailureReport, RulesReport, Score, check_bot
+from farkle_arena.lab.check import (
+    CheckReport,
+    CheckTerms,
+    FailureReport,
+    PositionsScore,
+    RulesReport,
+    check_bot,
+)
 from farkle_arena.words import counted
 from farkle_cli.options import RulesParam, echo_json, json_option
 from farkle_cli.terminal import judging, progress_bar, say
@@ -118,7 +125,7 @@ def _check_url(named: BotUrl, rule_sets: tuple[Rules, ...]) -> CheckReport:
 
 
 def _say_positions(games: list[RulesReport]) -> None:
-    def row(title: str, tally: Score) -> str:
+    def row(title: str, tally: PositionsScore) -> str:
         passed = f"{tally['passed']}/{tally['positions']}"
         cost = "-" if tally["mean_cost"] is None else f"{tally['mean_cost']:.2%}"
         return f"  {title:<18}{passed:>8}{tally['failed'] or '':>8}{tally['best']:>13}{cost:>12}"

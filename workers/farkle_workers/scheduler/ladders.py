@@ -15,7 +15,7 @@ from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core.database import Stale
 from farkle_arena.store.ladders.change import LadderChange, LadderState
 from farkle_arena.store.ladders.records import Entry
-from farkle_arena.store.work.backlog import Pulse
+from farkle_arena.store.work.backlog import OpenWork
 from farkle_arena.store.work.leases import Lease
 from farkle_arena.system.logs import log
 
@@ -33,9 +33,9 @@ class LadderSchedulers:
         self._schedulers: dict[str, _LadderScheduler] = {}
         self._failed_until: dict[str, float] = {}
 
-    def tick(self, now: float, leases: Sequence[Lease]) -> list[Pulse]:
+    def tick(self, now: float, leases: Sequence[Lease]) -> list[OpenWork]:
         """Do what is due. Returns the ladders' matches that are to be played now."""
-        store, pulses = self._store, []
+        store, open_work = self._store, []
         if not (revisions := store.ladders.revisions()):
             return []
         returned = (
@@ -46,14 +46,14 @@ class LadderSchedulers:
                 continue
             try:
                 scheduler = self._schedulers.setdefault(rules, _LadderScheduler(store, rules, now))
-                pulses += scheduler.tick(now, revision, returned, leases)
+                open_work += scheduler.tick(now, revision, returned, leases)
             except RedisError:
                 raise
             except Exception:  # It would recur on every tick, and stop the tournaments.
                 log("ladder_failed", logging.ERROR, ladder=rules)
                 self._failed_until[rules] = now + _AFTER_AN_ERROR_SECONDS
         store.presence.welcome(returned.difference(*(one.paused for one in self._schedulers.values())))
-        return pulses
+        return open_work
 
 
 class _LadderScheduler:
@@ -69,17 +69,17 @@ class _LadderScheduler:
 
     def tick(
         self, now: float, revision: str, returned: Collection[str], leases: Sequence[Lease]
-    ) -> list[Pulse]:
+    ) -> list[OpenWork]:
         if self._ladder is None or self._ladder.revision != revision:
             self._remember(self._store.ladders.read(self._rules))
         assert self._ladder is not None
-        pulses = self._store.backlog.pulses(self._playing)
+        open_work = self._store.backlog.open_work(self._playing)
         back = [one for one in returned if one in self.paused and _may_return_at(self.paused[one]) <= now]
-        if back or not all(map(_goes_on, pulses)) or now >= self._look_at:
+        if back or not all(map(_goes_on, open_work)) or now >= self._look_at:
             # The change edits the copy in place, so the copy is kept only if the commit succeeds.
             ladder, self._ladder = self._ladder, None
             change = self._store.ladders.begin_change(ladder, now)
-            self._close_or_pause(change, pulses)
+            self._close_or_pause(change, open_work)
             for bot_id in back:
                 unpause(change, bot_id)
             look_at = self._start_matches(change, now, {lease.task.subject_id for lease in leases})
@@ -87,13 +87,13 @@ class _LadderScheduler:
             try:
                 changed = change.commit()
             except Stale:
-                return list(filter(_goes_on, pulses))
+                return list(filter(_goes_on, open_work))
             self._log_pauses(ladder)
             self._remember(ladder)
             self._store.presence.probe(probed)
             self._look_at = min([look_at, *self._probe_at.values()])
-            pulses = self._store.backlog.pulses(self._playing) if changed else pulses
-        return list(filter(_goes_on, pulses))
+            open_work = self._store.backlog.open_work(self._playing) if changed else open_work
+        return list(filter(_goes_on, open_work))
 
     def _remember(self, ladder: LadderState) -> None:
         self._ladder, self._look_at = ladder, 0.0
@@ -109,12 +109,12 @@ class _LadderScheduler:
                 bot_id=bot_id,
             )
 
-    def _close_or_pause(self, change: LadderChange, pulses: Iterable[Pulse]) -> None:
-        for pulse in pulses:
-            if (match := change.ladder.open.get(pulse.tournament_id)) and not pulse.open_tasks:
-                close_match(change, pulse.tournament_id)
+    def _close_or_pause(self, change: LadderChange, open_work: Iterable[OpenWork]) -> None:
+        for work in open_work:
+            if (match := change.ladder.open.get(work.tournament_id)) and not work.open_tasks:
+                close_match(change, work.tournament_id)
             elif match:
-                for side in (side for side, overdue in pulse.away.items() if overdue):
+                for side in (side for side, overdue in work.away.items() if overdue):
                     pause(change, match.players[side].bot_id)
 
     def _start_matches(self, change: LadderChange, now: float, leased: set[str]) -> float:
@@ -173,8 +173,8 @@ class _LadderScheduler:
         return due
 
 
-def _goes_on(pulse: Pulse) -> bool:
-    return bool(pulse.open_tasks) and not any(pulse.away.values())
+def _goes_on(work: OpenWork) -> bool:
+    return bool(work.open_tasks) and not any(work.away.values())
 
 
 def _playing(ladder: LadderState) -> list[str]:

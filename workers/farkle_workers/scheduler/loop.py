@@ -11,7 +11,7 @@ from farkle_arena.actions import running
 from farkle_arena.store import Store
 from farkle_arena.store.core.database import Stale
 from farkle_arena.store.core.errors import Refusal
-from farkle_arena.store.work.backlog import Pulse
+from farkle_arena.store.work.backlog import OpenWork
 from farkle_arena.store.work.leases import Grant, Lease
 from farkle_arena.store.work.tasks import Task
 from farkle_arena.system.logs import log
@@ -73,17 +73,17 @@ class Scheduler:
         tournaments = self._agendas_of(store.backlog.running())
         self._agendas = tournaments | self._agendas_of(self._ladders.tick(now, leases))
         self._without_loans &= self._agendas.keys()
-        starts, make_way, held_back = plan(
+        starts, to_stop, held_back = plan(
             self._agendas,
             store.backlog.pings(),
             leases,
-            store.leases.making_way(),
+            store.leases.asked_to_stop(),
             workers,
             now,
         )
-        if starts or make_way:
+        if starts or to_stop:
             with suppress(Stale):
-                store.leases.grant(grant_count, self._with_slots(starts), now, make_way)
+                store.leases.grant(grant_count, self._with_slots(starts), now, to_stop)
                 self._leased.update(start.task for start in starts)
         return held_back
 
@@ -101,21 +101,21 @@ class Scheduler:
                 agenda.close(task.number)
         self._leased = leased
 
-    def _agendas_of(self, pulses: Sequence[Pulse]) -> dict[str, Agenda]:
-        return {pulse.tournament_id: agenda for pulse in pulses if (agenda := self._agenda(pulse))}
+    def _agendas_of(self, open_work: Sequence[OpenWork]) -> dict[str, Agenda]:
+        return {work.tournament_id: agenda for work in open_work if (agenda := self._agenda(work))}
 
-    def _agenda(self, pulse: Pulse) -> Agenda | None:
-        store, tournament_id = self._store, pulse.tournament_id
+    def _agenda(self, work: OpenWork) -> Agenda | None:
+        store, tournament_id = self._store, work.tournament_id
         if tournament_id not in self._without_loans:
             with suppress(Refusal):
                 if not running.end_lapsed_loans(store, tournament_id):
                     self._without_loans.add(tournament_id)
-        if not pulse.open_tasks:
+        if not work.open_tasks:
             with suppress(Refusal):
                 self._next_round(tournament_id)
             return None
         agenda = self._agendas.get(tournament_id)
-        if agenda is None or agenda.revision != pulse.revision or len(agenda.tasks) < pulse.open_tasks:
+        if agenda is None or agenda.revision != work.revision or len(agenda.tasks) < work.open_tasks:
             if (tournament := store.results.find(tournament_id)) is None:
                 return None
             tasks = store.backlog.open_tasks(tournament_id)
@@ -125,7 +125,7 @@ class Scheduler:
                 tournament.games_per_match,
                 tasks,
             )
-        agenda.away = pulse.away
+        agenda.away = work.away
         if hopeless := agenda.hopeless():
             with suppress(Stale):
                 store.backlog.give_up_on(tournament_id, hopeless, max(agenda.tasks))

@@ -16,7 +16,7 @@ from farkle_arena.store.work.workers import WorkerOffer
 from .agenda import Agenda
 from .placing import NOWHERE, Placement
 
-TURN_SECONDS = 1.0  # A tournament's only match runs at least this long before it is asked to make way.
+TURN_SECONDS = 1.0  # A tournament's only match runs at least this long before it is asked to stop.
 MOST_WAKES = 512  # At once, shared by the tournaments.
 FEWEST_WAKES = 8  # At once, for each one.
 MOST_PINGS = 128  # At once.
@@ -31,7 +31,7 @@ class Start(NamedTuple):
 
 class Plan(NamedTuple):
     starts: list[Start]
-    make_way: list[Lease]
+    to_stop: list[Lease]
     held_back: bool  # More can start as soon as the workers have taken these up.
 
 
@@ -39,26 +39,26 @@ def plan(
     agendas: Mapping[str, Agenda],
     pings: Sequence[str],
     leases: Sequence[Lease],
-    making_way: Collection[str],
+    stopping: Collection[str],
     workers: Sequence[WorkerOffer],
     now: float,
 ) -> Plan:
-    """`agendas` is by tournament, from the one that has waited longest. `making_way` has leases' tokens."""
-    return _Planner(leases, making_way, workers, now).plan(agendas, pings)
+    """`agendas` is by tournament, from the one that has waited longest. `stopping` has leases' tokens."""
+    return _Planner(leases, stopping, workers, now).plan(agendas, pings)
 
 
 class _Planner:
     """Each generator here yields after every task that it starts, so that the tournaments can take turns."""
 
     def __init__(
-        self, leases: Sequence[Lease], making_way: Collection[str], workers: Sequence[WorkerOffer], now: float
+        self, leases: Sequence[Lease], stopping: Collection[str], workers: Sequence[WorkerOffer], now: float
     ) -> None:
         self._now, self._placement = now, Placement(workers, leases)
         self._starts: list[Start] = []
         self._make_way: list[Lease] = []
         self._taken = {lease.task for lease in leases}
-        # A match that is making way only waits for its last calls, so it no longer counts.
-        self._staying = [lease for lease in leases if lease.token not in making_way]
+        # A match that is stopping only waits for its last calls, so it no longer counts.
+        self._staying = [lease for lease in leases if lease.token not in stopping]
         self._matches: Counter[str] = Counter()  # By tournament.
         self._others: Counter[str] = Counter()  # Tasks that are no matches, likewise.
         self._playing: defaultdict[str, Counter[str]] = defaultdict(Counter)  # By tournament, then by bot.
@@ -85,7 +85,7 @@ class _Planner:
             self._others[_PINGS if task.kind == "ping" else task.subject_id] += change
 
     def _start(self, task: Task, worker_id: str, bot_ids: tuple[str, ...] = ()) -> Task:
-        if task.kind == "match" and not self._has_room() and (lease := self._who_makes_way(task.subject_id)):
+        if task.kind == "match" and not self._has_room() and (lease := self._match_to_stop(task.subject_id)):
             self._ask(lease)
         self._starts.append(Start(task, worker_id, bot_ids))
         self._taken.add(task)
@@ -219,9 +219,9 @@ class _Planner:
         return self._matches.total() < self._placement.matches_at_once
 
     def _may_play_more(self, tournament_id: str) -> bool:
-        return self._has_room() or self._who_makes_way(tournament_id) is not None
+        return self._has_room() or self._match_to_stop(tournament_id) is not None
 
-    def _who_makes_way(self, tournament_id: str) -> Lease | None:
+    def _match_to_stop(self, tournament_id: str) -> Lease | None:
         """The newest match of a tournament with two more; for one with none, any that has had its turn."""
         own = self._matches[tournament_id]
         fullest, most = max(self._matches.items(), key=lambda one: one[1], default=("", 0))

@@ -50,7 +50,7 @@ class ArenaCollector(Collector):
             for lease in store().leases.all()[1]
             if lease.task.kind in ("match", "solve")
         )
-        waiting = sum(max(pulse.open_tasks - leased[pulse.tournament_id], 0) for pulse in running)
+        waiting = sum(max(work.open_tasks - leased[work.tournament_id], 0) for work in running)
         workers = sum(not worker.computes for worker in store().workers.alive(store().database.now()))
         yield GaugeMetricFamily("farkle_tournaments_running", "Tournaments being played.", len(running))
         yield GaugeMetricFamily("farkle_matches_running", "Matches that have a worker.", leased.total())

@@ -18,10 +18,10 @@ from farkle_arena.store.tournaments.results import Results
 
 from .matches import forgetting_match
 from .records import (
+    BotVersion,
     Entry,
     KeptVersion,
     OpenMatch,
-    Player,
     pack_entry,
     pack_open_match,
     pack_version,
@@ -44,12 +44,12 @@ class LadderState:
     def house_versions(self) -> House:
         return {bot_id: kept.version for bot_id, kept in self.house.items()}
 
-    def is_present(self, player: Player) -> bool:
+    def is_present(self, player: BotVersion) -> bool:
         """Whether this is a house bot, or the present version of an entry."""
         entry = self.entries.get(player.bot_id)
         return entry.label == player.label if entry else player.bot_id in self.house
 
-    def open_matches_of(self, player: Player) -> list[str]:
+    def open_matches_of(self, player: BotVersion) -> list[str]:
         return [tournament_id for tournament_id, match in self.open.items() if player in match.players]
 
 
@@ -68,7 +68,7 @@ class LadderChange:
         self._database, self._keys = database, LadderKeys(ladder.rules)
         self._guards: list[Guard] = [(keys.LADDERS, ladder.rules, ladder.revision)]
         self._commands: list[Command] = []
-        self._versions: dict[Player, KeptVersion | None] = {}
+        self._versions: dict[BotVersion, KeptVersion | None] = {}
         self._matches: dict[str, TournamentChange] = {}  # By tournament id.
         self._released: set[str] = set()  # Matches to delete, unless some version still lists them.
         self._removes_entry = False
@@ -100,7 +100,7 @@ class LadderChange:
         ]
         self._change_roster()
 
-    def version(self, player: Player) -> KeptVersion | None:
+    def version(self, player: BotVersion) -> KeptVersion | None:
         if player.bot_id in self.ladder.house:
             return self.ladder.house[player.bot_id]
         if player not in self._versions:
@@ -110,7 +110,7 @@ class LadderChange:
 
     def put_version(self, bot_id: str, kept: KeptVersion) -> None:
         """An entry repeats the figures of its present version, so the entry is updated too."""
-        player = Player(bot_id, kept.version.label)
+        player = BotVersion(bot_id, kept.version.label)
         if bot_id in self.ladder.house:
             if kept.version.status != self.ladder.house[bot_id].version.status:
                 self._change_roster()
@@ -124,7 +124,7 @@ class LadderChange:
             waiting = candidate(bot_id, entry.candidate.owner, kept.version, self.ladder.house_versions)
             self.put_entry(entry._replace(row=row(bot_id, kept.version), candidate=waiting))
 
-    def remove_version(self, player: Player) -> None:
+    def remove_version(self, player: BotVersion) -> None:
         if kept := self.version(player):
             self.release_matches(kept.matches)
         self._versions[player] = None
@@ -179,7 +179,7 @@ class LadderChange:
     def _is_listed(self, tournament_id: str) -> bool:
         if (tournament := self.results.find(tournament_id)) is None:
             return False
-        versions = [self.version(Player(bot.id, label_of(bot))) for bot in tournament.entrants]
+        versions = [self.version(BotVersion(bot.id, label_of(bot))) for bot in tournament.entrants]
         return any(kept and tournament_id in kept.matches for kept in versions)
 
     def _change_roster(self) -> None:

@@ -38,7 +38,7 @@ class KeptVersion(NamedTuple):
     results: tuple[tuple[int, GameResult], ...] = ()  # That match's last games, as number and result.
 
 
-class Player(NamedTuple):
+class BotVersion(NamedTuple):
     """One version of one bot."""
 
     bot_id: str
@@ -48,7 +48,7 @@ class Player(NamedTuple):
 class OpenMatch(NamedTuple):
     """A match that has not ended. A `held` match is paused until both players can go on with it."""
 
-    players: tuple[Player, ...]
+    players: tuple[BotVersion, ...]
     held: bool = False
     counted: tuple[Totals, ...] = (Totals(), Totals())  # By side: the games already added to its version.
 

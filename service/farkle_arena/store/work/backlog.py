@@ -12,7 +12,7 @@ from .attendance import OVERDUE, giving_up
 from .tasks import Task
 
 
-class Pulse(NamedTuple):
+class OpenWork(NamedTuple):
     """What changes in a running tournament. Reading it costs the same however many matches wait."""
 
     tournament_id: str
@@ -29,17 +29,17 @@ class Backlog:
         """The scheduled tournaments whose time has come."""
         return [one.decode() for one in self._redis.zrangebyscore(keys.SCHEDULED, "-inf", now)]
 
-    def running(self) -> list[Pulse]:
+    def running(self) -> list[OpenWork]:
         """The running tournaments, from the one that has waited longest for a worker."""
-        return self.pulses([one.decode() for one in self._redis.zrange(keys.RUNNING, 0, -1)])
+        return self.open_work([one.decode() for one in self._redis.zrange(keys.RUNNING, 0, -1)])
 
-    def pulses(self, ids: Sequence[str]) -> list[Pulse]:
+    def open_work(self, ids: Sequence[str]) -> list[OpenWork]:
         pipeline = self._redis.pipeline(transaction=False)
         for own in map(TournamentKeys, ids):
             pipeline.hget(own.head, "revision").hlen(own.open).hgetall(own.away)
         replies = pipeline.execute()
         return [
-            Pulse(
+            OpenWork(
                 one,
                 int(revision or 0),
                 count,

@@ -95,7 +95,7 @@ class Leases:
         return count, list(map(_unpack, self._redis.hvals(keys.LEASES)))
 
     def grant(
-        self, count: bytes | None, grants: Sequence[Grant], now: float, make_way: Sequence[Lease] = ()
+        self, count: bytes | None, grants: Sequence[Grant], now: float, to_stop: Sequence[Lease] = ()
     ) -> list[Lease]:
         """Raises Stale if another scheduler was first. A job that is lost costs one lease's wait."""
         leases = [
@@ -103,7 +103,7 @@ class Leases:
             for task, worker_id, slots in grants
         ]
         commands: list[Command] = [("HINCRBY", keys.GRANTS, "count", 1)]
-        commands += [("HSET", keys.YIELDS, str(lease.task), lease.token) for lease in make_way]
+        commands += [("HSET", keys.STOP_REQUESTS, str(lease.task), lease.token) for lease in to_stop]
         for lease in leases:
             commands.append(("HSET", keys.LEASES, str(lease.task), lease.record))
             commands.append(("ZADD", keys.RUNNING, "XX", now, lease.task.subject_id))
@@ -145,16 +145,16 @@ class Leases:
 
     def release(self, lease: Lease, commands: Sequence[Command] = ()) -> bool:
         """End a lease, unless it has been renewed or ended since it was read."""
-        end = [("HDEL", key, str(lease.task)) for key in (keys.LEASES, keys.YIELDS)]
+        end = [("HDEL", key, str(lease.task)) for key in (keys.LEASES, keys.STOP_REQUESTS)]
         try:
             self._database.commit([lease.held], [*end, *commands, *WAKE_SCHEDULER])
         except Stale:
             return False
         return True
 
-    def making_way(self) -> set[str]:
+    def asked_to_stop(self) -> set[str]:
         """The tokens of the leases whose holders have been asked to stop."""
-        return {token.decode() for token in self._redis.hvals(keys.YIELDS)}
+        return {token.decode() for token in self._redis.hvals(keys.STOP_REQUESTS)}
 
     def wait_for_news(self, seconds: float) -> None:
         self._redis.blpop([keys.WAKE], timeout=seconds)

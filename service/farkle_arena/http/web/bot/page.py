@@ -27,14 +27,14 @@ TOURNAMENTS_A_PAGE = 10
 _NO_BOT = "No bot has this name or id. It may have been renamed, or deleted before it played."
 
 
-class Entry(NamedTuple):
+class TournamentEntry(NamedTuple):
     """A tournament, and the bot's index among its entrants."""
 
     tournament: Tournament
     entrant: int
 
 
-class Result(NamedTuple):
+class TournamentResult(NamedTuple):
     """How the bot did in a tournament. `field` is how many bots have a row."""
 
     tournament: TournamentView
@@ -49,7 +49,7 @@ class Result(NamedTuple):
 
 
 class Failing(NamedTuple):
-    result: Result
+    result: TournamentResult
     versions: list[str]  # That played in it.
     troubles: list[Trouble]
 
@@ -116,24 +116,26 @@ def _latest_ladder(bot: RegisteredBot) -> str:
     return max(entered_at, key=entered_at.__getitem__, default="")
 
 
-def _entries(tournaments: Iterable[Tournament], bot_id: str) -> list[Entry]:
+def _entries(tournaments: Iterable[Tournament], bot_id: str) -> list[TournamentEntry]:
     return [
-        Entry(tournament, entrant)
+        TournamentEntry(tournament, entrant)
         for tournament in tournaments
         for entrant, bot in enumerate(tournament.entrants)
         if bot.id == bot_id
     ]
 
 
-def _result(entry: Entry) -> Result:
+def _result(entry: TournamentEntry) -> TournamentResult:
     tournament, entrant = entry
     rows = standings_of(store(), tournament).rows if tournament.started_at else []
     own = next((row for row in rows if row["bot_id"] == tournament.entrants[entrant].id), None)
     disqualified, name = entrant in tournament.disqualified, tournament.entrants[entrant].name
-    return Result(tournament_view(tournament), own, len(rows), disqualified, name)
+    return TournamentResult(tournament_view(tournament), own, len(rows), disqualified, name)
 
 
-def _failing(bot: RegisteredBot, played: Sequence[Played], results: Sequence[Result]) -> Failing | None:
+def _failing(
+    bot: RegisteredBot, played: Sequence[Played], results: Sequence[TournamentResult]
+) -> Failing | None:
     """Of the latest tournament in which it played. Earlier faults may have been mended since."""
     for one, result in zip(played, results, strict=True):
         if one.tournament.started_at is None:

@@ -12,7 +12,7 @@ from farkle_arena.wire import MoveJson, dump_move
 from farkle_arena.words.moves import refusal_words, selection_words
 
 
-class Option(NamedTuple):
+class Button(NamedTuple):
     """A button."""
 
     move: MoveJson
@@ -20,39 +20,43 @@ class Option(NamedTuple):
     refusal: str | None = None  # Why it is not legal.
 
 
-class Choice(NamedTuple):
+class PlayableSelection(NamedTuple):
     """A selection that may be played. One with the sun may stand for several."""
 
     picked: Dice  # Sorted, as the dice show.
     places: tuple[int, ...]  # One set of dice that makes it, by their places in the roll.
-    options: list[Option]
+    options: list[Button]
     sun_as: int | None = None
 
 
 class Choices(NamedTuple):
-    legal: list[Choice]  # In keep order. Where there is nothing to keep, the one selection is of no dice.
+    legal: list[
+        PlayableSelection
+    ]  # In keep order. Where there is nothing to keep, the one selection is of no dice.
     refusals: dict[Dice, str]
-    given: Choice | None  # The one to select for the player, who has no other or little else.
+    given: PlayableSelection | None  # The one to select for the player, who has no other or little else.
 
 
 def choices_in(state: State) -> Choices:
     moves = legal_moves(state)
     risks = coach_for(state.rules).farkle_chances(state, moves)
     options = {
-        move.action: Option(dump_move(move), risk / _chance_not_void(state.rules, move))
+        move.action: Button(dump_move(move), risk / _chance_not_void(state.rules, move))
         for move, risk in zip(moves, risks, strict=True)
     }
     if state.phase != "keep" or state.flash:
-        return Choices([Choice((), (), list(options.values()))], {}, None)
+        return Choices([PlayableSelection((), (), list(options.values()))], {}, None)
     legal = []
     for keep, move in {move.keep: move for move in sorted(moves, key=lambda move: -move.points)}.items():
         both = (move._replace(type="roll"), move._replace(type="bank"))
         pair = [
-            options.get(one.action) or Option(dump_move(one), 0, refusal_words(state, one)) for one in both
+            options.get(one.action) or Button(dump_move(one), 0, refusal_words(state, one)) for one in both
         ]
         places = tuple(place for place, die in enumerate(marked(state.roll, keep, state.sun_die)) if die[1])
         picked = tuple(sorted(state.roll[place] for place in places))
-        legal.append(Choice(picked, places, pair, next(iter(Counter(keep) - Counter(picked)), None)))
+        legal.append(
+            PlayableSelection(picked, places, pair, next(iter(Counter(keep) - Counter(picked)), None))
+        )
     allowed = [choice.picked for choice in legal]
     refusals = {
         picked: selection_words(state, picked, allowed)

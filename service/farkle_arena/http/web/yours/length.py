@@ -20,7 +20,7 @@ from farkle_arena.words import in_words
 from .visitor import followed_fields
 
 
-class Pace(NamedTuple):
+class AnswerSpeed(NamedTuple):
     """How a field of bots answers."""
 
     answer_ms: int  # With the trip.
@@ -29,8 +29,8 @@ class Pace(NamedTuple):
 
 
 # The arena's figures are for the two cores of docs/performance.md.
-_QUICK = Pace(10, DEFAULT_CONCURRENCY, 0.0004)  # Bots at URLs, on a good network.
-_SLOW = Pace(50, 1, 0.001)  # Files that connect.py plays, on a crowded one.
+_QUICK = AnswerSpeed(10, DEFAULT_CONCURRENCY, 0.0004)  # Bots at URLs, on a good network.
+_SLOW = AnswerSpeed(50, 1, 0.001)  # Files that connect.py plays, on a crowded one.
 _SECONDS_A_HOUSE_MOVE, _SECONDS_A_ROUND = 0.0001, 1.0
 _BUSY_SHARE = 0.88  # Of a round robin, for which a bot has all the calls that it can take.
 _SAMPLE_GAMES = 12
@@ -91,7 +91,7 @@ def _length(lineup: Field, decisions: float, called: int, timeout_ms: int) -> Le
     calls = busiest * lineup.games_per_match * decisions if called else 0
     share = called / lineup.size
 
-    def seconds(pace: Pace) -> float:
+    def seconds(pace: AnswerSpeed) -> float:
         a_decision = share * pace.seconds_a_call + (1 - share) * _SECONDS_A_HOUSE_MOVE
         answering = calls * min(pace.answer_ms, timeout_ms) / 1000 / pace.at_once / _BUSY_SHARE
         return max(games * lineup.seats * decisions * a_decision, answering) + rounds * _SECONDS_A_ROUND
