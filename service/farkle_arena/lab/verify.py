@@ -31,7 +31,7 @@ class BotTotals(TypedDict):
     faults: int
 
 
-class Mismatch(TypedDict):
+class ExportProblem(TypedDict):
     """Something wrong with an export, and where it first shows."""
 
     line: int | None
@@ -54,7 +54,7 @@ class VerifyReport(TypedDict):
     bots: list[BotTotals]
     problem_count: int
     mismatch_count: int  # Problems that show a record to be wrong. The rest only keep it from being checked.
-    problems: list[Mismatch]  # The first few of each sort, mismatches first.
+    problems: list[ExportProblem]  # The first few of each sort, mismatches first.
     notes: list[str]
 
 
@@ -103,7 +103,7 @@ class _Problems:
 
     def __init__(self) -> None:
         self.count = 0
-        self.kept: dict[str, Mismatch] = {}
+        self.kept: dict[str, ExportProblem] = {}
 
     def note(
         self,
@@ -117,7 +117,7 @@ class _Problems:
         if problem in self.kept:
             self.kept[problem]["times"] += 1
         elif len(self.kept) < PROBLEMS_KEPT:
-            self.kept[problem] = Mismatch(
+            self.kept[problem] = ExportProblem(
                 line=line, match_number=match, game=game, step=step, problem=problem, times=1
             )
 
@@ -235,7 +235,7 @@ class _Audit:
             "notes": self._notes(seats),
         }
 
-    def _problems(self) -> list[Mismatch]:
+    def _problems(self) -> list[ExportProblem]:
         return [*self._mismatches.kept.values(), *self._unreadable.kept.values()]
 
     def _note_gaps(self) -> None:

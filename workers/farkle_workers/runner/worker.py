@@ -82,7 +82,7 @@ class Worker:
         while True:
             await asyncio.sleep(_STOP_REQUEST_SECONDS)
             with suppress(RedisError):
-                asked = await asyncio.to_thread(self._store.leases.stopping) if jobs else set()
+                asked = await asyncio.to_thread(self._store.leases.asked_to_stop) if jobs else set()
                 for token in asked & jobs.keys():
                     jobs[token].stop()
 
