@@ -28,7 +28,7 @@ class AnswerSpeed(NamedTuple):
     seconds_a_call: float  # The arena's own work.
 
 
-# The arena's figures are for the two cores of docs/performance.md.
+# The arena's figures are for the two cores of docs/internals/benchmarks.md.
 _QUICK = AnswerSpeed(10, DEFAULT_CONCURRENCY, 0.0004)  # Bots at URLs, on a good network.
 _SLOW = AnswerSpeed(50, 1, 0.001)  # Files that connect.py plays, on a crowded one.
 _SECONDS_A_HOUSE_MOVE, _SECONDS_A_ROUND = 0.0001, 1.0
