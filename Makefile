@@ -4,7 +4,7 @@ BIN := .venv/bin
 PINNED := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint deploy/constraints.txt
 WITH_REDIS := PATH="$$PATH:$(CURDIR)/.redis/bin"
 
-.PHONY: run install test lint bench openapi pin redis
+.PHONY: run install test unit lint bench openapi pin redis
 
 run: install redis
 	@$(WITH_REDIS) exec $(BIN)/farkle up --demo $(ARGS)
@@ -16,6 +16,9 @@ test: .venv/installed-test redis
 	@$(BIN)/python -m compileall -q service workers
 	@$(BIN)/python -c 'from farkle_arena.solver.coach import warm_up; warm_up()'
 	$(WITH_REDIS) $(BIN)/python -m pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+unit: .venv/installed-test
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/unit $(ARGS)
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ import pytest
 import trustme
 
 from farkle_arena.system.starters import STARTERS, join_line
-from tests.integration.test_bad_bots import hangs, says
+from tests.support.misbehaviour import hangs, says
 from tests.support.nginx import needs_nginx, nginx
 from tests.support.pages import text
 from tests.support.processes import Deployment, Process, answers, run_farkle

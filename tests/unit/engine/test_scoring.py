@@ -12,7 +12,7 @@ from farkle_arena.engine import score
 from farkle_arena.wire import read_rules
 from tests.support.positions import STANDARD_PRESETS
 
-CASES = Path(__file__).parents[3] / "shared" / "cases"
+CASES = Path(__file__).parents[4] / "shared" / "cases"
 
 
 def triple(face):

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from farkle_arena.actions import ladder_roster
-from tests.integration.test_pages import links, part, read, words
 from tests.support.arena import Arena
 from tests.support.bots import example, first_action
 from tests.support.ladders import GAMES, LADDER, Entrant, shorten
+from tests.support.pages import links, part, read, words
 from tests.support.polling import Poller, register_connected
 
 

@@ -11,7 +11,7 @@ from standardwebhooks import Webhook
 from tests.support.commands import PATIENT, report
 from tests.support.processes import Process
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 SECRET = "whsec_c2VjcmV0IG9mIHRoZSB0ZXN0cw=="
 
 

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from tests.integration.test_bad_bots import says
 from tests.support.arena import Arena
 from tests.support.bots import example
 from tests.support.ladders import Entrant, shorten
+from tests.support.misbehaviour import says
 
 
 @pytest.fixture

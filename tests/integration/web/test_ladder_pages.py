@@ -5,10 +5,10 @@ import re
 import pytest
 
 from farkle_arena.http.web.ladder import page as ladder_page
-from tests.integration.test_pages import MARKUP, links, part, read, words
 from tests.support.arena import Arena
 from tests.support.bots import example, first_action
 from tests.support.ladders import LADDER, Entrant, shorten
+from tests.support.pages import MARKUP, links, part, read, words
 
 LABEL = "<i>=new</i>"
 

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from farkle_arena.actions import running
-from tests.integration.test_pages import HOUSE, links, part, read
-from tests.integration.test_result_pages import SHORT, said
+from tests.integration.web.test_pages import HOUSE
+from tests.integration.web.test_result_pages import SHORT, said
 from tests.support.arena import Arena
 from tests.support.ladders import Entrant
-from tests.support.pages import table, text
+from tests.support.pages import links, part, read, table, text
 
 
 def test_a_tournament_ranks_by_skill_unless_told_otherwise_and_an_edit_keeps_its_setting(arena):

@@ -4,9 +4,8 @@ import re
 
 import pytest
 
-from tests.integration.test_pages import links, part, read
 from tests.support.bots import example
-from tests.support.pages import each, table, text
+from tests.support.pages import each, links, part, read, table, text
 
 HOUSE = ["bold", "cautious", "random", "max-score", "solver"]
 HOUSE_RULES = {

@@ -5,7 +5,7 @@ import time
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from tests.integration.test_away_bots import OPTIONS, TWO, games
+from tests.integration.bots.test_away_bots import OPTIONS, TWO, games
 
 
 class Verifier:

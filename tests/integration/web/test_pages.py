@@ -1,7 +1,6 @@
 """The pages' content, held to what the API says. tests/e2e/test_browser.py has their behaviour."""
 
 import gzip
-import html
 import re
 from urllib.parse import quote
 
@@ -12,29 +11,9 @@ from farkle_arena.http.web import home
 from farkle_arena.http.web.bars import Axis
 from farkle_arena.http.web.match import games as match_page
 from tests.support.arena import Arena
+from tests.support.pages import BROWSER, MARKUP, links, part, read, words
 
 HOUSE = ["solver", "max-score", "cautious", "bold", "random"]
-MARKUP = "</title></svg><script>x()</script>\"' onfocus=x() {{7*7}} Zoë"
-BROWSER = "text/html,application/xhtml+xml,*/*;q=0.8"
-
-
-def read(user, path, status=200, **headers):
-    reply = user.call("GET", path.removeprefix("/v1"), Accept=BROWSER, **headers)
-    assert (reply.status, reply.headers["Content-Type"]) == (status, "text/html; charset=utf-8")
-    assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
-    return reply.body.decode()
-
-
-def words(markup):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
-
-
-def links(markup, pattern):
-    return [html.unescape(link) for link in re.findall(f'href="({pattern}[^"]*)"', markup)]
-
-
-def part(markup, tag, name):
-    return re.search(f'<{tag} [^>]*id="{name}".*?</{tag}>', markup, re.S)[0]
 
 
 def test_closed_registration_asks_for_a_token(redis_server):

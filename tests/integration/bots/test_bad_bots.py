@@ -3,20 +3,15 @@
 import gzip
 import itertools
 import json
-import socket
-import struct
 import time
 
 import pytest
 
 from tests.support.arena import Arena
 from tests.support.bots import example, never_bank
+from tests.support.misbehaviour import hangs, resets, says
 
 TIMEOUT_MS = 300
-
-
-def hangs(handler, body):
-    handler.rfile.read()  # Until the arena hangs up.
 
 
 def drips(handler, body):
@@ -33,17 +28,6 @@ def streams(start, piece):
             handler.wfile.write(piece)
 
     return misbehave
-
-
-def resets(handler, body):
-    handler.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-    handler.rfile.close()
-    handler.connection.close()
-    handler.close_connection = True
-
-
-def says(text, status=200, **headers):
-    return lambda handler, body: handler.reply(text, status, **headers)
 
 
 def compresses(handler, body):

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from farkle_arena.tournament import standings
-from tests.integration.test_pages import part, read, words
 from tests.support.kept import KEPT, load
+from tests.support.pages import part, read, words
 
 BOTS = ["bold", "solver", "cautious", "max-score"]
 

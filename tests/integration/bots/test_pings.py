@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from farkle_arena.actions import pings
-from tests.integration.test_bad_bots import hangs, says
+from tests.support.misbehaviour import hangs, says
 from tests.support.polling import Poller, register_connected
 from tests.support.waiting import free_port
 

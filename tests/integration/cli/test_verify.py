@@ -19,7 +19,7 @@ from farkle_arena.wire import read_rules
 from tests.support.bots import example
 from tests.support.commands import refusal, report, run, words
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SEED = "sé"
 
 

@@ -2,9 +2,9 @@
 
 import re
 
-from tests.integration.test_pages import HOUSE, links, part, read
+from tests.integration.web.test_pages import HOUSE
 from tests.support.arena import Arena
-from tests.support.pages import each, table, text
+from tests.support.pages import each, links, part, read, table, text
 
 SHORT = {"rules": "greed", "games_per_match": 2}
 

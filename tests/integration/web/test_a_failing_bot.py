@@ -5,10 +5,9 @@ import re
 import pytest
 
 from farkle_arena.actions import running
-from tests.integration.test_pages import MARKUP, links, part, read
 from tests.support.bots import example, is_practice
 from tests.support.ladders import Entrant, shorten
-from tests.support.pages import text
+from tests.support.pages import MARKUP, links, part, read, text
 from tests.support.users import User, in_process
 
 SHORT = {"rules": "greed", "games_per_match": 4, "seed": "failing", "timeout_ms": 20_000}

@@ -7,11 +7,10 @@ from collections import Counter
 
 import pytest
 
-from tests.integration.test_away_bots import outage
-from tests.integration.test_bad_bots import says
 from tests.support.arena import Arena
 from tests.support.bots import example, first_action
 from tests.support.commands import report
+from tests.support.misbehaviour import outage, says
 
 HOUSE = ["cautious", "bold", "random", "max-score", "solver"]
 TOTALS = ("games", "wins", "losses", "draws", "forfeits", "faults")

@@ -12,9 +12,9 @@ import pytest
 
 from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from farkle_arena.store.core.keys import TournamentKeys
-from tests.integration.test_bad_bots import hangs, resets, says
 from tests.support.arena import Arena
 from tests.support.bots import example, is_practice
+from tests.support.misbehaviour import hangs, outage, resets, says
 from tests.support.nginx import needs_nginx, nginx
 from tests.support.specs import ROOT
 from tests.support.waiting import free_port
@@ -27,18 +27,6 @@ TWO = ["mine", "bold"]
 def games(arena, path):
     assert arena.user.get(path)["status"] == "finished"
     return [(game["names"], game["steps"]) for game in arena.user.games(path)]
-
-
-def outage(seconds, misbehave, from_call=20):
-    """Behaves well until a call, and then badly for a while."""
-    calls, ends_at = itertools.count(), []
-
-    def for_a_while(handler, body):
-        if next(calls) == from_call:
-            ends_at.append(time.monotonic() + seconds)
-        return misbehave(handler, body) if ends_at and time.monotonic() < ends_at[0] else False
-
-    return for_a_while
 
 
 def matches(arena, path):
