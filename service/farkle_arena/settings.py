@@ -34,6 +34,7 @@ class Settings:
     log_level: str = "info"
     trusted_proxies: int = 0
     bot_wait_seconds: int = 90
+    keep_days: int | None = None  # How long what has ended is kept. None keeps it for ever.
     max_body_bytes: int = 1_048_576
     max_nesting: int = 32
     max_number_digits: int = 18
@@ -75,8 +76,9 @@ def _read(name: str, default: Any, text: str) -> Any:
         if (word := find_word(text, _WORDS[name])) is None:
             raise ValueError(f"is {' or '.join(_WORDS[name])}, not {text!r}")
         return word
-    if isinstance(default, int):
-        lowest = 1 if name.startswith("max_") else 0
+    if isinstance(default, int) or name == "keep_days":
+        # 0 days is refused, since some people would write it to mean that nothing is ever deleted.
+        lowest = 1 if name.startswith("max_") or name == "keep_days" else 0
         try:
             return read_int(text, name, lowest, _LARGEST)
         except BadValue:
