@@ -25,9 +25,9 @@ def deployment(own_redis, tmp_path):
     deployed.close()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
-    """One for all the tests of a process."""
+    """While Playwright is open it holds this thread's event loop, which other modules' tests need."""
     if CHROMIUM is None:
         pytest.skip("There is no chromium on PATH.")
     with chromium() as launched:

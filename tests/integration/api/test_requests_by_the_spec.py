@@ -17,8 +17,8 @@ MALFORMED = ("invalid_value", "unknown_field", "invalid_json", "unsupported_vers
 ABSENT = object()
 # What the spec allows since some game has it: a seat, a face of the other dice set, or the sun die.
 NOT_IN_THIS_GAME = re.compile(
-    r"must be a seat|from 1 to 6, not (0|[7-9]|10)\b|for the sun, not 1\b"
-    r"|have no sun die|sun_die: goes with dice"
+    r"must be a seat|from 1 to 6( \(or, on cosmic.*\))?, not (0|[7-9]|10)\b"
+    r"|for the sun, not 1\b|have no sun die|sun_die: goes with dice"
 )
 
 
