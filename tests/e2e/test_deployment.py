@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 import pytest
@@ -158,21 +158,34 @@ def test_a_stalled_worker_or_redis_is_no_bots_fault_and_scoring_goes_on(shared, 
     assert [(row["games"], row["faults"]) for row in admin.results(path)] == [(10, 0)] * 2
 
 
-def test_honest_bots_on_plain_servers_have_no_faults_in_1000_games_with_the_cores_busy(shared, tmp_path):
-    admin = shared.user.admin
-    rules = {
-        "target": int(os.environ.get("HONEST_TARGET", 100)),
-        "opening": 0,
-    }  # Short games keep the suite short.
+@contextmanager
+def on_one_core(parts):
+    """Confine the processes to one core, so that keeping it busy leaves the others to other tests."""
+    processes = [one for part in parts for one in (psutil.Process(part.pid), *part.descendants())]
+    threads = [thread.id for process in processes for thread in process.threads()]
+    cores = os.sched_getaffinity(0)
+    for thread in threads:
+        os.sched_setaffinity(thread, {max(cores)})
+    yield
+    for thread in threads:
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(thread, cores)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can confine a process to a core.")
+def test_honest_bots_on_plain_servers_have_no_faults_in_1000_games_on_a_busy_core(shared, tmp_path):
+    admin, servers = shared.user.admin, []
+    target = int(os.environ.get("HONEST_TARGET", 100))  # Short games keep the suite short.
     for name, script in (("plain", PLAIN_BOT), ("flask", FLASK_BOT)):
         port = free_port()
-        shared.parts.append(Process([sys.executable, "-c", script, port], tmp_path / name, cwd=ROOT))
+        servers.append(Process([sys.executable, "-c", script, port], tmp_path / name, cwd=ROOT))
+        shared.parts.append(servers[-1])
         admin.register(name, f"http://127.0.0.1:{port}/")
     earlier = shared.pool.output.count("match_started")
-    path = admin.create(["plain", "flask"], games_per_match=1000, rules=rules)
+    path = admin.create(["plain", "flask"], games_per_match=1000, rules={"target": target, "opening": 0})
     wait_for(lambda: shared.pool.output.count("match_started") > earlier, "the match")
     spin = "import time\nuntil = time.time() + 600\nwhile time.time() < until: pass"
-    for _ in range(min(psutil.cpu_count(), 8)):
-        shared.parts.append(Process([sys.executable, "-c", spin], tmp_path / "busy"))
-    admin.wait_for_end(path, seconds=600)
+    shared.parts.append(spinner := Process([sys.executable, "-c", spin], tmp_path / "busy"))
+    with on_one_core([shared.pool, *servers, spinner]):
+        admin.wait_for_end(path, seconds=600)
     assert [(row["games"], row["faults"]) for row in admin.results(path)] == [(1000, 0)] * 2

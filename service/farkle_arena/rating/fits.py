@@ -6,7 +6,7 @@ from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Interval = tuple[float, float]
 Array = NDArray[Any]
@@ -25,21 +25,6 @@ def wilson_interval(points: float, games: int) -> Interval:
     return max((rate + pull / 2 - spread) / (1 + pull), 0.0), min(
         (rate + pull / 2 + spread) / (1 + pull), 1.0
     )
-
-
-def ratings(points: Sequence[Sequence[float]]) -> list[tuple[float, Interval]]:
-    """`table_ratings` for games of two, where `points[i][j]` is what i won from j."""
-    won = np.array(points, dtype=float)
-    first, second = np.triu_indices(len(won), 1)
-    shares = np.stack([won[first, second], won[second, first]], axis=1)
-    return table_ratings(len(won), np.stack([first, second], axis=1), shares)
-
-
-def table_ratings(size: int, tables: ArrayLike, points: ArrayLike) -> list[tuple[float, Interval]]:
-    """Ratings of `size` bots on the Elo scale, with 95% intervals. Bot `tables[m][s]` won `points[m][s]`."""
-    bots, won = np.asarray(tables, dtype=int).T.copy(), np.asarray(points, dtype=float).T.copy()
-    fit = Fit(size, bots, won.sum(axis=0), np.bincount(bots.ravel(), won.ravel(), size))
-    return list(fit.rated(range(size)).with_intervals().values())
 
 
 class Rated(NamedTuple):
@@ -101,8 +86,8 @@ class Fit:
     """The strengths that best explain each bot's `totals`, when `bots[s][m]` had side s of `games[m]` games.
 
     P(i wins at a table) = 10^(r_i / 400) / the sum of that over the table, with a normal prior on each r.
-    Newton's method finds the posterior's peak. Arrays have a row for
-    each side, since numpy adds long rows much faster than short ones.
+    Newton's method finds the posterior's peak. Arrays have a row for each side, since numpy adds long rows
+    much faster than short ones.
     """
 
     def __init__(self, size: int, bots: Array, games: Array, totals: Array) -> None:

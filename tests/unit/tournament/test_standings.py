@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from farkle_arena.rating.fits import MEAN_RATING, PRIOR_SPREAD, ratings, wilson_interval
+from farkle_arena.rating.fits import MEAN_RATING, PRIOR_SPREAD, wilson_interval
 from farkle_arena.rating.skill import Moments
 from farkle_arena.system import latency
 from farkle_arena.tournament.formats import Field
 from farkle_arena.tournament.match import Match, Tally
 from farkle_arena.tournament.standings import standings
+from tests.support.fits import ratings
 
 ELO = 400 / log(10)
 

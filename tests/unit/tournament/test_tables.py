@@ -17,13 +17,14 @@ from farkle_arena.game.replays import result_facts, step_facts
 from farkle_arena.game.seating import seat_of, seating, usual_games
 from farkle_arena.lab.exports import ExportedGame
 from farkle_arena.lab.replaying import play_again
-from farkle_arena.rating.fits import MEAN_RATING, PRIOR_SPREAD, table_ratings
+from farkle_arena.rating.fits import MEAN_RATING, PRIOR_SPREAD
 from farkle_arena.solver.thresholds import bank_at
 from farkle_arena.tournament.formats import Field, next_pairings
 from farkle_arena.tournament.match import Match, Tally
 from farkle_arena.tournament.standings import standings
 from farkle_arena.wire import read_rules
 from tests.benchmarks.tables import fair_shares, skill_rows
+from tests.support.fits import table_ratings
 
 GAMES = 8  # Under each set of rules.
 ELO = 400 / log(10)
