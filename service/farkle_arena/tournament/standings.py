@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, get_args
 
 from farkle_arena.rating.fits import Interval, Rated, wilson_interval
 from farkle_arena.rating.skill import estimate_skill
+from farkle_arena.rating.solver_likeness import GradedGames, plays_like_solver
 from farkle_arena.system.latency import merged, percentile
 
 from . import formats, strength
@@ -18,10 +19,6 @@ from .match import Match, Tally
 RANK_BY: tuple[RankBy, ...] = get_args(RankBy)
 Figure = Literal["points", "win_rate", "skill", "skill_rating", "lost_in_round"]  # A field of a row.
 FIGURES: tuple[Figure, ...] = get_args(Figure)
-
-# A bot plays as the solver does if it finds the best move this often, in at least so many decisions.
-# `max-score` finds about 96%.
-SOLVER_LIKE_RATE, SOLVER_LIKE_DECISIONS = 0.99, 500
 
 
 class Tiebreak(NamedTuple):
@@ -37,12 +34,14 @@ class EntrantResults:
     def __init__(self, field_size: int) -> None:
         self.games = 0
         self.tallies: list[Tally] = []
+        self.graded: list[GradedGames] = []
         # Points, by opponent: at a table, all that were won in its company.
         self.won_from = [0.0] * field_size
 
     def add(self, match: Match, entrant: int, tally: Tally) -> None:
         self.games += match.games
         self.tallies.append(tally)
+        self.graded.append(GradedGames(match.games, tally.decisions, tally.errors, tally.skill))
         for opponent in match.sides:
             if opponent != entrant:
                 self.won_from[opponent] += tally.points
@@ -144,7 +143,8 @@ def _row(entrant: int, results: EntrantResults, byes: int, field: Field) -> Stan
     best_moves = [tally.best_moves for tally in tallies if tally.best_moves is not None]
     if decisions and len(best_moves) == len(tallies):
         row.best_move_rate = sum(best_moves) / decisions
-        row.plays_like_solver = decisions >= SOLVER_LIKE_DECISIONS and row.best_move_rate >= SOLVER_LIKE_RATE
+    if decisions:
+        row.plays_like_solver = plays_like_solver(results.graded)
     if games:
         row.win_rate = points / games
         row.win_rate_interval = wilson_interval(points, games)

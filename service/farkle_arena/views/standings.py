@@ -13,7 +13,7 @@ from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.standings import Figure, Standing, standings
 from farkle_arena.wire import dump_json
 
-from .figures import ConfidenceInterval, ErrorRate, Skill
+from .figures import ConfidenceInterval, ErrorRate, PlaysLikeSolver, Skill
 from .sharing import cache_key, shared
 from .spreadsheets import Columns, as_csv
 from .versions import versions_played
@@ -62,9 +62,7 @@ class StandingView(TypedDict):
         Columns(("rank_best", "rank_worst")),
     ]
     best_move_rate: Annotated[float | None, "The share of unforced decisions in which it gave nothing away."]
-    plays_like_solver: Annotated[
-        bool | None, "99% best moves in 500 decisions or more. False for a house bot."
-    ]
+    plays_like_solver: PlaysLikeSolver
     lost_in_round: Annotated[int | None, "In a knockout. Null for a bot that is unbeaten."]
     version: Annotated[str | None, "The first of `versions`."]
     versions: Annotated[

@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from farkle_arena.tournament import standings
 from tests.support.kept import KEPT, load
 from tests.support.pages import part, read, words
 
@@ -47,13 +46,12 @@ def test_the_page_and_the_csv_show_the_rating_that_ranks(arena, kind):
     assert "Level at the top" in page
 
 
-def test_a_bot_that_asks_the_solver_is_marked_and_the_house_solver_is_not(arena, new_bot, monkeypatch):
+def test_a_bot_that_asks_the_solver_is_marked_and_the_house_solver_is_not(arena, new_bot):
     def asking(request):
         return arena.user.ok("POST", "/v1/advice", {"state": request["state"]})["actions"][0]
 
-    monkeypatch.setattr(standings, "SOLVER_LIKE_DECISIONS", 20)
     arena.user.admin.register("copy", new_bot(asking).url)
-    path = arena.play(["copy", "solver"], games_per_match=2, timeout_ms=10_000, seed="podium")
+    path = arena.play(["copy", "solver"], games_per_match=16, timeout_ms=10_000, seed="podium")
     rows, page = arena.user.standings(path), read(arena.user, path)
     marks = {name: (row["best_move_rate"], row["plays_like_solver"]) for name, row in rows.items()}
     assert marks == {"copy": (1, True), "solver": (1, False)}

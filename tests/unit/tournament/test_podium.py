@@ -212,13 +212,7 @@ def test_the_best_bot_wins_more_knockouts_by_skill(population):
     assert titles(population, 40, "skill", runs=100) > titles(population, 40, "wins", runs=100)
 
 
-@pytest.mark.parametrize(
-    ("decisions", "best", "rate", "marked"),
-    [(500, 495, 0.99, True), (500, 480, 0.96, False), (499, 499, 1.0, False), (500, None, None, None)],
-)
-def test_the_solvers_mark_takes_enough_decisions(decisions, best, rate, marked):
-    played = Match(
-        0, 1, (0, 1), 2, games=2, tallies=(Tally(2, decisions=decisions, best_moves=best), Tally())
-    )
-    row = standings(Field("round_robin", 2, 2), [played])[0]
-    assert (row.best_move_rate, row.plays_like_solver) == (rate, marked)
+@pytest.mark.parametrize(("best", "rate"), [(495, 0.99), (None, None)])
+def test_the_best_move_rate_is_unknown_for_older_matches(best, rate):
+    played = Match(0, 1, (0, 1), 2, games=2, tallies=(Tally(2, decisions=500, best_moves=best), Tally()))
+    assert standings(Field("round_robin", 2, 2), [played])[0].best_move_rate == rate
