@@ -73,11 +73,11 @@ class Results:
         return ids
 
     def census(self) -> Hashable:
-        """A quick reading that changes when a tournament or a bot comes or goes, or one starts or ends."""
+        """A quick reading that changes when a tournament or a bot comes, goes, starts, ends or is renamed."""
         pipeline = self._redis.pipeline(transaction=False)
         for index in (keys.TOURNAMENT_ORDER, keys.BOT_ORDER):
             pipeline.zcard(index).zrange(index, -1, -1)
-        return repr(pipeline.zcard(keys.SCHEDULED).zcard(keys.RUNNING).execute())
+        return repr(pipeline.zcard(keys.SCHEDULED).zcard(keys.RUNNING).get(keys.RENAMES).execute())
 
     def match_count(self, tournament: Tournament) -> int:
         """How many matches have been paired so far."""
