@@ -1,7 +1,9 @@
-// A Farkle bot with no dependencies. Run `node bot.js [PORT] [HOST]`, then improve `decide`.
-// To play, also run `python3 connect.py ARENA http://127.0.0.1:8001/ --name NAME`.
+// A Farkle bot with no dependencies. Improve `decide`.
+// To play, run `python3 connect.py ARENA bot.js --name NAME --ladder`, and again after each change.
+// To be a web server instead, run `node bot.js [PORT] [HOST]`.
 
 const http = require("node:http");
+const readline = require("node:readline");
 
 // Bank once the turn is worth this much, by how many dice the next throw would have.
 const BANK_FROM = { 1: 300, 2: 300, 3: 400, 4: 1000, 5: 2500, 6: 10000 };
@@ -25,21 +27,41 @@ function decide({ state, seat, legal_actions: actions }) {
   const total = scores[seat] + bank.turn_points;
   // The final round: only the lead counts.
   if (state.closer !== null) return total > Math.max(...scores) ? bank : roll;
-  const scale = state.rules.dice_set === "cosmic" ? 20 : 1; // Cosmic Wimpout's points are small.
-  return total >= state.rules.target || scale * bank.turn_points >= BANK_FROM[bank.dice_left] ? bank : roll;
+  // BANK_FROM is for games in which a 1 is worth 100. Cosmic dice have no 1, and their points are small.
+  const enough = (BANK_FROM[bank.dice_left] * (state.rules.scoring.single[1] || 5)) / 100;
+  return total >= state.rules.target || bank.turn_points >= enough ? bank : roll;
 }
 
-const server = http.createServer(async (call, reply) => {
-  try {
-    const chunks = [];
-    for await (const chunk of call) chunks.push(chunk);
-    reply.end(JSON.stringify(decide(JSON.parse(Buffer.concat(chunks)))));
-  } catch (error) {
-    // One bad call costs a turn. Left uncaught, it would end the process.
-    console.error(error);
-    reply.writeHead(500).end();
-  }
-});
+// You need not change anything below.
 
-const [port = 8001, host = "127.0.0.1"] = process.argv.slice(2);
-server.listen(Number(port), host, () => console.log(`Listening on http://${host}:${server.address().port}/`));
+function answer(request) {
+  if (Array.isArray(request)) return request.map(answer); // A batch.
+  try {
+    return decide(request) ?? { error: "decide returned nothing." };
+  } catch (error) {
+    // One bad decision costs a turn. Left uncaught, it would end the program.
+    console.error(error);
+    return { error: `decide threw ${error}.` };
+  }
+}
+
+if (process.env.FARKLE_PROTOCOL === "lines") {
+  // Read one request a line, and print one action a line.
+  console.log = console.error; // What you print goes to the log, and is never taken for an action.
+  readline.createInterface({ input: process.stdin }).on("line", (line) => {
+    process.stdout.write(JSON.stringify(answer(JSON.parse(line))) + "\n");
+  });
+} else {
+  const server = http.createServer(async (call, reply) => {
+    try {
+      const chunks = [];
+      for await (const chunk of call) chunks.push(chunk);
+      reply.end(JSON.stringify(answer(JSON.parse(Buffer.concat(chunks)))));
+    } catch (error) {
+      console.error(error);
+      reply.writeHead(400).end();
+    }
+  });
+  const [port = 8001, host = "127.0.0.1"] = process.argv.slice(2);
+  server.listen(Number(port), host, () => console.log(`Listening on http://${host}:${server.address().port}/`));
+}

@@ -5,6 +5,7 @@ To be a web server instead, run `python3 bot.py [PORT] [HOST]`.
 """
 
 import json
+import os
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -29,8 +30,9 @@ def decide(request):
     bank, total = banks[0], scores[request["seat"]] + banks[0]["turn_points"]
     if state["closer"] is not None:  # The final round: only the lead counts.
         return bank if total > max(scores) else rolls[0]
-    scale = 20 if state["rules"].get("dice_set") == "cosmic" else 1  # Cosmic Wimpout's points are small.
-    if total >= state["rules"]["target"] or scale * bank["turn_points"] >= BANK_FROM[bank["dice_left"]]:
+    # BANK_FROM is for games in which a 1 is worth 100. Cosmic dice have no 1, and their points are small.
+    enough = BANK_FROM[bank["dice_left"]] * (state["rules"]["scoring"]["single"]["1"] or 5) / 100
+    if total >= state["rules"]["target"] or bank["turn_points"] >= enough:
         return bank
     return rolls[0]
 
@@ -48,7 +50,10 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and os.environ.get("FARKLE_PROTOCOL") == "lines":
+    for line in sys.stdin:  # Run as a program, it reads one request a line, and prints one action a line.
+        print(json.dumps(decide(json.loads(line))), flush=True)
+elif __name__ == "__main__":
     port = int(sys.argv[1]) if len(sys.argv) > 1 else 8001
     host = sys.argv[2] if len(sys.argv) > 2 else "127.0.0.1"
     server = ThreadingHTTPServer((host, port), Handler)

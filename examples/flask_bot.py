@@ -26,7 +26,8 @@ def decide(call):
     state = call["state"]
     scores = [0 if player.get("out") else player["score"] for player in state["players"]]
     goal = state["rules"]["target"] if state["closer"] is None else max(scores) + 1
-    scale = 20 if state["rules"].get("dice_set") == "cosmic" else 1  # Cosmic Wimpout's points are small.
+    # The guess is for games in which a 1 is worth 100. Cosmic dice have no 1, and their points are small.
+    scale = 100 / (state["rules"]["scoring"]["single"]["1"] or 5)
 
     def worth(action):
         points, dice = action["turn_points"], action["dice_left"]

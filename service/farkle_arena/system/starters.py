@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-STARTERS = ("bot.py", "bot.js", "connect.py")
+STARTERS = ("bot.py", "bot.js", "Bot.java", "connect.py")
 _SHORT_ID = 6
 
 
