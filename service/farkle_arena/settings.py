@@ -48,6 +48,7 @@ class Settings:
     max_writes_per_owner: int = 300
     max_writes_per_address: int = 1200
     ladders: tuple[str, ...] = ("farkle", "five-dice")
+    max_ladders_per_owner: int = 20
     max_ladder_entries: int = 1000
     max_ladder_entries_per_owner: int = 50
 

@@ -20,7 +20,8 @@ FARKLE = (sys.executable, "-m", "farkle_cli")
 
 
 def clean_environment(**extra):
-    return {name: value for name, value in os.environ.items() if not name.startswith("FARKLE_")} | extra
+    is_setting = re.compile("FARKLE_.*|PORT|REDIS_URL").fullmatch
+    return {name: value for name, value in os.environ.items() if not is_setting(name)} | extra
 
 
 def run_farkle(*arguments, **environment):

@@ -10,7 +10,7 @@ from redis.exceptions import RedisError
 from farkle_arena.store.core.database import Database
 from farkle_arena.store.core.errors import Unavailable
 from farkle_arena.store.core.health import Health
-from farkle_arena.store.core.troubles import Unusable, WrongFormat
+from farkle_arena.store.core.redis_errors import Unusable, WrongFormat
 from farkle_arena.system.logs import log
 
 

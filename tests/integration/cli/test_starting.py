@@ -49,9 +49,9 @@ def be_too_old(server, monkeypatch):
     monkeypatch.setattr(database, "OLDEST_REDIS", (99, 2))
 
 
-@pytest.mark.parametrize(("trouble", "words"), [(want_a_password, "password"), (be_too_old, "99.2 or later")])
-def test_an_unusable_redis_ends_all_but_serve_which_logs_it(own_redis, monkeypatch, capsys, trouble, words):
-    trouble(own_redis, monkeypatch)
+@pytest.mark.parametrize(("spoil", "words"), [(want_a_password, "password"), (be_too_old, "99.2 or later")])
+def test_an_unusable_redis_ends_all_but_serve_which_logs_it(own_redis, monkeypatch, capsys, spoil, words):
+    spoil(own_redis, monkeypatch)
     with pytest.raises(click.ClickException, match=words):
         require_redis(own_redis.url)
     with pytest.raises(click.ClickException, match=words):

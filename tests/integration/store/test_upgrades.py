@@ -10,7 +10,7 @@ from redis.exceptions import ConnectionError
 from farkle_arena.store.bots.faults import Faults
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import Database
-from farkle_arena.store.core.troubles import WrongFormat
+from farkle_arena.store.core.redis_errors import WrongFormat
 from farkle_arena.store.core.upgrades import FORMAT_VERSION
 from tests.support.kept import KEPT, load
 

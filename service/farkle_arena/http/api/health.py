@@ -51,11 +51,14 @@ class ArenaCollector(Collector):
             if lease.task.kind in ("match", "solve")
         )
         waiting = sum(max(work.open_tasks - leased[work.tournament_id], 0) for work in running)
-        workers = sum(not worker.computes for worker in store().workers.alive(store().database.now()))
+        workers = sum(not worker.computes for worker in store().workers.announced(store().database.now()))
         yield GaugeMetricFamily("farkle_tournaments_running", "Tournaments being played.", len(running))
         yield GaugeMetricFamily("farkle_matches_running", "Matches that have a worker.", leased.total())
         yield GaugeMetricFamily("farkle_queue_depth", "Matches waiting for a worker or a bot.", waiting)
         yield GaugeMetricFamily("farkle_workers", "Worker processes that call bots.", workers)
+        yield GaugeMetricFamily(
+            "farkle_scheduler_up", "Whether a scheduler is running.", store().health.has_scheduler()
+        )
         yield CounterMetricFamily("farkle_games", "Games finished.", counters.get(meters.GAMES, 0))
         faults = CounterMetricFamily("farkle_faults", "Faults charged to bots.", labels=["kind"])
         for kind in FAULT_KINDS:

@@ -62,6 +62,8 @@ class ObservedFlask(NamingFlask):
             "request",
             logging.DEBUG if quiet else logging.INFO,
             request_id=own_id,
+            client=incoming.remote_addr,
+            owner_id=getattr(incoming.environ.get("farkle.actor"), "owner_id", None),
             method=method,
             path=incoming.path,
             status=status,

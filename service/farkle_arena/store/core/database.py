@@ -12,7 +12,8 @@ from redis.retry import Retry
 
 from . import keys
 from .errors import Unavailable
-from .troubles import Evicting, TooOld, Unusable, WrongFormat, cause_of, not_answering
+from .permissions import check_permissions
+from .redis_errors import Evicting, NotOneServer, TooOld, Unusable, WrongFormat, cause_of, not_answering
 from .upgrades import FORMAT_VERSION, STEPS
 
 OLDEST_REDIS = (6, 2)  # What RQ needs.
@@ -31,9 +32,14 @@ _COMMIT = """
 local at = 2
 for _ = 1, tonumber(ARGV[1]) do
   local key, field = ARGV[at], ARGV[at + 1]
-  local held
-  if field == '' then held = redis.call('GET', key) else held = redis.call('HGET', key, field) end
-  if (held or '') ~= ARGV[at + 2] then return 0 end
+  if key == '' then
+    local now = redis.call('TIME')
+    if now[1] + now[2] / 1e6 >= tonumber(ARGV[at + 2]) then return 0 end
+  else
+    local held
+    if field == '' then held = redis.call('GET', key) else held = redis.call('HGET', key, field) end
+    if (held or '') ~= ARGV[at + 2] then return 0 end
+  end
   at = at + 3
 end
 while at <= #ARGV do
@@ -51,6 +57,11 @@ EVEN_IF_FULL: Command = ("UNLINK", keys.PROBE)
 
 class Stale(Exception):
     """Something that a commit relied on has changed. Nothing was written."""
+
+
+def only_before(deadline: float) -> Guard:
+    """A guard that holds until Redis's clock reaches the deadline."""
+    return "", "", deadline
 
 
 def connect(url: str) -> Redis:
@@ -80,6 +91,8 @@ class Database:
         """Check that this Redis lets us in, is new enough and keeps its keys, and upgrade its data."""
         with _naming_what_is_unusable():
             _check_server(self.redis.info())
+            if not self._trusted:
+                check_permissions(self.redis)
             while (found := self.redis.get(keys.FORMAT)) != b"%d" % FORMAT_VERSION:
                 if found is None:
                     self.redis.set(keys.FORMAT, FORMAT_VERSION, nx=True)
@@ -103,7 +116,7 @@ class Database:
             self.redis.unlink(keys.PROBE)
 
     def ready(self) -> None:
-        """Check Redis before first use and after any trouble, from one thread at a time.
+        """Check Redis before first use and after any outage, from one thread at a time.
 
         A Redis that hangs would otherwise hold every thread, and the stateless routes with them.
         """
@@ -146,6 +159,9 @@ def _arguments(guards: Sequence[Guard], commands: Iterable[Command]) -> list[Val
 
 def _check_server(info: dict[str, Any]) -> None:
     """From INFO, since many hosts disable CONFIG."""
+    mode = info.get("redis_mode") or info.get("server_mode")  # The second is Valkey's name for it.
+    if mode in ("sentinel", "cluster"):
+        raise NotOneServer(mode)
     version, policy = str(info["redis_version"]), info.get("maxmemory_policy", "")
     if tuple(map(int, version.split(".")[:2])) < OLDEST_REDIS:
         raise TooOld(version, OLDEST_REDIS)

@@ -1,11 +1,16 @@
-"""Whether Redis takes new data, and whether it will keep what it has."""
+"""Whether games can be played and saved, and whether Redis will keep what it has."""
+
+from typing import NamedTuple
 
 from redis.exceptions import RedisError
+
+from farkle_arena.store.work.schedulers import SchedulerHeartbeat
+from farkle_arena.store.work.workers import Workers
 
 from . import keys
 from .database import Database
 from .errors import Unavailable
-from .troubles import cause_of, out_of_memory
+from .redis_errors import cause_of, out_of_memory
 
 _ROOM_TO_SAVE = 2**20
 _NO_APPEND_ONLY_FILE = (
@@ -18,9 +23,16 @@ _EVICTS_WHAT_EXPIRES = (
 )
 
 
+class RedisMemory(NamedTuple):
+    """In bytes. A `cap` of 0 means that Redis has none."""
+
+    used: int
+    cap: int
+
+
 class Health:
     def __init__(self, database: Database) -> None:
-        self._redis = database.redis
+        self._database, self._redis = database, database.redis
 
     def write_refusal(self) -> Unavailable | None:
         """Why Redis would refuse to save a game now, if it would."""
@@ -32,16 +44,33 @@ class Health:
             raise
         return out_of_memory() if self._is_full() else None
 
+    def memory(self) -> RedisMemory:
+        info = self._redis.info("memory")
+        used = info["used_memory"] - info.get("mem_not_counted_for_evict", 0)
+        return RedisMemory(used, info.get("maxmemory", 0))
+
     def _is_full(self) -> bool:
         """Play stops short of the cap, since a save takes memory while it is being sent."""
-        info = self._redis.info("memory")
-        cap, used = info.get("maxmemory", 0), info["used_memory"] - info.get("mem_not_counted_for_evict", 0)
+        used, cap = self.memory()
         return bool(cap and cap - used < min(_ROOM_TO_SAVE, cap // 10))
 
+    def has_scheduler(self) -> bool:
+        return SchedulerHeartbeat(self._database).is_recent(self._database.now())
+
     def why_play_has_stopped(self) -> str | None:
-        """In words for anyone who watches a running tournament. None while games can be saved."""
+        """In words for anyone who watches a running tournament. None while games can be played."""
         if refusal := self.write_refusal():
             return f"Play has stopped, and will go on once games can be saved again. {refusal.detail}"
+        running = {
+            "worker": bool(Workers(self._database).announced(self._database.now())),
+            "scheduler": self.has_scheduler(),
+        }
+        if missing := [part for part, runs in running.items() if not runs]:
+            commands = " and ".join(f"`farkle {part}`" for part in missing)
+            return (
+                f"No {' or '.join(missing)} is running, so no match can start. "
+                f"Play will go on once the arena's admin runs {commands}."
+            )
         return None
 
     def warnings(self) -> list[str]:

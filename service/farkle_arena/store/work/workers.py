@@ -83,10 +83,18 @@ class Workers:
         self._redis.unlink(failed.key, queue.finished_job_registry.key, WORKERS_BY_QUEUE_KEY % queue.name)
         self._redis.srem(Worker.redis_workers_keys, Worker.redis_worker_namespace_prefix + worker_id)
 
+    def _all(self) -> list[tuple[WorkerOffer, float]]:
+        stored = sorted(self._redis.hgetall(keys.WORKERS).items())
+        return [_unpack(worker_id.decode(), packed) for worker_id, packed in stored]
+
+    def announced(self, now: float) -> list[WorkerOffer]:
+        """The workers with a recent heartbeat. This only reads."""
+        return [offer for offer, expires_at in self._all() if expires_at >= now]
+
     def alive(self, now: float) -> list[WorkerOffer]:
+        """The same workers as `announced`, after withdrawing the others."""
         offers = []
-        for worker_id, packed in sorted(self._redis.hgetall(keys.WORKERS).items()):
-            offer, expires_at = _unpack(worker_id.decode(), packed)
+        for offer, expires_at in self._all():
             if expires_at < now:
                 self.withdraw(offer.id)
             else:

@@ -38,11 +38,11 @@ def lose_the_disk(server):
 
 
 @pytest.mark.parametrize(
-    ("trouble", "code"), [(become_a_replica, "storage_read_only"), (lose_the_disk, "storage_disk_full")]
+    ("spoil", "code"), [(become_a_replica, "storage_read_only"), (lose_the_disk, "storage_disk_full")]
 )
-def test_a_redis_that_takes_no_writes_says_why_and_is_not_ready(own_redis, trouble, code):
+def test_a_redis_that_takes_no_writes_says_why_and_is_not_ready(own_redis, spoil, code):
     assert refusal_of(own_redis.url) is None
-    trouble(own_redis)
+    spoil(own_redis)
     assert refusal_of(own_redis.url).code == code
     assert refusal_of(own_redis.url, write).code == code
     assert refusal_of(own_redis.url, Database.ready) is None  # It can still be read.
