@@ -19,7 +19,7 @@ from farkle_arena.wire.values import shown
 from . import ladders
 from .actors import Actor, own_bot
 from .admission import admit_new_owner
-from .bot_urls import check_bot_url
+from .bot_urls import check_url
 
 _HOUSE_REFUSAL = "A house bot has no owner, secret or faults, and never changes."
 
@@ -81,7 +81,7 @@ def _room_for_a_bot(store: Store, settings: Settings, owner_id: str | None) -> l
     count, unchanged = store.owners.count(owner_id, "bots")
     if owner_id != ADMIN and count >= (most := settings.max_bots_per_owner):
         raise Conflict("too_many_bots", f"An owner may have {most} bots. Delete one first.")
-    return [unchanged]
+    return [unchanged, store.owners.existing(owner_id)]
 
 
 def may_see_url(actor: Actor, bot: RegisteredBot) -> bool:
@@ -152,4 +152,4 @@ def _check_url(settings: Settings, kind: BotKind, url: str | None, from_this_mac
         return
     if kind == "connected":
         raise BadValue("url", "is not for a connected bot, which polls for its calls; leave it out")
-    check_bot_url(settings.bot_networks.for_url(from_this_machine), url)
+    check_url(settings.bot_networks.for_url(from_this_machine), url)

@@ -25,7 +25,7 @@ _HELD_BACK_SECONDS = 0.05
 _REST = 4  # After a tick it rests for so many times the CPU that it took, and the next one does more.
 
 
-def run_scheduler(store: Store, stopping: Callable[[], bool]) -> None:
+def run_scheduler(store: Store, stopping: Callable[[], bool], keep_days: int | None = None) -> None:
     log("scheduler_started")
     scheduler, complained = Scheduler(store), False
     while not stopping():

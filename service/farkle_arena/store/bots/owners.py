@@ -5,7 +5,7 @@ import secrets
 from typing import Literal
 
 from farkle_arena.store.core import keys
-from farkle_arena.store.core.database import Command, Database, Guard
+from farkle_arena.store.core.database import Command, Database, Guard, retried
 from farkle_arena.store.core.errors import NotFound
 
 ADMIN = "admin"  # The owner of whatever the admin token makes.
@@ -25,6 +25,10 @@ def issue_token(owner_id: str) -> tuple[str, Command]:
     return token, ("HSET", keys.OWNERS, owner_id, keys.digest(token))
 
 
+def no_such_owner() -> NotFound:
+    return NotFound("owner", "/v1/owners, or owner_id on one of the owner's bots")
+
+
 class Owners:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -34,15 +38,22 @@ class Owners:
         return owner_id, self._save_token(owner_id)
 
     def reissue(self, owner_id: str) -> str:
-        if not self._database.redis.hexists(keys.OWNERS, owner_id):
-            raise NotFound("owner", "owner_id on one of the owner's bots")
-        return self._save_token(owner_id)
+        if owner_id == ADMIN:
+            raise no_such_owner()
+        return retried(lambda: self._save_token(owner_id, self.existing(owner_id)))
 
     def identify(self, token: str) -> str | None:
         """The owner whose token this is."""
         owner_id = token.partition(".")[0]
         stored = self._database.redis.hget(keys.OWNERS, owner_id) if keys.is_id(owner_id) else None
         return owner_id if stored and matches_digest(token, stored.decode()) else None
+
+    def existing(self, owner_id: str) -> Guard:
+        """The guard that an owner has not been deleted, for a commit that gives them something new."""
+        stored = self._database.redis.hget(keys.OWNERS, owner_id)
+        if stored is None and owner_id != ADMIN:
+            raise no_such_owner()
+        return keys.OWNERS, owner_id, stored
 
     def count(
         self, owner_id: str, what: Literal["bots", "tournaments", "storage", "loans"]
@@ -54,7 +65,7 @@ class Owners:
         stored = self._database.redis.hget(keys.owner(owner_id), what)
         return int(stored or 0), (keys.owner(owner_id), what, stored)
 
-    def _save_token(self, owner_id: str) -> str:
+    def _save_token(self, owner_id: str, *guards: Guard) -> str:
         token, save = issue_token(owner_id)
-        self._database.commit([], [save])
+        self._database.commit(guards, [save])
         return token

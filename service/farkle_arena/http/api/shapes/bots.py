@@ -29,7 +29,7 @@ def _unlike_an_id(name: str) -> None:
         raise ValidationError("may not start with bot_, as ids do")
 
 
-class _Url(Readable, fields.String):
+class UrlField(Readable, fields.String):
     """An http or https URL. Where it may lead is for the action to check."""
 
     def __init__(self, **options: Any) -> None:
@@ -67,7 +67,7 @@ class BotRequestSchema(Request):
     kind = ChoiceField(
         ("http", "connected"), load_default="http", about="A connected bot polls for its calls. It is fixed."
     )
-    url = _Url(
+    url = UrlField(
         load_default=None,
         about="Where each decision is posted. An http bot needs one; a connected one has none.",
     )

@@ -1,0 +1,1 @@
+"""Where notifications go, and how their delivery stands."""
