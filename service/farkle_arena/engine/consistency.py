@@ -1,12 +1,15 @@
 """Finds the contradictions in a state that came from outside."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from .cosmic import FLASH_DICE
 from .errors import ImpossibleState, ImpossibleThrow
 from .moves import legal_moves
+from .rules import Rules
 from .scoring import score
 from .state import (
+    Player,
     State,
     is_last_turn,
     last_round_starts,
@@ -47,6 +50,21 @@ def _players(state: State) -> Iterator[str]:
         if rules.farkle_streak and player.farkles >= rules.farkle_streak.length:
             length = rules.farkle_streak.length
             yield f"seat {seat} has {player.farkles} farkles running, but the count is reset at {length}"
+        if player.earlier_scores:
+            yield from (f"seat {seat} {flaw}" for flaw in _earlier_scores(rules, player))
+
+
+def _earlier_scores(rules: Rules, player: Player) -> Iterator[str]:
+    if not rules.undoes_banks:
+        yield "has earlier_scores, but these rules never undo a bank"
+    if not player.on_board:
+        yield "has earlier_scores, so has banked, and on_board must be true"
+    if any(before >= after for before, after in pairwise((*player.earlier_scores, player.score))):
+        yield f"has earlier_scores that do not rise, oldest first, to below the score of {player.score}"
+    if rules.floor is not None and player.earlier_scores[0] < rules.floor:
+        yield "has a negative score in earlier_scores, but these rules leave no score below 0"
+    if rules.dump_truck in player.earlier_scores:
+        yield f"has {rules.dump_truck} in earlier_scores, but the dump truck lets no score stay there"
 
 
 def _turn(state: State) -> Iterator[str]:
@@ -112,7 +130,7 @@ def _closer(state: State) -> Iterator[str]:
         return
     if rules.ending == "first_to_target":
         yield "there is a closer, but these rules have no final round"
-    may_have_fallen = rules.has_penalties if rules.ending == "last_licks" else rules.crosses
+    may_have_fallen = rules.has_penalties if rules.ending == "last_licks" else rules.harms_rivals
     if state.players[closer].score < rules.target and not may_have_fallen:
         yield f"the closer, seat {closer}, has not reached the target of {rules.target}"
     if state.phase != "over":

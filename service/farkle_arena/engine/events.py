@@ -4,7 +4,9 @@ from typing import Literal, TypedDict
 
 from .dice import Dice
 
-PenaltyReason = Literal["crosses", "farkle_streak", "full_farkle"]
+PenaltyReason = Literal[
+    "crosses", "farkle_streak", "full_farkle", "barrel", "dump_truck", "overtaken", "knocked_back"
+]
 EliminationReason = Literal["supernova", "last_licks"]
 
 

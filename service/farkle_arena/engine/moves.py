@@ -9,15 +9,10 @@ from .dice import SUN, Dice
 from .errors import IllegalMove
 from .keeps import Keep
 from .rules import Rules
-from .scoring import score
-from .state import Action, Move, State, room_left, seats_in
+from .scoring import score, set_must_roll
+from .state import Action, Move, Player, State, least_bank, on_barrel, pit_at, room_left, seats_in
 
 _PHASE_ACTIONS = {"start": ("roll", "piggyback"), "keep": ("bank", "roll"), "cross": ("cross", "pass")}
-
-
-def may_bank(rules: Rules, on_board: bool, turn_points: int) -> bool:
-    """Whether the points are enough to bank. A throw that must be thrown on still forbids it."""
-    return turn_points >= rules.min_bank and (on_board or turn_points >= rules.opening)
 
 
 def must_bank(rules: Rules, on_board: bool) -> bool:
@@ -47,13 +42,15 @@ def fitting(keeps: Iterable[Keep], turn_points: int, room: int | None) -> list[K
 
 
 @lru_cache(maxsize=4096)  # About 6 MB, which a thousand games fill.
-def _keep_moves(choice: _Choice, turn_points: int, on_board: bool, room: int | None) -> tuple[Move, ...]:
+def _keep_moves(
+    choice: _Choice, turn_points: int, on_board: bool, least: int, room: int | None
+) -> tuple[Move, ...]:
     rules = choice.rules
     banks, rolls = [], []
     for keep in fitting(choice.keeps, turn_points, room):
         total = turn_points + keep.points
         leads_to = (keep.points, total, keep.dice_left, keep.hot_dice, keep.flash, keep.sun_die_left)
-        bankable = not keep.must_roll and may_bank(rules, on_board, total)
+        bankable = not keep.must_roll and total >= least
         if bankable or total == room:
             banks.append(Move("bank", keep.dice, None, *leads_to))
         if not (bankable and must_bank(rules, on_board)) and total != room:
@@ -70,7 +67,8 @@ def legal_moves(state: State) -> tuple[Move, ...]:
             return (Move("roll", (), None, 0, state.turn_points, count, False, state.flash, with_sun_die),)
         player = state.players[state.current]
         choice = _choice_of(rules, tuple(sorted(state.roll)), state.sun_die)
-        return _keep_moves(choice, state.turn_points, player.on_board, room_left(rules, player))
+        least = least_bank(rules, player.on_board, player.score)
+        return _keep_moves(choice, state.turn_points, player.on_board, least, room_left(rules, player))
     if phase == "start":
         afresh = Move("roll", (), None, 0, 0, rules.dice, False, sun_die_left=rules.cubes.has_sun_die)
         if (offer := state.offer) is None:
@@ -103,12 +101,22 @@ def game_over(state: State) -> IllegalMove:
     return IllegalMove("game_over", f"The game is over: seat {state.winner} won. Start a new one.")
 
 
-def too_few_to_bank(rules: Rules, on_board: bool, points: int, mend: str) -> IllegalMove:
-    """The refusal of points that `may_bank` does not allow."""
-    if not on_board and points < rules.opening:
-        cause = f"A first bank needs {rules.opening} points and this is {points}."
-        return IllegalMove("below_opening", f"{cause} {mend}")
-    return IllegalMove("below_min_bank", f"A bank needs {rules.min_bank} points and this is {points}. {mend}")
+def too_few_to_bank(rules: Rules, player: Player, points: int, advice: str) -> IllegalMove:
+    """The refusal of points that are below `least_bank`."""
+    score, pit = player.score, pit_at(rules, player.score)
+    if not player.on_board and points < rules.opening:
+        code, rule = "below_opening", f"A first bank needs {rules.opening} points"
+    elif on_barrel(rules, score) and score + points < rules.target:
+        code = "below_barrel"
+        rule = f"On the barrel a bank must reach {rules.target}, so it needs {rules.target - score} points"
+    elif pit and score + points < pit[1]:
+        code, rule = (
+            "below_pit",
+            f"In this pit a bank must reach {pit[1]}, so it needs {pit[1] - score} points",
+        )
+    else:
+        code, rule = "below_min_bank", f"A bank needs {rules.min_bank} points"
+    return IllegalMove(code, f"{rule} and this is {points}. {advice}")
 
 
 def _refusal(state: State, action: Action) -> IllegalMove:
@@ -163,11 +171,14 @@ def _keep_refusal(state: State, action: Action) -> IllegalMove:
     if keep.flash and not keep.hot_dice:
         return IllegalMove("must_roll", f"A flash of {keep.flash}s has to be cleared before a bank. Roll on.")
     if keep.must_roll:
-        why = (
-            "This keep takes the last die" if rules.dice_set == "cosmic" else "Every die of this throw scores"
-        )
+        if rules.dice_set == "cosmic":
+            why = "This keep takes the last die"
+        elif set_must_roll(rules, keep.dice):
+            why = "This keep has three or more alike"
+        else:
+            why = "Every die of this throw scores"
         return IllegalMove("must_roll", f"{why}, so it cannot be banked. Roll on.")
-    return too_few_to_bank(rules, player.on_board, total, "Roll on.")
+    return too_few_to_bank(rules, player, total, "Roll on.")
 
 
 def _keep_flaw(state: State, keep: Dice) -> str:

@@ -1,7 +1,7 @@
 """Refuses rules under which a turn need never end, no points can be banked, or the target is out of reach."""
 
 from dataclasses import fields
-from math import gcd
+from math import gcd, inf
 
 from .dice import distinct_throws
 from .errors import UnplayableRules
@@ -16,7 +16,13 @@ def check_playable(rules: Rules) -> None:
     if rules.dice_set == "cosmic":
         _check_cosmic(rules)
         return
-    for option, sets in (("instant_win", rules.instant_win), ("toxic", rules.toxic)):
+    _check_places(rules)
+    custom = tuple(combination.dice for combination in rules.scoring.custom)
+    for option, sets in (
+        ("instant_win", rules.instant_win),
+        ("toxic", rules.toxic),
+        ("scoring.custom", custom),
+    ):
         if len(longest := max(sets, key=len, default=())) > rules.dice:
             raise UnplayableRules(f"{option} has {list(longest)}, which {rules.dice} dice cannot show")
     if _never_farkles(rules):
@@ -36,8 +42,38 @@ def check_playable(rules: Rules) -> None:
             f"a player could never bank: a turn reaches {most:.0f} points at most, "
             f"and the first bank needs {needed}; lower opening or min_bank"
         )
+    if most < inf:
+        _check_limited_turns(rules, int(most))
     if rules.finish == "exact":
         _check_exact_finish(rules)
+
+
+def _check_places(rules: Rules) -> None:
+    """Pits, the barrel and the dump truck lie on the way to the target. Beyond it they would mean nothing."""
+    for option, place in (("barrel", rules.barrel), ("dump_truck", rules.dump_truck)):
+        if place is not None and place >= rules.target:
+            raise UnplayableRules(
+                f"{option} is {place}, which is not below the target of {rules.target}; "
+                f"lower {option}, or turn it off with false"
+            )
+    for low, high in rules.pits:
+        if high > rules.target:
+            raise UnplayableRules(
+                f"pits has [{low}, {high}], which ends past the target of {rules.target}; "
+                "move that pit, or turn pits off with false"
+            )
+
+
+def _check_limited_turns(rules: Rules, most: int) -> None:
+    """Without hot dice, no turn banks more than `most`. That must be enough to get on from any score."""
+    limit = f"these rules have no hot dice, so a turn reaches {most} points at most"
+    for low, high in rules.pits:
+        if high - low > most:
+            raise UnplayableRules(f"a player could never leave the pit [{low}, {high}]: {limit}")
+    if rules.barrel is not None and rules.target - rules.barrel > most:
+        raise UnplayableRules(f"a player could never leave the barrel at {rules.barrel}: {limit}")
+    if rules.dump_truck is not None:
+        raise UnplayableRules(f"a player might have no way past dump_truck: {limit}")
 
 
 def _check_cosmic(rules: Rules) -> None:
@@ -58,11 +94,14 @@ def _check_exact_finish(rules: Rules) -> None:
         for keep in score(rules, throw).keeps
     ]
     step = gcd(*(keep.points for _, keep in keeps))
+    streak_penalty = rules.farkle_streak.penalty if rules.farkle_streak else 0
     amounts = {
         "target": rules.target,
         "crosses.penalty": rules.crosses.penalty if rules.crosses else 0,
-        "farkle_streak.penalty": rules.farkle_streak.penalty if rules.farkle_streak else 0,
+        "farkle_streak.penalty": 0 if streak_penalty == "last_bank" else streak_penalty,
         "full_farkle_penalty": rules.full_farkle_penalty,
+        "barrel": rules.barrel or 0,
+        "overtake_penalty": rules.overtake_penalty,
     }
     for option, points in amounts.items():
         if points % step:
@@ -71,9 +110,10 @@ def _check_exact_finish(rules: Rules) -> None:
                 f"so {option} must be one too, not {points}"
             )
     smallest = [(count, keep) for count, keep in keeps if keep.points == step]
-    if max(rules.opening, rules.min_bank) <= step and any(
-        count == rules.dice and not keep.must_roll for count, keep in smallest
-    ):
+    needs_large_banks = (
+        max(rules.opening, rules.min_bank) > step or rules.pits or rules.barrel or rules.dump_truck
+    )
+    if not needs_large_banks and any(count == rules.dice and not keep.must_roll for count, keep in smallest):
         return  # A player can bank one step in each turn.
     # The counts of dice from which a turn can go on for ever, gaining one step with each throw.
     can_step = set(range(1, rules.dice + 1))
@@ -107,15 +147,14 @@ def _largest_bank(rules: Rules) -> float:
         if count not in reached:
             continue
         for throw in distinct_throws(count):
-            scored = score(rules, throw)
-            for keep in scored.keeps:
+            for keep in score(rules, throw).keeps:
                 points = reached[count] + keep.points
-                if not scored.must_roll:
+                if not keep.must_roll:
                     largest = max(largest, points)
                 if keep.hot_dice:
                     hot_dice = True
                 else:
                     reached[keep.dice_left] = max(reached.get(keep.dice_left, 0), points)
             if largest and hot_dice:
-                return float("inf")
+                return inf
     return largest

@@ -11,10 +11,17 @@ MIN_PLAYERS, MAX_PLAYERS = 2, 20
 
 Ending = Literal["final_round", "first_to_target", "equal_turns", "last_licks"]
 ByFace = tuple[int, ...]  # Points for faces 1 to 6.
+Pit = tuple[int, int]  # The lowest score that is in it, and the score that gets a player out.
 
 
 def every_face(points: int) -> ByFace:
     return (points,) * len(FACES)
+
+
+@dataclass(frozen=True)
+class CustomCombination:
+    dice: Dice  # Sorted.
+    points: int
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class Scoring:
     low_straight: int = 0
     high_straight: int = 0
     no_score: int = 0
+    custom: tuple[CustomCombination, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,10 +55,10 @@ class Crosses:
 
 @dataclass(frozen=True)
 class FarkleStreak:
-    """`length` farkles running cost `penalty`."""
+    """`length` farkles running cost `penalty`: a number of points, or the player's last bank."""
 
     length: int = 3
-    penalty: int = 500
+    penalty: int | Literal["last_bank"] = 500
 
 
 @dataclass(frozen=True)
@@ -76,10 +84,33 @@ class Rules:
     toxic: tuple[Dice, ...] = ()
     full_farkle_penalty: int = 0
     dice_set: DiceSetName = "standard"
+    after_set: Literal["may_roll", "must_roll"] = "may_roll"
+    pits: tuple[Pit, ...] = ()  # In order, and none overlaps another.
+    barrel: int | None = None
+    dump_truck: int | None = None
+    overtake_penalty: int = 0
+    knock_back: bool = False
 
     @property
     def has_penalties(self) -> bool:
-        return self.crosses is not None or self.farkle_streak is not None or self.full_farkle_penalty > 0
+        """Whether a banked score can fall."""
+        return self.harms_rivals or bool(self.farkle_streak or self.full_farkle_penalty or self.dump_truck)
+
+    @property
+    def harms_rivals(self) -> bool:
+        """Whether one player's turn can lower another's score."""
+        return bool(self.crosses or self.overtake_penalty or self.knock_back)
+
+    @cached_property
+    def settles_banks(self) -> bool:
+        """Whether a bank can do more to the scores than add its points."""
+        return bool(self.barrel or self.dump_truck or self.overtake_penalty or self.knock_back)
+
+    @cached_property
+    def undoes_banks(self) -> bool:
+        """Whether a bank can be undone, so that players need `earlier_scores`."""
+        streak = self.farkle_streak
+        return self.knock_back or (streak is not None and streak.penalty == "last_bank")
 
     @property
     def has_instant_wins(self) -> bool:

@@ -28,6 +28,8 @@ def _combinations(scoring: Scoring) -> Iterator[tuple[str, Dice, int]]:
     yield "straight", FACES, scoring.straight
     yield "low_straight", FACES[:5], scoring.low_straight
     yield "high_straight", FACES[1:], scoring.high_straight
+    for custom in scoring.custom:
+        yield "custom", custom.dice, custom.points
 
 
 @lru_cache(maxsize=64)
@@ -50,6 +52,11 @@ def _best_splits(scoring: Scoring) -> dict[Dice, Split]:
     return best
 
 
+def set_must_roll(rules: Rules, kept: Dice) -> bool:
+    """Whether `after_set` forbids a bank of these dice."""
+    return rules.after_set == "must_roll" and any(kept.count(face) >= 3 for face in kept)
+
+
 def _score_standard(rules: Rules, dice: Dice) -> ScoredThrow:
     best = _best_splits(rules.scoring)
     parts = {part for size in range(1, len(dice) + 1) for part in combinations(dice, size)}
@@ -60,16 +67,18 @@ def _score_standard(rules: Rules, dice: Dice) -> ScoredThrow:
     splits = {part: best[part] for part in parts if part in best}
     if not splits and rules.scoring.no_score and len(dice) == rules.dice:
         splits[dice] = (Combination("no_score", dice, rules.scoring.no_score),)
-    must_roll = rules.hot_dice == "must_roll" and dice in splits
-    keeps = in_keep_order(
-        [
-            Keep(kept, points_of(split), len(dice) - len(kept) or rules.dice, kept == dice, split, must_roll)
-            for kept, split in splits.items()
-        ]
-    )
+    all_must_roll = rules.hot_dice == "must_roll" and dice in splits
+    found = []
+    for kept, split in splits.items():
+        dice_left, must_roll = (
+            len(dice) - len(kept) or rules.dice,
+            all_must_roll or set_must_roll(rules, kept),
+        )
+        found.append(Keep(kept, points_of(split), dice_left, kept == dice, split, must_roll))
+    keeps = in_keep_order(found)
     if keeps and rules.keep == "best":
         keeps = (max(keeps, key=lambda keep: (keep.points, len(keep.dice))),)
-    return ScoredThrow(dice, keeps, must_roll)
+    return ScoredThrow(dice, keeps, bool(keeps) and all(keep.must_roll for keep in keeps))
 
 
 @lru_cache(maxsize=16_384)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from .dice import Dice
-from .rules import Rules
+from .rules import Pit, Rules
 
 Phase = Literal["start", "keep", "cross", "over"]
 ActionType = Literal["roll", "bank", "piggyback", "cross", "pass"]
@@ -17,6 +17,11 @@ class Player(NamedTuple):
     crosses: int = 0
     farkles: int = 0  # How many of the player's latest turns were farkles in a row.
     out: bool = False  # Has left or been eliminated: the seat is skipped, and its score cannot win.
+    # The score before each bank that still stands, oldest first. Kept only if the rules can undo a bank.
+    earlier_scores: tuple[int, ...] = ()
+
+
+Players = tuple[Player, ...]
 
 
 class Offer(NamedTuple):
@@ -30,7 +35,7 @@ class State(NamedTuple):
     """A game between two actions. `turn_points` excludes `roll`, the throw on the table."""
 
     rules: Rules
-    players: tuple[Player, ...]
+    players: Players
     current: int = 0
     phase: Phase = "start"
     turn_points: int = 0
@@ -124,6 +129,24 @@ def is_last_turn(state: State, closer: int | None) -> bool:
 def room_left(rules: Rules, player: Player) -> int | None:
     """The points that take a player to the target, if the rules forbid passing it."""
     return rules.target - player.score if rules.finish == "exact" else None
+
+
+def pit_at(rules: Rules, score: int) -> Pit | None:
+    return next((pit for pit in rules.pits if pit[0] <= score < pit[1]), None)
+
+
+def on_barrel(rules: Rules, score: int) -> bool:
+    return rules.barrel is not None and rules.barrel <= score < rules.target
+
+
+def least_bank(rules: Rules, on_board: bool, score: int) -> int:
+    """The fewest points that a player may bank. A keep that must be thrown on still forbids it."""
+    least = rules.min_bank if on_board else max(rules.min_bank, rules.opening)
+    if rules.pits and (pit := pit_at(rules, score)):
+        least = max(least, pit[1] - score)
+    if rules.barrel and on_barrel(rules, score):
+        least = max(least, rules.target - score)
+    return least
 
 
 def may_be_offered(rules: Rules, player: Player, points: int) -> bool:

@@ -2,9 +2,9 @@
 
 from .errors import IllegalMove
 from .events import Event, Log
-from .moves import game_over, may_bank, too_few_to_bank
+from .moves import game_over, too_few_to_bank
 from .rules import MAX_PLAYERS
-from .state import Player, State, room_left, seat_after
+from .state import Player, State, least_bank, room_left, seat_after
 from .turns import bank, farkle, put_out
 
 
@@ -32,8 +32,8 @@ def record(state: State, points: int, dice_left: int | None = None) -> tuple[Sta
         if dice_left == rules.dice and rules.hot_dice == "must_roll":
             problem = f"{dice_left} dice left are hot dice, which these rules do not let a player bank."
             raise IllegalMove("must_roll", f"{problem} {mend}")
-        if not may_bank(rules, player.on_board, points):
-            raise too_few_to_bank(rules, player.on_board, points, mend)
+        if points < least_bank(rules, player.on_board, player.score):
+            raise too_few_to_bank(rules, player, points, mend)
     return bank(state, points, dice_left, events), events
 
 

@@ -1,10 +1,19 @@
 """How a turn ends, who plays next, and how a game ends."""
 
-from .events import Log, PenaltyReason
-from .rules import Rules
-from .state import Offer, Player, State, is_last_turn, leader, may_be_offered, next_seat, seat_after, seats_in
-
-Players = tuple[Player, ...]
+from .events import Log
+from .penalties import penalize, settle_bank, undo_bank
+from .state import (
+    Offer,
+    Player,
+    Players,
+    State,
+    is_last_turn,
+    leader,
+    may_be_offered,
+    next_seat,
+    seat_after,
+    seats_in,
+)
 
 
 def farkle(state: State, lost: int, thrown: int, log: Log) -> State:
@@ -15,9 +24,13 @@ def farkle(state: State, lost: int, thrown: int, log: Log) -> State:
     player = state.players[seat]
     player = player._replace(farkles=player.farkles + 1)
     if rules.full_farkle_penalty and thrown == rules.dice:
-        player = _penalize(rules, player, seat, "full_farkle", rules.full_farkle_penalty, log)
+        player = penalize(rules, player, seat, "full_farkle", rules.full_farkle_penalty, log)
     if streak and player.farkles >= streak.length:
-        player = _penalize(rules, player, seat, "farkle_streak", streak.penalty, log)._replace(farkles=0)
+        player = player._replace(farkles=0)
+        if streak.penalty == "last_bank":
+            player = undo_bank(player, seat, "farkle_streak", log)
+        else:
+            player = penalize(rules, player, seat, "farkle_streak", streak.penalty, log)
     return _end_turn(state, _seated(state.players, seat, player), None, state.closer, log)
 
 
@@ -26,10 +39,14 @@ def bank(state: State, points: int, dice_left: int | None, log: Log) -> State:
     rules, seat, closer = state.rules, state.current, state.closer
     banker = state.players[seat]
     total = banker.score + points
-    players = _seated(state.players, seat, banker._replace(score=total, on_board=True, farkles=0))
+    earlier = (*banker.earlier_scores, banker.score) if rules.undoes_banks else ()
+    paid = banker._replace(score=total, on_board=True, farkles=0, earlier_scores=earlier)
+    players = _seated(state.players, seat, paid)
     if log is not None:
         log.append({"type": "banked", "player": seat, "points": points, "score": total})
-    if total >= rules.target and closer is None:
+    if rules.settles_banks:
+        players = settle_bank(rules, players, seat, banker.score, log)
+    if players[seat].score >= rules.target and closer is None:
         if rules.ending == "first_to_target":
             return win(state, players, None, seat, log)
         closer = _new_closer(seat, log)
@@ -47,7 +64,7 @@ def cross(state: State, target: int, log: Log) -> State:
         log.append({"type": "crossed", "player": state.current, "target": target})
     player = state.players[target]._replace(crosses=state.players[target].crosses + 1)
     if crosses and player.crosses >= crosses.limit:
-        player = _penalize(state.rules, player, target, "crosses", crosses.penalty, log)._replace(crosses=0)
+        player = penalize(state.rules, player, target, "crosses", crosses.penalty, log)._replace(crosses=0)
     return _end_turn(state, _seated(state.players, target, player), state.offer, state.closer, log)
 
 
@@ -82,14 +99,6 @@ def _seated(players: Players, seat: int, player: Player) -> Players:
     seats = list(players)
     seats[seat] = player
     return tuple(seats)
-
-
-def _penalize(rules: Rules, player: Player, seat: int, reason: PenaltyReason, cost: int, log: Log) -> Player:
-    left = player.score - cost if rules.floor is None else max(player.score - cost, rules.floor)
-    if log is not None:
-        lost = player.score - left
-        log.append({"type": "penalized", "player": seat, "reason": reason, "points": lost, "score": left})
-    return player._replace(score=left)
 
 
 def _new_closer(seat: int, log: Log) -> int:

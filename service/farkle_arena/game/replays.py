@@ -18,7 +18,7 @@ from .seating import MAX_SEATS, MIN_SEATS, seating
 if TYPE_CHECKING:  # It loads the compiler, which reading a replay does not need.
     from farkle_arena.solver.grading import Grade, GradedStep
 
-REPLAY_VERSION = 2  # It adds tables, house rules and cosmic dice.
+REPLAY_VERSION = 3  # Version 2 added tables and cosmic dice. Both it and version 3 added rule options.
 
 
 class MatchHeading(NamedTuple):
@@ -73,7 +73,7 @@ class ResultFacts(TypedDict):
 
 
 class Replay(ResultFacts):
-    version: Annotated[int, "2 for a game of three or more, or one under rules that version 1 cannot hold."]
+    version: Annotated[int, "The lowest that can hold the game: 1, 2 or 3. A game of three or more needs 2."]
     tournament_id: str | None
     match_id: str | None
     match_number: int
@@ -127,9 +127,7 @@ def replay_of(heading: MatchHeading, number: int, game: Game, grade: "Grade", ex
 
 def _version(game: Game) -> int:
     """The lowest that can hold the game, so that an older reader takes all that it can judge, and no more."""
-    rules = game.state.rules
-    needs_second = game.seats > 2 or rules.ending in ("equal_turns", "last_licks")
-    return max(rules_version(rules), 2 if needs_second else 1)
+    return max(rules_version(game.state.rules), 2 if game.seats > 2 else 1)
 
 
 def _rounded(figures: Sequence[float]) -> list[float]:

@@ -9,18 +9,15 @@ from dataclasses import fields, replace
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from farkle_arena.engine import DEFAULT_RULES, FACES, MAX_DICE, PRESETS, Dice, Rules
+from farkle_arena.engine import DEFAULT_RULES, FACES, PRESETS, Dice, Rules
 
-from .text import faces
 from .values import (
     BadValue,
     Json,
     as_bool,
     find_word,
     read_bool,
-    read_dice,
     read_int,
-    read_list,
     read_object,
     read_present,
     read_word,
@@ -29,7 +26,6 @@ from .values import (
 )
 
 MAX_POINTS = 1_000_000
-MAX_SETS = 100
 FACE_KEYS = tuple(str(face) for face in FACES)
 _YES_OR_NO = {"true": "Yes", "false": "No"}
 
@@ -39,6 +35,7 @@ class Kind(ABC):
     null_is_off = False  # Otherwise null means the same as leaving the option out.
     choices: Mapping[str, str] = MappingProxyType({})  # If the form has a menu: each value, and its label.
     multiline = False  # Whether the form takes the value as lines of text.
+    numeric = False  # Whether a phone may offer only digits for it.
 
     @abstractmethod
     def read(self, value: Any, field: str, base: Any) -> Any:
@@ -68,6 +65,7 @@ class Option(NamedTuple):
     about: str = ""  # In the spec.
     # The version of the stored formats that first had the option. Data of an earlier version lacks it.
     since: int = 1
+    later_words: Mapping[str, int] = MappingProxyType({})  # Words that it gained later, with their versions.
     # Its setting as a clause, which follows "farkle, but ..." where the setting differs from the preset's.
     clause: Callable[[Rules], str] | None = None
     noun: str = ""  # A scoring combination has this in place of a clause, as in "a straight scores 1,000".
@@ -85,8 +83,15 @@ class Setting(NamedTuple):
     value: Any
     default: Any
 
+    @property
+    def version(self) -> int:
+        """The earliest version of the stored formats that can hold it. Any can hold a default."""
+        return 1 if self.value == self.default else self.option.later_words.get(self.value, self.option.since)
+
 
 class Whole(Kind):
+    numeric = True
+
     def __init__(self, low: int, high: int) -> None:
         self.low, self.high = low, high
         self.schema = {"type": "integer", "minimum": low, "maximum": high}
@@ -183,33 +188,35 @@ class Floor(Switch):
             raise BadValue(field, f"must be 0, or null for no floor, not {shown(value)}") from None
 
 
-class SetsOfDice(Kind):
-    multiline = True
+class Place(Kind):
+    """A score at which a rule applies. Null, false or 0 turns the rule off."""
+
+    null_is_off = numeric = True
+    points = Points()
 
     def __init__(self) -> None:
-        face = Whole(FACES[0], FACES[-1]).schema
-        dice = {"type": "array", "minItems": 1, "maxItems": MAX_DICE, "items": face}
-        self.schema = {"type": "array", "minItems": 0, "maxItems": MAX_SETS, "items": dice}
+        self.schema = self.points.schema | {"type": ["integer", "null"]}
 
-    def read(self, value: Any, field: str, base: Any) -> tuple[Dice, ...]:
-        if as_bool(value) is False:
-            return ()
-        if not isinstance(value, list) or any(isinstance(item, int | float) for item in value):
-            raise BadValue(
-                field, "must be a list of sets of dice, each in a list of its own, as in [[2, 2, 2, 2]]"
-            )
-        sets = []
-        for index, item in enumerate(read_list(value, field, 0, MAX_SETS)):
-            if not (dice := read_dice(item, f"{field}.{index}", "invalid_value")):
-                raise BadValue(f"{field}.{index}", "must have at least one die")
-            sets.append(tuple(sorted(dice)))
-        return tuple(dict.fromkeys(sets))
+    def read(self, value: Any, field: str, base: int | None) -> int | None:
+        return None if value is None else self.points.read(value, field, base or 0) or None
 
-    def dump(self, value: tuple[Dice, ...]) -> list[list[int]]:
-        return [list(dice) for dice in value]
+    def form_text(self, value: int | None) -> str:
+        return self.points.form_text(value or 0)
 
-    def form_text(self, value: tuple[Dice, ...]) -> str:
-        return "\n".join(map(faces, value))
+
+class PointsOrLastBank(Kind):
+    def __init__(self) -> None:
+        self.schema = {"oneOf": [Whole(0, MAX_POINTS).schema, {"type": "string", "enum": ["last_bank"]}]}
+
+    def read(self, value: Any, field: str, base: Any) -> int | str:
+        if word := find_word(value, ("last_bank",)):
+            return word
+        if isinstance(value, str) and not any(character.isdigit() for character in value):
+            raise BadValue(field, f"must be a number of points or last_bank, not {shown(value)}")
+        return read_int(value, field, 0, MAX_POINTS)
+
+    def form_text(self, value: int | str) -> str:
+        return "last bank" if isinstance(value, str) else f"{value:,}"
 
 
 class PresetName(Kind):

@@ -6,8 +6,9 @@ of the replay format. `option_kinds.Option` explains the columns.
 
 from collections.abc import Iterable
 
-from farkle_arena.engine import FACES, MAX_DICE, MIN_DICE, Crosses, Dice, FarkleStreak, Rules, Scoring
+from farkle_arena.engine import FACES, MAX_DICE, MIN_DICE, Crosses, Dice, FarkleStreak, Pit, Rules, Scoring
 
+from .list_kinds import CustomCombinations, Pits, SetsOfDice
 from .option_kinds import (
     MAX_POINTS,
     CardRow,
@@ -16,10 +17,11 @@ from .option_kinds import (
     Group,
     Option,
     OptionalGroup,
+    Place,
     Points,
     PointsByFace,
+    PointsOrLastBank,
     PresetName,
-    SetsOfDice,
     Whole,
     Word,
 )
@@ -37,7 +39,12 @@ def _cross_limit(crosses: Crosses) -> str:
 def _streak_cost(streak: FarkleStreak | None) -> str:
     if streak is None:
         return "run of farkles costs nothing"
-    return f"run of {counted(streak.length, 'farkle')} costs {streak.penalty:,}"
+    cost = "the player's last bank" if streak.penalty == "last_bank" else f"{streak.penalty:,}"
+    return f"run of {counted(streak.length, 'farkle')} costs {cost}"
+
+
+def _spans(pits: Iterable[Pit]) -> str:
+    return " and ".join(f"from {low:,} to {high:,}" for low, high in pits)
 
 
 _PLAY = (
@@ -56,6 +63,7 @@ _PLAY = (
             last_licks="Last licks",
         ),
         label="Ending",
+        later_words={"equal_turns": 2, "last_licks": 2},
         clause=lambda rules: {
             "final_round": "there is a final round",
             "first_to_target": "the first to the target wins",
@@ -149,13 +157,59 @@ _PLAY = (
         }[rules.hot_dice],
     ),
     Option(
+        "after_set",
+        Word(may_roll="May bank", must_roll="Must throw on"),
+        label="After three or more alike",
+        about="`must_roll` forbids a bank of a keep that has three or more dice alike.",
+        since=3,
+        clause=lambda rules: {
+            "may_roll": "three or more alike may be banked",
+            "must_roll": "a player who keeps three or more alike must throw on",
+        }[rules.after_set],
+        card=lambda rules: {
+            "may_roll": "",
+            "must_roll": "If you keep three or more alike, you must throw on.",
+        }[rules.after_set],
+    ),
+    Option(
         "piggyback",
         Flag(),
         label="Piggyback",
         hint="Take over the points and dice of the bank before.",
-        clause=lambda rules: "with piggyback" if rules.piggyback else "without piggyback",
+        clause=lambda rules: (
+            "a player may start from the last player's bank"
+            if rules.piggyback
+            else "nobody may start from the last player's bank"
+        ),
         card=lambda rules: (
             "After your first bank, you may start from the last player's bank, with the dice they left."
+        ),
+    ),
+    Option(
+        "pits",
+        Pits(),
+        label="Pits",
+        hint="A pit to a line, such as 200 to 300. A player in a pit may bank only to get out of it.",
+        about="Pairs of scores. A player on the first or more, and below the second, may bank only to reach "
+        "the second.",
+        since=3,
+        clause=lambda rules: f"the pits are {_spans(rules.pits)}" if rules.pits else "there are no pits",
+        card=lambda rules: (
+            f"The pits are {_spans(rules.pits)}. While your score is in a pit, a bank must reach its end."
+        ),
+    ),
+    Option(
+        "barrel",
+        Place(),
+        label="Barrel",
+        hint="A score such as 880. Banks stop there, and the next must reach the target. 0 is no barrel.",
+        about="A bank that would leave a score from here to just under the target leaves exactly this. "
+        "From there, only a bank that reaches the target is legal.",
+        since=3,
+        clause=lambda rules: f"the barrel is at {rules.barrel:,}" if rules.barrel else "there is no barrel",
+        card=lambda rules: (
+            f"Short of {rules.target:,}, your score stops at {rules.barrel:,}, the barrel. "
+            f"From there, a bank must reach {rules.target:,}."
         ),
     ),
     Option(
@@ -220,7 +274,14 @@ _PENALTIES = (
             FarkleStreak,
             [
                 Option("length", Whole(1, 100), label="Farkles in a run"),
-                Option("penalty", Whole(0, MAX_POINTS), label="Penalty for a run"),
+                Option(
+                    "penalty",
+                    PointsOrLastBank(),
+                    label="Penalty for a run",
+                    hint="Points, or “last bank”.",
+                    about="Points, or `last_bank` to undo the player's last bank.",
+                    later_words={"last_bank": 3},
+                ),
             ],
         ),
         label="A run of farkles costs",
@@ -239,6 +300,52 @@ _PENALTIES = (
             else "a farkle with all the dice costs no more than another"
         ),
         card=lambda rules: f"A farkle with all the dice costs {rules.full_farkle_penalty:,}.",
+    ),
+    Option(
+        "dump_truck",
+        Place(),
+        label="Dump truck",
+        hint="A score such as 555. Landing exactly there resets a score to 0. 0 is no dump truck.",
+        about="A score that lands exactly here, by a bank or a penalty, becomes 0.",
+        since=3,
+        clause=lambda rules: (
+            f"a score of exactly {rules.dump_truck:,} becomes 0"
+            if rules.dump_truck
+            else "there is no dump truck"
+        ),
+        card=lambda rules: (
+            f"If your score lands on exactly {rules.dump_truck:,}, the dump truck resets it to 0."
+        ),
+    ),
+    Option(
+        "overtake_penalty",
+        Points(),
+        label="Penalty for being overtaken",
+        about="Points lost by each rival who was ahead before a bank and is behind after it.",
+        since=3,
+        clause=lambda rules: (
+            f"being overtaken costs {rules.overtake_penalty:,}"
+            if rules.overtake_penalty
+            else "being overtaken costs nothing"
+        ),
+        card=lambda rules: f"Each player whom your bank overtakes loses {rules.overtake_penalty:,}.",
+    ),
+    Option(
+        "knock_back",
+        Flag(),
+        label="Knock-back",
+        hint="Landing exactly on a rival's score undoes their last bank.",
+        about="Whether a bank that lands exactly on a rival's score undoes that rival's last bank.",
+        since=3,
+        clause=lambda rules: (
+            "landing on a rival's score undoes their last bank"
+            if rules.knock_back
+            else "nobody is knocked back"
+        ),
+        card=lambda rules: (
+            "If your bank lands exactly on another player's score, they lose their last bank. "
+            "So does any player on whose score they then land."
+        ),
     ),
     Option(
         "floor",
@@ -307,6 +414,21 @@ _COMBINATIONS = (
             )
         ],
         card_place=2,
+    ),
+    Option(
+        "custom",
+        CustomCombinations(),
+        label="Combinations of your own",
+        hint="One to a line, such as 4 5 6 = 300.",
+        about="Combinations of your own. They split and add like any other.",
+        since=3,
+        clause=lambda rules: "; ".join(
+            f"{faces(one.dice)} scores {one.points:,}" for one in rules.scoring.custom
+        ),
+        card_rows=lambda rules: [
+            CardRow(one.dice, faces(one.dice), f"{one.points:,}") for one in rules.scoring.custom
+        ],
+        card_place=1,
     ),
 )
 SCORING = Group(Scoring, _COMBINATIONS)

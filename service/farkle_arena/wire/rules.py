@@ -1,24 +1,34 @@
-"""Rules as JSON. A request gives a preset's name or changes to one, and a reply gives every option."""
+"""Rules as JSON. A request gives a preset's name or changes to one, and a reply gives them in full."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache, reduce
 from operator import getitem
-from typing import Any, NewType, cast
+from typing import Any, NewType
 
 import orjson
 
-from farkle_arena.engine import DEFAULT_RULES, Rules, UnplayableRules, check_playable, is_preset
+from farkle_arena.engine import DEFAULT_RULES, PRESETS, Rules, UnplayableRules, check_playable, is_preset
 
 from .option_kinds import Setting, read_preset
 from .rule_options import RULES
 from .values import BadValue, Json, dump_json, read_object, shown
 
-RulesJson = NewType("RulesJson", Json)  # Every option of the table, with no shorthand.
+RulesJson = NewType("RulesJson", Json)  # The options in full, with no shorthand.
+_ALWAYS_WRITTEN = 2  # The options up to this version are in all rules, whether they are used or not.
 _LONGEST_CACHED = 2048  # Full rules with the largest numbers take about 1000 bytes, without sets of dice.
 
 
 def dump_rules(rules: Rules) -> RulesJson:
-    return cast(RulesJson, RULES.dump(rules))
+    """Every option of the rules' own version.
+
+    Later options are left out, so that states and replays stay as an earlier release wrote and reads them.
+    """
+    full = RULES.dump(rules)
+    assert full is not None
+    version = max(rules_version(rules), _ALWAYS_WRITTEN)
+    _remove(full, (setting for setting in RULES.settings(rules) if setting.option.since > version))
+    return RulesJson(full)
 
 
 @lru_cache(maxsize=256)
@@ -77,9 +87,11 @@ def _stored_cached(text: bytes) -> Rules:
     return _read_changes(orjson.loads(text), "rules")
 
 
+@lru_cache(maxsize=256)
 def rules_version(rules: Rules) -> int:
-    """The earliest version of the stored formats that has every option that these rules use."""
-    return max(setting.option.since for setting in RULES.settings(rules) if _must_store(setting))
+    """The earliest version of the stored formats that can hold these rules and their base preset."""
+    settings = (*RULES.settings(rules), *RULES.settings(PRESETS[rules.base].rules))
+    return max(setting.version for setting in settings)
 
 
 def rules_fingerprint(rules: Rules) -> bytes:
@@ -88,12 +100,11 @@ def rules_fingerprint(rules: Rules) -> bytes:
     A stored digest must still match after an upgrade, so a later option counts only where it is in use.
     """
     full = asdict(rules)
-    for setting in RULES.settings(rules):
-        if not _must_store(setting):
-            *groups, name = setting.path
-            del reduce(getitem, groups, full)[name]
+    _remove(full, (one for one in RULES.settings(rules) if one.option.since > 1 and one.value == one.default))
     return dump_json(full)
 
 
-def _must_store(setting: Setting) -> bool:
-    return setting.option.since == 1 or setting.value != setting.default
+def _remove(full: Json, settings: Iterable[Setting]) -> None:
+    for setting in settings:
+        *groups, name = setting.path
+        del reduce(getitem, groups, full)[name]

@@ -40,6 +40,7 @@ from .values import (
 STATE_VERSION = 1
 MAX_SCORE = 10**15  # Every JSON reader holds this exactly.
 MAX_PLAYER_NAME = 200
+MAX_EARLIER_SCORES = 10_000
 PHASES: tuple[Phase, ...] = get_args(Phase)
 _STATE_KEYS = (
     "version",
@@ -64,6 +65,12 @@ class PlayerJson(TypedDict):
     farkles: Annotated[int, "The current run of them."]
     out: NotRequired[
         Annotated[bool, "Has left or been eliminated: the seat is skipped, and its score cannot win."]
+    ]
+    earlier_scores: NotRequired[
+        Annotated[
+            list[int],
+            "Only if the rules can undo a bank: the score before each bank that still stands, oldest first.",
+        ]
     ]
 
 
@@ -109,7 +116,7 @@ def dump_state(state: State) -> StateJson:
         "rules": rules_fragment(state.rules),
         "phase": state.phase,
         "current": state.current,
-        "players": [_dump_player(player) for player in state.players],
+        "players": [_dump_player(state.rules, player) for player in state.players],
         "turn": {
             "points": state.turn_points,
             "roll": state.roll,
@@ -123,8 +130,8 @@ def dump_state(state: State) -> StateJson:
     }
 
 
-def _dump_player(player: Player) -> PlayerJson:
-    return {
+def _dump_player(rules: Rules, player: Player) -> PlayerJson:
+    dumped: PlayerJson = {
         "name": player.name,
         "score": player.score,
         "on_board": player.on_board,
@@ -132,6 +139,9 @@ def _dump_player(player: Player) -> PlayerJson:
         "farkles": player.farkles,
         "out": player.out,
     }
+    if rules.undoes_banks:
+        dumped["earlier_scores"] = list(player.earlier_scores)
+    return dumped
 
 
 def read_state(value: Any, field: str = "state") -> State:
@@ -198,14 +208,21 @@ def _seat(given: Json, field: str, key: str) -> int | None:
 def _player(value: Any, field: str, seat: int) -> Player:
     given = read_present(value, field, Player._fields)
     score = read_int(given.get("score"), f"{field}.score", -MAX_SCORE, MAX_SCORE)
+    earlier = _scores(given["earlier_scores"], f"{field}.earlier_scores") if "earlier_scores" in given else ()
     return Player(
         name=read_name(given.get("name", f"Seat {seat}"), f"{field}.name", MAX_PLAYER_NAME),
         score=score,
-        on_board=read_bool(given.get("on_board", score > 0), f"{field}.on_board"),
+        on_board=read_bool(given.get("on_board", score > 0 or bool(earlier)), f"{field}.on_board"),
         crosses=read_int(given.get("crosses", 0), f"{field}.crosses", 0, MAX_SCORE),
         farkles=read_int(given.get("farkles", 0), f"{field}.farkles", 0, MAX_SCORE),
         out="out" in given and read_bool(given["out"], f"{field}.out"),
+        earlier_scores=earlier,
     )
+
+
+def _scores(value: Any, field: str) -> tuple[int, ...]:
+    listed = enumerate(read_list(value, field, 0, MAX_EARLIER_SCORES))
+    return tuple(read_int(score, f"{field}.{index}", -MAX_SCORE, MAX_SCORE) for index, score in listed)
 
 
 def _offer(value: Any, field: str) -> Offer:

@@ -134,12 +134,18 @@ class _Narrator:
 
 
 def _penalized(event: Penalized) -> tuple[str | int, ...]:
+    seat, reason, left = event["player"], event["reason"], number(event["score"])
+    if reason == "barrel":
+        return "That puts ", seat, f" on the barrel, where the score stops at {left}."
     cause = {
         "crosses": "The crosses cost ",
         "farkle_streak": "The run of farkles costs ",
         "full_farkle": "A farkle with all the dice costs ",
+        "dump_truck": "Landing on the dump truck costs ",
+        "overtaken": "Being overtaken costs ",
+        "knocked_back": "Being knocked back from an equal score costs ",
     }
     lost = (
         f"{number(event['points'])} points" if event["points"] else "nothing, as that score can go no lower"
     )
-    return cause[event["reason"]], event["player"], f" {lost}."
+    return cause[reason], seat, f" {lost}."

@@ -9,6 +9,7 @@ import pytest
 from farkle_arena.engine import (
     MAX_PLAYERS,
     IllegalMove,
+    Player,
     advance,
     join,
     leave,
@@ -170,7 +171,7 @@ class TestRecord:
 class TestJoin:
     def test_the_new_seat_is_last_and_off_the_board(self):
         state = join(position(600, 600, current=1), "Cy")[0]
-        assert (state.players[2], record(state, 0)[0].current) == (("Cy", 0, False, 0, 0, False), 2)
+        assert (state.players[2], record(state, 0)[0].current) == (Player("Cy"), 2)
 
     def test_an_offer_lapses_if_the_newcomer_is_next(self):
         crossing = record(position(600, 600, rules=OFFERING, current=1), 500, 2)[0]
