@@ -9,7 +9,6 @@ from farkle_arena.bots.terms import DEFAULT_VERSION
 from farkle_arena.http.serving.context import settings, store
 from farkle_arena.http.serving.problems import Problem
 from farkle_arena.http.web.bars import Axis
-from farkle_arena.http.web.ladder.page import Career, career_of
 from farkle_arena.http.web.match.links import back_query
 from farkle_arena.http.web.paging import cursor, split
 from farkle_arena.http.web.rendering import render
@@ -20,8 +19,9 @@ from farkle_arena.views.bots import bot_view
 from farkle_arena.views.standings import StandingView, standings_of
 from farkle_arena.views.tournaments import TournamentView, tournament_view
 
-from .critique import Critique, Played, of_ladder, of_tournaments
+from .analysis import Analysis, Played, of_ladder, of_tournaments
 from .faults import Trouble, ladder_troubles, troubles
+from .ladders import BotOnLadder, bot_on_ladder
 
 TOURNAMENTS_A_PAGE = 10
 _NO_BOT = "No bot has this name or id. It may have been renamed, or deleted before it played."
@@ -74,9 +74,9 @@ def bot_page(bot_id: str) -> str:
         raise Problem(404, "not_found", _NO_BOT)
     bot = registered or entries[0].tournament.entrants[entries[0].entrant]
     results = [_result(entry) for entry in entries]
-    career = None
+    on_ladder = None
     if registered and not narrowed and before is None:
-        career = career_of(registered, ladder or _latest_ladder(registered))
+        on_ladder = bot_on_ladder(registered, ladder)
     rows = [Played(*entry, result.row) for entry, result in zip(entries, results, strict=True)]
     failing = None if bot.house else _failing(bot, rows, results)
     # The faults of an earlier version may be mended, so they follow the results.
@@ -84,10 +84,10 @@ def bot_page(bot_id: str) -> str:
     return render(
         "bot/page",
         bot=bot_view(bot, store().presence.of([bot_id])[bot_id]),
-        back=back_query([bot_id], career.entry["rules"] if career else None),
+        back=back_query([bot_id], on_ladder.entry["rules"] if on_ladder else None),
         failing=None if outdated else failing,
         failed_earlier=failing if outdated else None,
-        ladder_troubles=ladder_troubles(career.entry, bot) if career and not bot.house else [],
+        ladder_troubles=ladder_troubles(on_ladder.entry, bot) if on_ladder and not bot.house else [],
         deleted=registered is None,
         narrowed=bool(narrowed),
         results=results,
@@ -95,9 +95,9 @@ def bot_page(bot_id: str) -> str:
             (result.row for result in results if result.row),
             (entry.tournament.players_per_game for entry in entries),
         ),
-        career=career,
+        on_ladder=on_ladder,
         has_ladders=bool(settings().ladders),
-        critique=_critique(bot, career, rows),
+        analysis=_analysis(bot, on_ladder, rows),
         before=before,
         older=older,
     )
@@ -107,13 +107,6 @@ def presence_part(bot_id: str) -> str:
     """The status line of a bot's page, which the page polls."""
     bot = store().bots.get(bot_id)
     return render("bot/presence", bot=bot_view(bot, store().presence.of([bot.id])[bot.id]))
-
-
-def _latest_ladder(bot: RegisteredBot) -> str:
-    """The ladder that the bot entered last, or "" if it is on none."""
-    entries = {rules: store().ladders.career(rules, bot)[0] for rules in store().ladders.entered(bot.id)}
-    entered_at = {rules: entry.entered_at for rules, entry in entries.items() if entry}
-    return max(entered_at, key=entered_at.__getitem__, default="")
 
 
 def _entries(tournaments: Iterable[Tournament], bot_id: str) -> list[TournamentEntry]:
@@ -147,5 +140,5 @@ def _failing(
     return None
 
 
-def _critique(bot: RegisteredBot, career: Career | None, played: Sequence[Played]) -> Critique | None:
-    return (career and of_ladder(career.entry)) or of_tournaments(played, bot.version)
+def _analysis(bot: RegisteredBot, on_ladder: BotOnLadder | None, played: Sequence[Played]) -> Analysis | None:
+    return (on_ladder and of_ladder(on_ladder.entry)) or of_tournaments(played, bot.version)

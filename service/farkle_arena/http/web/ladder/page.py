@@ -1,4 +1,4 @@
-"""A ladder's page, and its part in the home page and in a bot's."""
+"""A ladder's page, and its part in the home page."""
 
 from functools import partial
 from typing import NamedTuple
@@ -15,8 +15,6 @@ from farkle_arena.http.web.paging import cursor
 from farkle_arena.http.web.rendering import render
 from farkle_arena.http.web.shared_pages import shared_page
 from farkle_arena.ladder.records import GAMES_TO_RANK, HOUSE_ORDER
-from farkle_arena.store.bots.registry import RegisteredBot
-from farkle_arena.views.ladder_entries import LadderEntryView, entry_view
 from farkle_arena.views.ladders import LadderRowView, LadderView, ladder_summaries, standings_of, subject_of
 
 from .rating_scale import Scale
@@ -39,15 +37,6 @@ class Board(NamedTuple):
         entries = [row for row in self.rows if not row["house"]] or self.rows
         best = max((row["rating"] or 0 for row in entries), default=0)
         return Scale.around(row for row in entries if (row["rating"] or 0) >= best - _FAR_BEHIND)
-
-
-class Career(NamedTuple):
-    """A bot on one ladder. `ladders` are all that it is on, and `ranked` is how many have a rank there."""
-
-    entry: LadderEntryView
-    ladders: list[str]
-    ranked: int
-    scale: Scale
 
 
 def ladder_page(rules: str) -> AnyResponse:
@@ -86,17 +75,3 @@ def leading_board() -> Board | None:
     top = standings.rows[: ROWS_AT_HOME + len(HOUSE_ORDER)]
     rows = [row for row in top if not row["house"] or row["rating"] is not None][:ROWS_AT_HOME]
     return Board(standings.ladder, ladders, rows, standings.roster)
-
-
-def career_of(bot: RegisteredBot, asked: str) -> Career | None:
-    """On the ladder that was asked for, or else on its first."""
-    if bot.house:
-        ladders = [one["rules"] for one in ladder_summaries(store(), settings()) if one["games"]]
-    else:
-        ladders = store().ladders.entered(bot.id)
-    if not ladders:
-        return None
-    rules = asked if asked in ladders else ladders[0]
-    entry = entry_view(store(), rules, bot.id)
-    ranked = sum(row["rank"] is not None for row in standings_of(store(), rules).rows)
-    return Career(entry, ladders, max(ranked, entry["rank"] or 0), Scale.around(entry["versions"]))

@@ -54,15 +54,15 @@ class ShownLeaks(NamedTuple):
     failed: bool  # The bot had faults or forfeits there.
 
 
-class Critique(NamedTuple):
+class Analysis(NamedTuple):
     versions: list[str]  # Several only if it changed within a tournament; none before bots had versions.
     leaks: ShownLeaks | None
     mistakes: list[ShownMistake]
-    on_ladder: bool
+    from_ladder: bool
     failed: bool
 
 
-def of_ladder(entry: LadderEntryView) -> Critique | None:
+def of_ladder(entry: LadderEntryView) -> Analysis | None:
     """None until the present version has made a move there."""
     rules, bot_id, present = entry["rules"], entry["bot_id"], entry["versions"][-1]
     if present["games"] <= present["forfeits"]:
@@ -74,17 +74,17 @@ def of_ladder(entry: LadderEntryView) -> Critique | None:
     if not (leaks := _leaks(view, f"the {rules} ladder", f"/v1/ladders/{rules}", failed)):
         return None
     worst = ladder_mistakes.worst_mistakes(store(), rules, bot_id, MISTAKES_SHOWN)
-    return Critique([entry["version"]], leaks, list(map(_shown, worst)), True, failed)
+    return Analysis([entry["version"]], leaks, list(map(_shown, worst)), True, failed)
 
 
-def of_tournaments(newest_first: Sequence[Played], present: str | None) -> Critique | None:
+def of_tournaments(newest_first: Sequence[Played], present: str | None) -> Analysis | None:
     """Of the present version if it has played alone, or else of whatever played last."""
     moved = [one for one in newest_first if _has_moved(one)]
     if not moved:
         return None
     versions = min(moved, key=lambda one: one.versions != [present]).versions
     chosen = [one for one in moved if one.versions == versions]
-    return Critique(
+    return Analysis(
         versions, _latest_leaks(chosen), _worst_mistakes(chosen), False, any(map(_failed, chosen))
     )
 
