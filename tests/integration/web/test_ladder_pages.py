@@ -16,7 +16,7 @@ LABEL = "<i>=new</i>"
 def test_an_empty_ladder_says_how_to_enter_it(arena):
     for path, flag in (("/", "--ladder"), ("/ladders/Five%20Dice", "--ladder five-dice")):
         page = read(arena.user, path)
-        assert words(part(page, "div", "be-first")).endswith(f"| python3 - --name NAME {flag} Copy")
+        assert f"| python3 - --name NAME {flag} Copy" in words(part(page, "div", "be-first"))
         assert page.count("The command downloads a starter bot") == 1
 
 

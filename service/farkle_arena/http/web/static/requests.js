@@ -2,8 +2,8 @@
 // How every script talks to the arena: `request` makes one request, and a `Poller` repeats one.
 
 /**
- * Resolves to `{ ok, status, headers, text, json }`, and never rejects. `status` is 0 if no whole reply came in time.
- * `json` is null unless the reply is JSON. The other options are those of `fetch`.
+ * Resolves to `{ ok, status, headers, bytes, text, json }`, and never rejects. `status` is 0 if no whole reply came
+ * in time. `json` is null unless the reply is JSON. The other options are those of `fetch`.
  */
 async function request(url, { timeoutMs = 15_000, ...options } = {}) {
   const controller = new AbortController(); // Safari 15 has no AbortSignal.timeout.
@@ -11,11 +11,12 @@ async function request(url, { timeoutMs = 15_000, ...options } = {}) {
   try {
     const reply = await fetch(url, { ...options, signal: controller.signal });
     const { ok, status, headers } = reply;
-    const text = await reply.text();
+    const bytes = await reply.arrayBuffer();
+    const text = new TextDecoder().decode(bytes);
     const isJson = text && headers.get("Content-Type")?.includes("json");
-    return { ok, status, headers, text, json: isJson ? JSON.parse(text) : null };
+    return { ok, status, headers, bytes, text, json: isJson ? JSON.parse(text) : null };
   } catch {
-    return { ok: false, status: 0, headers: new Headers(), text: "", json: null };
+    return { ok: false, status: 0, headers: new Headers(), bytes: null, text: "", json: null };
   } finally {
     clearTimeout(timer);
   }

@@ -2,9 +2,13 @@
 // Loaded before the body, so that what needs scripts is never drawn in its plain form first.
 document.documentElement.classList.add("js");
 
+// A deadline names its time zone, since it may be printed or passed on to someone in another.
 function showLocalTimes(root) {
+  const day = { weekday: "long", day: "numeric", month: "long", year: "numeric" };
+  const inFull = { ...day, hour: "numeric", minute: "2-digit", timeZoneName: "short" };
   for (const time of root.querySelectorAll("time")) {
-    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const style = time.classList.contains("deadline") ? inFull : { dateStyle: "medium", timeStyle: "short" };
+    time.textContent = new Date(time.dateTime).toLocaleString([], style);
   }
 }
 

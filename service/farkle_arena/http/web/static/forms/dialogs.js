@@ -1,8 +1,9 @@
 // What the forms say and ask outside themselves. templates/yours/dialogs.html has the markup.
-import { formNamed } from "./fields.js";
+import { formNamed, linesOf, valuesOf } from "./fields.js";
 import { refreshParts } from "./parts.js";
 
 const TOAST_MS = 7000;
+const MOST_NAMED = 5;
 const OUTDATED = "That can no longer be done, since things have changed. The page now shows how they stand.";
 let toastTimer;
 
@@ -28,9 +29,21 @@ export function askForToken(refused) {
   return ask(dialog);
 }
 
+// Pasting new names over a list, instead of after it, would silently drop the old ones.
+function removalQuestion(form) {
+  const list = form.querySelector("[data-confirm-removed]");
+  if (!list) return null;
+  const plain = (line) => line.normalize().replace(/\s+/g, " ");
+  const kept = new Set(valuesOf(form)[list.name]?.map(plain));
+  const removed = linesOf(list.defaultValue).filter((line) => !kept.has(plain(line)));
+  const named = removed.length > MOST_NAMED ? `${removed.length} names` : removed.join("; ");
+  return named && list.dataset.confirmRemoved.replace("{}", () => named);
+}
+
 function questionOf(form) {
   const past = [...form.querySelectorAll("[data-confirm-past]")].find((time) => new Date(time.value) <= new Date());
-  return past?.dataset.confirmPast ?? (form.querySelector("[data-confirm]:not([hidden])") ?? form).dataset.confirm;
+  const usual = (form.querySelector("[data-confirm]:not([hidden])") ?? form).dataset.confirm;
+  return [removalQuestion(form), past?.dataset.confirmPast ?? usual].filter(Boolean).join(" ");
 }
 
 // Asks a form's question, which follows the form if the server renders that again. Gives the words agreed to.

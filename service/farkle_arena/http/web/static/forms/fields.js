@@ -12,6 +12,8 @@ const isChoice = (control) => control.type === "checkbox" || control.type === "r
 const stateOf = (control) => (isChoice(control) ? control.checked : control.value);
 const keyOf = (control) => `${control.name} ${control.type} ${isChoice(control) ? control.value : ""}`;
 
+export const linesOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+
 export function valueAt(json, path) {
   return path.split(".").reduce((outer, key) => outer?.[key], json);
 }
@@ -34,10 +36,11 @@ export function valuesOf(form) {
     const { name } = control;
     const text = isChoice(control) && !control.checked ? "" : control.value.trim();
     if (control.dataset.as === "lines") {
-      const lines = text.split("\n").map((line) => line.trim()).filter(Boolean);
-      setAt(values, name, [...new Set([...(valueAt(values, name) ?? []), ...lines])]);
+      setAt(values, name, [...new Set([...(valueAt(values, name) ?? []), ...linesOf(text)])]);
     } else if (!text) {
       if (control.required) setAt(values, name, "");
+    } else if (control.dataset.as === "list") {
+      setAt(values, name, linesOf(text));
     } else if (control.dataset.as === "json") {
       setAt(values, name, JSON.parse(text));
     } else {
@@ -54,6 +57,7 @@ export function bodyOf(form, changesOnly) {
   const sent = Object.keys({ ...before, ...now }).filter(
     (key) => !key.startsWith("_") && JSON.stringify(before[key]) !== JSON.stringify(now[key]),
   );
+  for (const control of form.querySelectorAll("[data-always]")) sent.push(control.name);
   return Object.fromEntries(sent.map((key) => [key, now[key] ?? null]));
 }
 

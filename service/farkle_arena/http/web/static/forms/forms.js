@@ -1,7 +1,9 @@
 // Sends every form to the public API, with the visitor's token. templates/yours/controls.html says how.
 import { askForToken, confirmed, toast } from "./dialogs.js";
 import { clearErrors, problemInWords, showErrors, unreadable } from "./errors.js";
-import { addToDraft, bodyOf, forgetDrafts, formNamed, noteTyping, readDraft, startAfresh, valueAt } from "./fields.js";
+import {
+  addToDraft, bodyOf, forgetDrafts, formNamed, noteTyping, readDraft, startAfresh, valueAt, valuesOf,
+} from "./fields.js";
 import { refreshParts, startParts } from "./parts.js";
 import { authorization, forgetToken, keepToken, keptToken, onTokenChangedElsewhere, tokenIn } from "./token.js";
 
@@ -23,18 +25,26 @@ function idempotencyKey(form, body) {
   return key;
 }
 
-// Gives `{ json }` or `{ problem }`.
+// Gives `{ json }` or `{ problem }`. If the reply is a CSV file, `json` is empty and `file` has the file.
 async function call(method, path, headers, body) {
-  const { ok, status, json } = await request(path, { method, headers, body, timeoutMs: TIMEOUT_MS });
+  const reply = await request(path, { method, headers, body, timeoutMs: TIMEOUT_MS });
+  const { ok, status, json } = reply;
+  const type = reply.headers.get("Content-Type");
+  if (ok && type?.startsWith("text/csv")) return { json: {}, file: new Blob([reply.bytes], { type }) };
   if (ok && (json || status === 204)) return { json: json ?? {} };
   return { problem: json?.detail ? json : NO_ANSWER };
 }
 
+// A plain link cannot send the token, so a private file is fetched first and then handed to the browser.
+function save(file, name) {
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
+}
+
 // Gives null if the visitor would rather not have a token.
 async function callWithToken(form) {
-  const [method, path] = form.dataset.call.split(" ");
-  const body = JSON.stringify(bodyOf(form, method === "PATCH"));
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": idempotencyKey(form, body) };
+  const [method, path] = filled(form.dataset.call, valuesOf(form)).split(" ");
+  const body = method === "GET" ? undefined : JSON.stringify(bodyOf(form, method === "PATCH"));
+  const headers = body && { "Content-Type": "application/json", "Idempotency-Key": idempotencyKey(form, body) };
   for (let refused = false; ; refused = true) {
     if ((refused || !keptToken()) && !(await askForToken(refused))) return null;
     const outcome = await call(method, path, { ...headers, ...authorization(keptToken()) }, body);
@@ -85,9 +95,10 @@ async function send(submitted) {
   if (unread) return showErrors(submitted, unread);
   const form = await confirmed(submitted);
   if (!form) return;
-  const { name, go, done } = form.dataset;
+  const { name, go, done, saves } = form.dataset;
   const outcome = await carryOut(form);
   if (!outcome) return;
+  if (outcome.file) save(outcome.file, saves);
   if (outcome.json) {
     startAfresh(formNamed(name) ?? form);
     if (go) {
@@ -145,6 +156,7 @@ document.addEventListener("click", (event) => {
   if ("closes" in button.dataset) button.closest("dialog").close(button.value);
   if (button.dataset.submitsAll) submitAll(button.dataset.submitsAll);
   if ("asksForToken" in button.dataset) askForToken(false);
+  if ("prints" in button.dataset) print();
 });
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted) return;
