@@ -209,9 +209,9 @@ def _dice(low: int, high: int) -> str:
 
 
 def cost_words(finding: Finding[Shown]) -> str:
-    """Such as `5.1% of a win each game, 75% of its loss`."""
+    """Such as `5.1% of a win each game, 75% of the cost of all its mistakes`."""
     share = f"{finding['share']:.0%}" if finding["share"] >= 0.005 else "under 1%"
     if (cost := finding["cost_per_game"]) is None:
-        return f"{share} of its loss"
+        return f"{share} of the cost of all its mistakes"
     of_a_win = f"{cost:.{1 if cost >= 0.01 else 2}%}" if cost >= 0.00005 else "under 0.01%"
-    return f"{of_a_win} of a win each game, {share} of its loss"
+    return f"{of_a_win} of a win each game, {share} of the cost of all its mistakes"

@@ -21,7 +21,7 @@ _MENDS = {
 _CONNECTED_MENDS = {
     "timeout": "Return within the request's time limit. The trip to the arena and back counts too.",
     "unreachable": "Run connect.py and leave it running, on a computer that stays awake.",
-    "bad_reply": "Mend the error that connect.py printed, and return one of the request's legal actions.",
+    "bad_reply": "Fix the error that connect.py printed, and return one of the request's legal actions.",
 }
 
 
@@ -33,7 +33,7 @@ def mend(kind: str, status: int | None, batch_size: int, connected: bool = False
     if status in (401, 403):
         return "If the bot checks signatures, give it the signing secret that the arena gave last."
     if status in (404, 405, 501):
-        return "Accept POST at exactly this path, or mend the URL."
+        return "Accept POST at exactly this path, or fix the URL."
     if status == 413:
         lower = ", or lower the batch size" if batch_size > 1 else ""
         return (
@@ -52,7 +52,7 @@ def mend(kind: str, status: int | None, batch_size: int, connected: bool = False
 def local_mend(kind: str, status: int | None, batch_size: int, raised: bool, replied: bool) -> str:
     """`mend` for `farkle check` and `farkle duel`, where a bot may be a function and its secret is a flag."""
     if raised:
-        return "Mend the error that the traceback shows."
+        return "Fix the error that the traceback shows."
     if kind == "timeout" and replied and not status:  # A function that returned too late.
         return "Return within the request's timeout_ms."
     if status in (401, 403):

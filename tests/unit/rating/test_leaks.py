@@ -122,7 +122,8 @@ def test_one_flaw_in_many_places_is_one_finding_ahead_of_a_dearer_leak():
     assert leak_items(leaks, str)[0]["kind"] == "banked_early"
     assert (
         f"{first['habit']}: {cost_words(first)}"
-        == "Keeps too many dice when 3 to 5 dice could be thrown: 4.5% of a win each game, 75% of its loss"
+        == "Keeps too many dice when 3 to 5 dice could be thrown: 4.5% of a win each game, "
+        "75% of the cost of all its mistakes"
     )
     assert first["example"][1] == 5
     assert second["words"] == (
