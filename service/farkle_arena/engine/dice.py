@@ -34,6 +34,10 @@ class DiceSet:
     sun_sides: Dice
     faces_in_words: str
 
+    def __reduce__(self) -> str:
+        """Copying or unpickling gives the module's own constant, since caches know a set by identity."""
+        return self.name.upper()
+
     @cached_property
     def faces(self) -> frozenset[int]:
         return frozenset(self.sides + self.sun_sides)

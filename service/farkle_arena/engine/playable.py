@@ -50,18 +50,14 @@ def check_playable(rules: Rules) -> None:
 
 def _check_places(rules: Rules) -> None:
     """Pits, the barrel and the dump truck lie on the way to the target. Beyond it they would mean nothing."""
-    for option, place in (("barrel", rules.barrel), ("dump_truck", rules.dump_truck)):
-        if place is not None and place >= rules.target:
-            raise UnplayableRules(
-                f"{option} is {place}, which is not below the target of {rules.target}; "
-                f"lower {option}, or turn it off with false"
-            )
-    for low, high in rules.pits:
-        if high > rules.target:
-            raise UnplayableRules(
-                f"pits has [{low}, {high}], which ends past the target of {rules.target}; "
-                "move that pit, or turn pits off with false"
-            )
+    places = {"barrel": rules.barrel, "dump_truck": rules.dump_truck}
+    beyond = [f"{option} at {place}" for option, place in places.items() if place and place >= rules.target]
+    beyond += [f"pits up to {high}" for _, high in rules.pits[-1:] if high > rules.target]
+    if beyond:
+        raise UnplayableRules(
+            f"the target of {rules.target} is too low for {' and '.join(beyond)}; "
+            f"raise the target, or lower or turn off {'each of those' if len(beyond) > 1 else 'that option'}"
+        )
 
 
 def _check_limited_turns(rules: Rules, most: int) -> None:

@@ -1,5 +1,6 @@
 """Referees one game: throws the dice, plays forced moves, and applies the fault rules."""
 
+from copy import copy
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
@@ -65,12 +66,16 @@ def leaver(step: Step) -> int | None:
 class Game:
     """A game that is either over or waiting for the current player to choose among `moves`.
 
-    Seat 0 throws first. `choices` and the dice determine everything else.
+    Seat 0 throws first, unless the game begins at a position `start` of the same rules and seats.
+    `choices` and the dice determine everything else.
     """
 
-    def __init__(self, rules: Rules, dice: GameDice, choices: bytes = b"", seats: int = 2) -> None:
+    def __init__(
+        self, rules: Rules, dice: GameDice, choices: bytes = b"", seats: int = 2, start: State | None = None
+    ) -> None:
         self.dice, self.seats = dice, seats
-        self.state: State = new_game(rules, _NAMES[:seats])
+        self._start = start or new_game(rules, _NAMES[:seats])
+        self.state: State = self._start
         self.moves: tuple[Move, ...] = ()
         self.choices = bytearray()
         self.faults = [0] * seats
@@ -87,6 +92,14 @@ class Game:
         self._last_throw = MAX_THROWS  # Of this turn.
         self._play_to_decision()
         self.follow(choices)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Game":
+        """The lists hold only immutable values, so a copy of each list is enough, and far quicker."""
+        twin = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, list | bytearray):
+                setattr(twin, name, value.copy())
+        return twin
 
     def follow(self, choices: bytes) -> None:
         """Play on as these stored choices say."""
@@ -123,7 +136,7 @@ class Game:
     def build_steps(self, most: int) -> bool:
         """Make up to `most` more of `steps`, for a caller that works in slices. True once all are made."""
         steps = self._steps
-        state = steps[-1].after if steps else new_game(self.state.rules, _NAMES[: self.seats])
+        state = steps[-1].after if steps else self._start
         for played in self._played[len(steps) : len(steps) + most]:
             if isinstance(played, Move):
                 start = self._faces_in_steps

@@ -10,15 +10,27 @@ from numpy.typing import NDArray
 from farkle_arena.bots.blocking import run_here
 from farkle_arena.bots.function import Decide, plain_request
 from farkle_arena.bots.match import ask
-from farkle_arena.engine import Action, Move, Phase, Rules, State, Step, after_lost_turn, legal_moves, score
+from farkle_arena.engine import (
+    Action,
+    Move,
+    Phase,
+    Rules,
+    State,
+    Step,
+    after_lost_turn,
+    legal_moves,
+    score,
+    score_after_undo,
+)
 from farkle_arena.game.dice import GameDice
 from farkle_arena.game.game import Game
 from farkle_arena.game.seating import MAX_SEATS, MIN_SEATS
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
-from farkle_arena.wire import BadValue, Json, MoveJson, dump_move, read_state
+from farkle_arena.wire import BadValue, Json, MoveJson, dump_move, dump_rules, read_state
 from farkle_arena.wire.python import RulesLike, plain, rules_of
-from farkle_arena.wire.values import read_int, read_word
+from farkle_arena.wire.values import read_int, read_present, read_word
+from farkle_arena.words import rules_words
 
 from .errors import CannotJudge
 from .local_bots import local_bot, read_bot, remembered_coach
@@ -74,19 +86,14 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         players: int = 2,
         render_mode: None = None,
     ) -> None:
-        if (
-            render_mode is not None
-        ):  # Callers that try a mode first, as Stable-Baselines3 does, catch this type.
+        if render_mode is not None:
+            # Callers that try a mode first, as Stable-Baselines3 does, catch this type of error.
             raise TypeError(f"There is nothing to render, so render_mode must be None, not {render_mode!r}.")
         self.rules = rules_of(rules)
         self._seats = read_int(plain(players, "players"), "players", MIN_SEATS, MAX_SEATS)
         self._luck_free = read_word(reward, "reward", get_args(Reward)) == "luck_free"
-        bot = read_bot(opponent, "opponent")
-        solving = self._luck_free or bot == "solver"
-        self._coach = remembered_coach(self.rules, seats=self._seats) if solving else coach_for(self.rules)
-        self._opponent = local_bot(bot, self._coach)
-        self.actions = all_actions(self.rules, self._seats)
-        self._numbers = {action: number for number, action in enumerate(self.actions)}
+        self._bot = read_bot(opponent, "opponent")
+        self._derive()
         self._faces = sorted(self.rules.cubes.faces)
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
         size = len(self._observation(Game(self.rules, GameDice("", 0, 0), seats=self._seats).state, 0))
@@ -94,18 +101,41 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         self._playing: Game | None = None
         self._moves: dict[int, Move] = {}  # The legal ones, by number.
 
+    def _derive(self) -> None:
+        """Set what follows from the arguments. The coach is large, so a copy looks it up again."""
+        solving = self._luck_free or self._bot == "solver"
+        self._coach = remembered_coach(self.rules, seats=self._seats) if solving else coach_for(self.rules)
+        self._opponent = local_bot(self._bot, self._coach)
+        self.actions = all_actions(self.rules, self._seats)
+        self._numbers = {action: number for number, action in enumerate(self.actions)}
+
+    def __getstate__(self) -> Json:
+        derived = ("_coach", "_opponent", "actions", "_numbers")
+        return {name: value for name, value in vars(self).items() if name not in derived}
+
+    def __setstate__(self, state: Json) -> None:
+        vars(self).update(state)
+        self._derive()
+
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Observation, Json]:
-        """A game that ends before the learner's first decision is passed over."""
+        """Begin a game, or with `options["state"]` play on from that position as its current player.
+
+        A game that ends before the learner's first decision is passed over.
+        """
+        given = read_present(options or {}, "options", ("state",))
+        start = self._position(given["state"]) if given else None
         super().reset(seed=seed)
         for _ in range(_GAMES_TO_TRY):
             dice = GameDice(self.np_random.bytes(16).hex(), 0, 0)
-            self._playing = Game(self.rules, dice, seats=self._seats)
-            self._seat, self._paid = int(self.np_random.integers(self._seats)), 0.0
+            self._playing = Game(self.rules, dice, seats=self._seats, start=start)
+            self._seat = start.current if start else int(self.np_random.integers(self._seats))
+            self._paid = 0.0
             self._play_to_decision()
             if self._moves:
                 info = {"action_mask": self._mask(self._moves)}
                 return self._observation(self._playing.state, self._seat), info
-        raise CannotJudge("These rules leave a bot nothing to decide.")
+        cause = "This position leaves its player" if start else "These rules leave a bot"
+        raise CannotJudge(f"{cause} nothing to decide.")
 
     def step(self, action: int | np.int64) -> tuple[Observation, float, bool, bool, Json]:
         game = self._game
@@ -147,8 +177,7 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
 
         def decide(request: Json) -> MoveJson:
             state = read_state(request["state"])
-            if (state.rules, len(state.players)) != (self.rules, self._seats):
-                raise BadValue("request", "is from a game of other rules or seats than this environment's")
+            self._check_fits(state, "request")
             moves = self._numbered(state, legal_moves(state))
             number = self._number(
                 policy(self._observation(state, state.current), self._mask(moves)), "policy"
@@ -164,6 +193,27 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         if self._playing is None:
             raise gymnasium.error.ResetNeeded("Call reset() to begin a game.")
         return self._playing
+
+    def _position(self, value: object) -> State:
+        """A state, or a game or request that holds one. If it names no rules, it has the environment's."""
+        field = "options.state"
+        given = plain(value, field)
+        if isinstance(given, dict):
+            given = given.get("state", given)
+        if isinstance(given, dict) and given.get("rules") is None:
+            given = given | {"rules": dump_rules(self.rules)}
+        state = read_state(given, field)
+        self._check_fits(state, field)
+        if state.phase == "over":
+            raise BadValue(field, "is of a game that is over")
+        return state
+
+    def _check_fits(self, state: State, field: str) -> None:
+        if state.rules != self.rules:
+            theirs, ours = rules_words(state.rules), rules_words(self.rules)
+            raise BadValue(field, f"has other rules ({theirs}) than this environment ({ours})")
+        if len(state.players) != self._seats:
+            raise BadValue(field, f"has {len(state.players)} seats, and this environment has {self._seats}")
 
     def _number(self, action: object, field: str) -> int:
         """An action's number, which a model may give as an array or a tensor of one."""
@@ -209,6 +259,8 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
             one = state.players[other]
             figures += (one.score / target, one.on_board, one.crosses, one.farkles, one.out)
             figures += (state.closer == other, state.first == other)
+            if self.rules.undoes_banks:
+                figures.append(score_after_undo(one) / target)
         return np.array(figures, np.float32).clip(-_BOUND, _BOUND)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from farkle_arena.engine import Dice, Move, Rules, State, legal_moves
+from farkle_arena.engine import Dice, Move, Rules, State, after_move, legal_moves
 from farkle_arena.http.web.words import marked
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.wire import MoveJson, dump_move
@@ -13,11 +13,10 @@ from farkle_arena.words.moves import refusal_words, selection_words
 
 
 class Button(NamedTuple):
-    """A button."""
-
     move: MoveJson
     risk: float  # The chance of a farkle, after any void throws have been made again.
     refusal: str | None = None  # Why it is not legal.
+    score: int | None = None  # What a bank leaves the player, after any barrel or dump truck.
 
 
 class PlayableSelection(NamedTuple):
@@ -30,9 +29,8 @@ class PlayableSelection(NamedTuple):
 
 
 class Choices(NamedTuple):
-    legal: list[
-        PlayableSelection
-    ]  # In keep order. Where there is nothing to keep, the one selection is of no dice.
+    # In keep order. Where there is nothing to keep, the one selection is of no dice.
+    legal: list[PlayableSelection]
     refusals: dict[Dice, str]
     given: PlayableSelection | None  # The one to select for the player, who has no other or little else.
 
@@ -41,7 +39,9 @@ def choices_in(state: State) -> Choices:
     moves = legal_moves(state)
     risks = coach_for(state.rules).farkle_chances(state, moves)
     options = {
-        move.action: Button(dump_move(move), risk / _chance_not_void(state.rules, move))
+        move.action: Button(
+            dump_move(move), risk / _chance_not_void(state.rules, move), score=_score_after(state, move)
+        )
         for move, risk in zip(moves, risks, strict=True)
     }
     if state.phase != "keep" or state.flash:
@@ -65,6 +65,10 @@ def choices_in(state: State) -> Choices:
     }
     given = legal[0] if len(legal) == 1 or state.rules.dice_set == "cosmic" else None
     return Choices(legal, refusals, given)
+
+
+def _score_after(state: State, move: Move) -> int | None:
+    return after_move(state, move).players[state.current].score if move.type == "bank" else None
 
 
 def _chance_not_void(rules: Rules, move: Move) -> float:

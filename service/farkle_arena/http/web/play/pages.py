@@ -19,6 +19,7 @@ from farkle_arena.system.long_reads import long_read
 from farkle_arena.views.sharing import POSTED_GAMES, computing
 from farkle_arena.wire import BadValue, read_state
 from farkle_arena.wire.values import read_int, read_present, read_word
+from farkle_arena.words.positions import held_words
 
 from .choices import choices_in
 from .scenes import Seating, latest_turns, scenes_of
@@ -83,6 +84,7 @@ def _render_scenes(state: State, events: list[Any], seating: Seating, counts: di
         "play/scenes",
         scenes=scenes_of(turns, now, seating, counts.get("seen", len(events))),
         choices=choices_in(now),
+        held_words=held_words,
         turns=turns,
         now=now,
         rules=state.rules,

@@ -26,10 +26,6 @@ class RuleField(NamedTuple):
         return list(self.kind.choices.items())
 
     @property
-    def is_sets(self) -> bool:
-        return self.kind.multiline
-
-    @property
     def when(self) -> str:
         """The field's `data-when` attribute."""
         return f"{self.switch}=true" if self.switch else ""

@@ -12,6 +12,7 @@ function update() {
   document.getElementById("about-bot").textContent = bot.about;
   document.getElementById("opponent").hidden = people > 1;
   fields["rules.target"].placeholder = preset.target;
+  fields["rules.target"].disabled = "fixedTarget" in preset; // A barrel suits only its own target.
   fields["rules.finish"].disabled = "fixedFinish" in preset;
   if ("fixedFinish" in preset) fields["rules.finish"].checked = false;
   names.forEach((name, seat) => (name.parentElement.hidden = people === 1 || seat >= people));
