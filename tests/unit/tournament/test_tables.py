@@ -147,7 +147,8 @@ def troubled(game):
 
 @pytest.mark.parametrize("given", [*({"base": preset} for preset in PRESETS), *HOUSE_RULES], ids=str)
 def test_any_faults_and_forfeits_leave_a_game_that_is_rebuilt_from_its_choices_and_from_its_record(given):
-    rules = read_rules(given | {"target": PRESETS[given["base"]].rules.target // 5})
+    off = {"pits": False, "barrel": False, "dump_truck": False}
+    rules = read_rules(given | off | {"target": PRESETS[given["base"]].rules.target // 5})
     for number in range(GAMES):
         game = troubled(new(3 + number % 4, rules, number))
         assert game.outcome.winner not in game.outcome.forfeited

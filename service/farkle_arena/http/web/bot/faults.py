@@ -20,10 +20,10 @@ from farkle_arena.words.faults import mend
 from .examples import Example, first_replayable
 
 _GAMES_SEARCHED = 10
-_TROUBLE_BYTES = 500
+_ADVICE_BYTES = 500
 
 
-class Trouble(NamedTuple):
+class FaultAdvice(NamedTuple):
     """One kind of fault, or with no `kind` forfeits that no fault explains."""
 
     kind: FaultKind | None
@@ -31,32 +31,32 @@ class Trouble(NamedTuple):
     example: Example
 
 
-def troubles(
+def fault_advice(
     tournament: Tournament, entrant: int, bot: RegisteredBot, has_lost_by_them: bool
-) -> list[Trouble]:
+) -> list[FaultAdvice]:
     """The commonest first. `has_lost_by_them` is whether the standings count faults or forfeits."""
 
-    def read() -> list[Trouble]:
+    def read() -> list[FaultAdvice]:
         faults = list(store().faults.latest(bot.id, tournament.id))
         found = _by_kind(bot, faults)
         if not found and has_lost_by_them and (example := _forfeited(tournament, entrant)):
-            found.append(Trouble(None, mend("unreachable", None, 1, bot.connected), example))
+            found.append(FaultAdvice(None, mend("unreachable", None, 1, bot.connected), example))
         return found
 
     return shared(
         tournament.id,
-        ("troubles", entrant, has_lost_by_them, tournament.revision),
+        ("fault advice", entrant, has_lost_by_them, tournament.revision),
         read,
         _size,
         live=tournament.status == "running",
     )
 
 
-def ladder_troubles(entry: LadderEntryView, bot: RegisteredBot) -> list[Trouble]:
+def ladder_fault_advice(entry: LadderEntryView, bot: RegisteredBot) -> list[FaultAdvice]:
     """Those of the present version, in the matches that it keeps and the one that it is playing."""
     kept = entry["versions"][-1]["latest_matches"]
 
-    def read() -> list[Trouble]:
+    def read() -> list[FaultAdvice]:
         faults = list(store().faults.on_ladder(bot.id, entry["rules"]))
         played_in = {
             tournament.id
@@ -72,14 +72,14 @@ def ladder_troubles(entry: LadderEntryView, bot: RegisteredBot) -> list[Trouble]
     return shared("ladder faults", (bot.id, entry["rules"], entry["version"], *kept), read, _size, live=True)
 
 
-def _size(found: list[Trouble]) -> int:
-    return _TROUBLE_BYTES * len(found)
+def _size(found: list[FaultAdvice]) -> int:
+    return _ADVICE_BYTES * len(found)
 
 
-def _by_kind(bot: RegisteredBot, faults: Sequence[KeptFault]) -> list[Trouble]:
+def _by_kind(bot: RegisteredBot, faults: Sequence[KeptFault]) -> list[FaultAdvice]:
     return [
         # A reply's status is for the owner alone, and so is the mend that would give it away.
-        Trouble(kind, mend(kind, None, bot.batch_size, bot.connected), _example(kind, faults))
+        FaultAdvice(kind, mend(kind, None, bot.batch_size, bot.connected), _example(kind, faults))
         for kind, _ in Counter(fault.kind for fault in faults).most_common()
     ]
 

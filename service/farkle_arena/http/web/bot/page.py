@@ -20,7 +20,7 @@ from farkle_arena.views.standings import StandingView, standings_of
 from farkle_arena.views.tournaments import TournamentView, tournament_view
 
 from .analysis import Analysis, Played, of_ladder, of_tournaments
-from .faults import Trouble, ladder_troubles, troubles
+from .faults import FaultAdvice, fault_advice, ladder_fault_advice
 from .ladders import BotOnLadder, bot_on_ladder
 
 TOURNAMENTS_A_PAGE = 10
@@ -51,7 +51,7 @@ class TournamentResult(NamedTuple):
 class Failing(NamedTuple):
     result: TournamentResult
     versions: list[str]  # That played in it.
-    troubles: list[Trouble]
+    advice: list[FaultAdvice]
 
 
 def bot_page(bot_id: str) -> str:
@@ -87,7 +87,7 @@ def bot_page(bot_id: str) -> str:
         back=back_query([bot_id], on_ladder.entry["rules"] if on_ladder else None),
         failing=None if outdated else failing,
         failed_earlier=failing if outdated else None,
-        ladder_troubles=ladder_troubles(on_ladder.entry, bot) if on_ladder and not bot.house else [],
+        ladder_fault_advice=ladder_fault_advice(on_ladder.entry, bot) if on_ladder and not bot.house else [],
         deleted=registered is None,
         narrowed=bool(narrowed),
         results=results,
@@ -133,7 +133,7 @@ def _failing(
     for one, result in zip(played, results, strict=True):
         if one.tournament.started_at is None:
             continue
-        if (found := troubles(one.tournament, one.entrant, bot, result.failed)) or result.failed:
+        if (found := fault_advice(one.tournament, one.entrant, bot, result.failed)) or result.failed:
             return Failing(result, one.versions or [DEFAULT_VERSION], found)
         if result.row and result.row["games"]:
             break
