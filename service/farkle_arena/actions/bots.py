@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ from farkle_arena.store import Store
 from farkle_arena.store.bots.faults import KeptFault
 from farkle_arena.store.bots.owners import ADMIN
 from farkle_arena.store.bots.registry import RegisteredBot, new_signing_secret
+from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import Guard, retried
-from farkle_arena.store.core.errors import Conflict
+from farkle_arena.store.core.errors import Conflict, NotFound
 from farkle_arena.wire import BadValue
 from farkle_arena.wire.values import shown
 
-from . import ladders
+from . import ladders, renaming
 from .actors import Actor, own_bot
 from .admission import admit_new_owner
 from .bot_urls import check_url
@@ -97,6 +99,10 @@ def update(
     changes: BotChanges,
     from_this_machine: bool,
 ) -> RegisteredBot:
+    """A name that the admin gives replaces the old one in all results, even those of a deleted bot."""
+    name_in_results = changes.name if actor.is_admin else None
+    if name_in_results and store.bots.find(reference) is None:
+        return _rename_deleted(store, reference, name_in_results)
     bot = own_bot(store, actor, reference, _HOUSE_REFUSAL)
     if changes.kind not in (None, bot.kind):
         raise BadValue("kind", f"is {bot.kind} for this bot, and cannot change; register another bot")
@@ -107,17 +113,34 @@ def update(
     if changes.url is not None:
         given["url_given_locally"] = from_this_machine
     ladders.admit_version(store, bot, changes.version)
-    bot = store.bots.change(bot.id, lambda old: replace(old, **given))
+    bot = store.bots.change(bot.id, lambda old: replace(old, **given), even_if_full=bool(name_in_results))
+    if name_in_results:
+        renaming.rename_in_results(store, bot.id, name_in_results)
     ladders.update_entries(store, bot.id)
-    store.presence.hasten_probe(bot.id)
+    if given.keys() != {"name"}:  # A new name mends nothing, and a full Redis would refuse the ping.
+        store.presence.hasten_probe(bot.id)
     return bot
 
 
+def _rename_deleted(store: Store, bot_id: str, name: str) -> RegisteredBot:
+    bot = renaming.deleted_bot(store, bot_id) if keys.is_id(bot_id) else None
+    if bot is None:
+        raise NotFound("bot", "/v1/bots, or for a deleted bot the id in a tournament's entrants")
+    store.bots.name_free(name)
+    renaming.rename_in_results(store, bot_id, name)
+    return replace(bot, name=name)
+
+
 def delete(store: Store, actor: Actor, reference: str) -> None:
-    bot = own_bot(store, actor, reference, _HOUSE_REFUSAL)
-    store.bots.delete(bot.id)
-    ladders.update_entries(store, bot.id)
-    store.presence.stop_awaiting(bot.id)
+    erase(store, own_bot(store, actor, reference, _HOUSE_REFUSAL).id)
+
+
+def erase(store: Store, bot_id: str) -> None:
+    """Delete a bot, or finish a deletion that was interrupted."""
+    with suppress(NotFound):
+        store.bots.delete(bot_id)
+    ladders.update_entries(store, bot_id)
+    store.presence.stop_awaiting(bot_id)
 
 
 def rotate_secret(store: Store, actor: Actor, reference: str, keep_old_seconds: int = 0) -> RegisteredBot:

@@ -1,9 +1,10 @@
-"""Making owners, and replacing their tokens."""
+"""Making and listing owners, and replacing their tokens."""
 
 from dataclasses import dataclass, field
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
+from farkle_arena.store.bots.owners import Holdings
 
 from .actors import Actor
 from .admission import admit_new_owner
@@ -25,3 +26,9 @@ def create(store: Store, settings: Settings, actor: Actor) -> Credentials:
 def reissue_token(store: Store, actor: Actor, owner_id: str) -> Credentials:
     actor.require_admin("Only the admin may reissue a token.")
     return Credentials(owner_id, store.owners.reissue(owner_id))
+
+
+def largest(store: Store, actor: Actor) -> list[Holdings]:
+    """Every owner and the admin, by storage and then by bots."""
+    actor.require_admin("Only the admin may list the owners.")
+    return sorted(store.owners.holdings(), key=lambda one: (-one.storage, -one.bots, one.owner_id))

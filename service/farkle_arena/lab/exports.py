@@ -12,7 +12,8 @@ import orjson
 from farkle_arena.engine import DEFAULT_RULES, Crosses, FarkleStreak, Rules
 from farkle_arena.game.replays import REPLAY_VERSION
 from farkle_arena.game.seating import MAX_SEATS, MIN_SEATS
-from farkle_arena.wire import BadValue, Json, dump_rules, parse_json, read_rules
+from farkle_arena.wire import BadValue, Json, parse_json, read_rules
+from farkle_arena.wire.rule_options import RULES
 from farkle_arena.wire.values import read_int, read_list, shown
 
 from .errors import CannotJudge
@@ -20,8 +21,9 @@ from .errors import CannotJudge
 _LONGEST_GAME = 1 << 28  # Bytes. A game that reached every limit would still fit.
 _MOST = 10**15
 _ARRAY_OF_GAMES = re.compile(rb"\[\s*(\{|$)")
+_GZIP_MAGIC = b"\x1f\x8b"
 _NOT_UTF8 = "not UTF-8 text; save the export as it comes, as `curl -o FILE` does"
-_EVERY_RULE = dump_rules(replace(DEFAULT_RULES, crosses=Crosses(), farkle_streak=FarkleStreak()))
+_EVERY_RULE = RULES.dump(replace(DEFAULT_RULES, crosses=Crosses(), farkle_streak=FarkleStreak()))
 
 
 class ExportedGame(NamedTuple):
@@ -54,6 +56,8 @@ def records(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         line = line.removeprefix(codecs.BOM_UTF8).rstrip()
         if len(gathered) + len(line) >= _LONGEST_GAME:
             raise CannotJudge(f"Line {number} is too long to be a game.")
+        if number == 1 and line.startswith(_GZIP_MAGIC):
+            raise CannotJudge("This file is compressed. Unpack it with `gunzip`, or use `curl --compressed`.")
         if number == 1 and _ARRAY_OF_GAMES.match(line):
             raise CannotJudge(
                 "This is a JSON array. Put each game on a line of its own, as `jq -c '.[]'` does."

@@ -1,8 +1,9 @@
 """A tournament's stored games, played again from their choices."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from functools import cache, partial
+from itertools import islice
 
 from farkle_arena.engine import Step
 from farkle_arena.game.dice import GameDice
@@ -22,6 +23,8 @@ from .sharing import shared
 
 MOST_EXPORTS = 4  # At once in a process. Each may last for minutes, so they have a limit of their own.
 _exports = threading.BoundedSemaphore(MOST_EXPORTS)
+
+Lines = Generator[bytes, None, None]
 
 
 def stored_game(store: Store, tournament: Tournament, match: int, number: int) -> Game:
@@ -57,17 +60,18 @@ def replay_json(store: Store, tournament: Tournament, match: Match, number: int)
 
     # Exactness is in the key, so that estimates are replaced once this machine has the exact solution.
     exact = takes_offers(tournament) and long_read(lambda: coach_for_showing(store, tournament)).exact
-    return shared(tournament.id, ("replay", match.number, number, tournament.ended, exact), compute, size=len)
+    what = ("replay", match.number, number, tournament.revision, exact)
+    return shared(tournament.id, what, compute, size=len)
 
 
-def export(store: Store, tournament: Tournament) -> Iterator[bytes]:
-    """Every finished game's replay, a line each. It counts as running until it ends or is closed."""
-    lines = _export_lines(store, tournament)
+def export(store: Store, tournament: Tournament, first_match: int = 0, first_game: int = 0) -> Lines:
+    """The replay of each finished game from this one on. It counts as running until it ends or is closed."""
+    lines = _export_lines(store, tournament, first_match, first_game)
     next(lines)  # A refusal is raised now, before the reply's status has been sent.
     return lines
 
 
-def _export_lines(store: Store, tournament: Tournament) -> Iterator[bytes]:
+def _export_lines(store: Store, tournament: Tournament, first_match: int, first_game: int) -> Lines:
     # There is no solver table until there is a game.
     coach = cache(partial(coach_for_showing, store, tournament))
 
@@ -79,8 +83,9 @@ def _export_lines(store: Store, tournament: Tournament) -> Iterator[bytes]:
         raise Unavailable("busy", "Several exports are already running. Try again shortly.", retry_after=10)
     try:
         yield b""
-        for match in store.results.each_match(tournament):
-            for number, choices in enumerate(store.results.games(tournament, match)):
+        for match in store.results.each_match(tournament, first_match):
+            first = first_game if match.number == first_match else 0
+            for number, choices in islice(enumerate(store.results.games(tournament, match)), first, None):
                 yield long_read(partial(line, match, number, choices))
     finally:
         _exports.release()

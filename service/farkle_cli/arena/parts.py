@@ -42,4 +42,4 @@ def scheduler() -> None:
     from farkle_workers.scheduler.loop import run_scheduler
 
     settings, stopping = start_with_redis()
-    run_scheduler(Store(settings), stopping)
+    run_scheduler(Store(settings), stopping, settings.keep_days)

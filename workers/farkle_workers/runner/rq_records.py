@@ -1,4 +1,4 @@
-"""A worker's RQ queue, and the records that `rq info` and rq-dashboard read.
+"""A worker's RQ queues, and the records that `rq info` and rq-dashboard read.
 
 RQ has no asynchronous worker, so this makes the calls that its own worker makes around a job.
 """
@@ -7,6 +7,7 @@ import logging
 import os
 import socket
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from rq import Queue, SimpleWorker, worker_registration
@@ -32,11 +33,16 @@ logging.getLogger("rq.worker").setLevel(logging.CRITICAL)
 class RqRecords:
     """Every method waits for Redis. Threads may share it."""
 
-    def __init__(self, redis_url: str, worker_id: str) -> None:
+    def __init__(self, redis_url: str, worker_id: str, shared_queues: Sequence[str] = ()) -> None:
+        """The worker reads a queue of its own, and after it the `shared_queues`."""
         self._redis = connect(redis_url)
-        self._queue = Queue(keys.worker_queue(worker_id), connection=self._redis, serializer=JSONSerializer)
+        names = [keys.worker_queue(worker_id), *shared_queues]
+        self._queues = {
+            name: Queue(name, connection=self._redis, serializer=JSONSerializer) for name in names
+        }
+        self._queue = self._queues[names[0]]
         self._worker: Any = SimpleWorker(  # RQ annotates only some of its methods.
-            [self._queue],
+            list(self._queues.values()),
             name=worker_id,
             connection=self._redis,
             serializer=JSONSerializer,
@@ -49,11 +55,12 @@ class RqRecords:
 
     def dequeue(self) -> list[Job]:
         """Wait for a job, and take all that are queued. One at a time is too slow with a distant Redis."""
+        waited_on = [queue.key for queue in self._queues.values()]
         try:
-            _, first = Queue.lpop([self._queue.key], _WAIT_SECONDS, connection=self._redis)
+            key, first = Queue.lpop(waited_on, _WAIT_SECONDS, connection=self._redis)
         except DequeueTimeout:
             return []
-        ids = [first, *(self._redis.lpop(self._queue.key, _MOST_AT_ONCE) or ())]
+        ids = [first, *(self._redis.lpop(key, _MOST_AT_ONCE) or ())]
         jobs = Job.fetch_many([job_id.decode() for job_id in ids], self._redis, JSONSerializer)
         return [job for job in jobs if job]
 
@@ -69,11 +76,11 @@ class RqRecords:
 
     def finish(self, job: Job, execution: Execution, traceback: str | None) -> None:
         del self._executing[job.id]
-        job.ended_at = now()
+        job.ended_at, queue = now(), self._queues[job.origin]
         if traceback:
-            self._worker.handle_job_failure(job, self._queue, exc_string=traceback, execution=execution)
+            self._worker.handle_job_failure(job, queue, exc_string=traceback, execution=execution)
         else:
-            self._worker.handle_job_success(job, self._queue, self._queue.started_job_registry, execution)
+            self._worker.handle_job_success(job, queue, queue.started_job_registry, execution)
 
     def heartbeat(self, is_new: bool) -> None:
         """`is_new` says that Redis did not know this worker, as at its start or after Redis lost data."""

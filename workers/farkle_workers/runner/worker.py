@@ -13,6 +13,7 @@ from rq.job import Job as RqJob
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
+from farkle_arena.store.core import keys
 from farkle_arena.store.work.workers import WorkerOffer
 from farkle_arena.system.logs import log
 
@@ -32,8 +33,11 @@ class Worker:
     def __init__(self, settings: Settings, offer: WorkerOffer) -> None:
         self._offer, self._store = offer, Store(settings)
         self._context = WorkerContext(offer.id, self._store, BotFactory(self._store, settings))
-        self._rq = RqRecords(settings.redis_url, offer.id)
+        # A notification's standings take CPU, which a worker that holds bots' deadlines cannot spare.
+        shared_queues = [keys.NOTIFICATIONS_QUEUE] if offer.computes else []
+        self._rq = RqRecords(settings.redis_url, offer.id, shared_queues)
         self._running: set[asyncio.Task[None]] = set()
+        self._notifying: set[asyncio.Task[None]] = set()
         # The heartbeat, the queue and the wait for the stop must not queue up behind the jobs' saves.
         self._own_threads = ThreadPoolExecutor(3)
 
@@ -102,10 +106,13 @@ class Worker:
     async def _perform(self, rq_job: RqJob) -> None:
         try:
             execution = await asyncio.to_thread(self._rq.start, rq_job)
-            failure = None
+            failure, work = None, asyncio.create_task(rq_job.func(*rq_job.args))
+            if rq_job.origin == keys.NOTIFICATIONS_QUEUE:
+                self._notifying.add(work)
+                work.add_done_callback(self._notifying.discard)
             try:
-                await rq_job.func(*rq_job.args)
-            except Exception:
+                await work
+            except (Exception, asyncio.CancelledError):
                 failure = traceback.format_exc()
             await asyncio.to_thread(self._rq.finish, rq_job, execution, failure)
         except RedisError as error:
@@ -118,4 +125,6 @@ class Worker:
             await asyncio.wait(self._running, timeout=STOP_SECONDS)
         for job in self._context.jobs.values():
             job.hang_up()
+        for notifying in self._notifying:  # A slow receiver must not delay the stop. RQ retries the job.
+            notifying.cancel()
         await asyncio.gather(*self._running)

@@ -13,10 +13,12 @@ from farkle_arena.store.core.database import Stale
 from farkle_arena.store.core.errors import Refusal
 from farkle_arena.store.work.backlog import OpenWork
 from farkle_arena.store.work.leases import Grant, Lease
+from farkle_arena.store.work.schedulers import SchedulerHeartbeat
 from farkle_arena.store.work.tasks import Task
 from farkle_arena.system.logs import log
 
 from .agenda import Agenda
+from .housekeeping import Housekeeping
 from .ladders import LadderSchedulers
 from .planning import Start, plan
 
@@ -28,9 +30,11 @@ _REST = 4  # After a tick it rests for so many times the CPU that it took, and t
 def run_scheduler(store: Store, stopping: Callable[[], bool], keep_days: int | None = None) -> None:
     log("scheduler_started")
     scheduler, complained = Scheduler(store), False
+    housekeeping = Housekeeping(store, keep_days)
     while not stopping():
         try:
             began = time.process_time()
+            housekeeping.tick(time.time())  # It frees memory, so it goes before what a full Redis refuses.
             held_back = scheduler.tick()
             time.sleep(min(_REST * (time.process_time() - began), IDLE_SECONDS))
             store.leases.wait_for_news(_HELD_BACK_SECONDS if held_back else IDLE_SECONDS)
@@ -52,6 +56,7 @@ class Scheduler:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._heartbeat = SchedulerHeartbeat(store.database)
         self._agendas: dict[str, Agenda] = {}
         self._ladders = LadderSchedulers(store)
         self._leased: set[Task] = set()  # At the last tick.
@@ -61,6 +66,7 @@ class Scheduler:
         """Start what can start. Returns whether more can as soon as the workers have taken that up."""
         store = self._store
         now = store.database.now()
+        self._heartbeat.write(now)
         for tournament_id in store.backlog.due(now):
             with suppress(Refusal):  # Someone else started, cancelled or deleted it.
                 started = running.start_or_cancel(store, tournament_id)

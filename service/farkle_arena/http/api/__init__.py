@@ -2,7 +2,21 @@
 
 from flask import Flask
 
-from . import advice, bots, calls, games, health, ladders, results, reviews, rules, score, table, tournaments
+from . import (
+    advice,
+    bots,
+    calls,
+    games,
+    health,
+    ladders,
+    owners,
+    results,
+    reviews,
+    rules,
+    score,
+    table,
+    tournaments,
+)
 from .replies import FastJson
 from .specs import new_api, serve_specs
 
@@ -27,6 +41,7 @@ def install(app: Flask) -> None:
             advice,
             reviews,
             rules,
+            owners,
             bots,
             calls,
             tournaments,

@@ -1,14 +1,13 @@
-"""Owners and their bots."""
+"""Registering and looking after bots."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, TypedDict
 
 from flask import request
 from werkzeug.exceptions import MethodNotAllowed
 
-from farkle_arena.actions import bots, owners, pings
+from farkle_arena.actions import bots, pings
 from farkle_arena.actions.actors import Actor
 from farkle_arena.http.serving.access import actor
 from farkle_arena.http.serving.context import settings, store
@@ -59,20 +58,6 @@ def _refuse_a_wrong_method() -> None:
         raise MethodNotAllowed(_METHODS_BELOW[last])
 
 
-class OwnerView(TypedDict):
-    id: str
-    token: Annotated[str, "Shown this once."]
-
-
-class IdentityView(TypedDict):
-    id: Annotated[str, "The `owner_id` of what this token makes."]
-    admin: bool
-
-
-def _owner_view(credentials: owners.Credentials) -> OwnerView:
-    return {"id": credentials.id, "token": credentials.token}
-
-
 def _shown_to(reader: Actor, bot: RegisteredBot, sighting: Sighting | None = None) -> BotView:
     return bot_view(
         bot, sighting or store().presence.of([bot.id])[bot.id], private=bots.may_see_url(reader, bot)
@@ -83,27 +68,6 @@ def _with_secret(bot: RegisteredBot, token: str | None = None) -> BotWithSecretV
     assert bot.signing_secret is not None  # Only house bots have none.
     view = bot_view(bot, store().presence.of([bot.id])[bot.id], private=True)
     return {**view, "signing_secret": bot.signing_secret, "token": token}
-
-
-@blueprint.operation("POST", "/v1/owners", status=201, token="optional", refuses=(403,))
-def create_owner() -> OwnerView:
-    """Get a token"""
-    return _owner_view(owners.create(store(), settings(), actor()))
-
-
-@blueprint.operation("GET", "/v1/owners/me", token="required")
-def get_own_identity() -> IdentityView:
-    """Check a token, and learn whose it is"""
-    return {"id": actor().require_token(), "admin": actor().is_admin}
-
-
-@blueprint.operation("POST", "/v1/owners/<owner_id>/token", token="required", refuses=(403,))
-def reissue_token(owner_id: str) -> OwnerView:
-    """Replace a lost token
-
-    For the admin. The old token stops working.
-    """
-    return _owner_view(owners.reissue_token(store(), actor(), owner_id))
 
 
 @blueprint.operation(
@@ -146,7 +110,9 @@ def get_bot(bot_id: str) -> BotView:
 def update_bot(changes: bots.BotChanges, bot_id: str) -> BotView:
     """Change a bot
 
-    A tournament that has started keeps the name, URL and batch size that it started with.
+    A tournament that has started keeps the name, URL and batch size that it started with. But when the
+    admin gives a `name`, it replaces the old one in all results. The admin may do that for a deleted bot too,
+    by its id.
     """
     bot = bots.update(store(), settings(), actor(), bot_id, changes, is_from_this_machine(request))
     return _shown_to(actor(), bot)

@@ -1,10 +1,12 @@
 """Standings, matches, games, mistakes and leaks."""
 
+import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import orjson
-from flask import Response
+from flask import Response, request
 
 from farkle_arena.actions.entries import find_entrant
 from farkle_arena.game.replays import Replay
@@ -31,6 +33,7 @@ blueprint = Blueprint(
 )
 
 NDJSON = "application/x-ndjson"
+_GZIP_LEVEL = 5
 CSV_REPLY = {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}
 _REPLAY_LINES = {200: {"content": {NDJSON: {"schema": schema_of(Replay)}}}}
 
@@ -44,6 +47,19 @@ class StandingsQuery(Request):
     loads_into = StandingsRequest
 
     format = ChoiceField(("json", "csv"), load_default="json")
+
+
+@dataclass(frozen=True)
+class ExportRequest:
+    from_match: int
+    from_game: int
+
+
+class ExportQuery(Request):
+    loads_into = ExportRequest
+
+    from_match = IntegerField(0, 10**9, load_default=0, about="The `match_number` of the first game to send.")
+    from_game = IntegerField(0, 10**9, load_default=0, about="The `game` in that match to begin with.")
 
 
 @dataclass(frozen=True)
@@ -103,12 +119,29 @@ def list_matches(asked: PageRequest, tournament_id: str) -> Page[MatchView]:
 
 
 @blueprint.operation("GET", f"{ONE}/games", responses=_REPLAY_LINES)
-def export_games(tournament_id: str) -> Response:
+@blueprint.arguments(ExportQuery, "query")
+def export_games(asked: ExportRequest, tournament_id: str) -> Response:
     """Export every finished game
 
-    One replay a line, streamed. `farkle verify` checks the file.
+    One replay a line, in order of match and game. It is streamed, and compressed if `Accept-Encoding` allows
+    gzip. `farkle verify` checks the file.
     """
-    return Response(export(store(), store().results.tournament(tournament_id)), content_type=NDJSON)
+    lines = export(store(), store().results.tournament(tournament_id), asked.from_match, asked.from_game)
+    if request.accept_encodings["gzip"]:
+        response = Response(_gzipped(lines), content_type=NDJSON, headers={"Content-Encoding": "gzip"})
+    else:
+        response = Response(lines, content_type=NDJSON)
+    response.vary.add("Accept-Encoding")
+    response.call_on_close(lines.close)
+    return response
+
+
+def _gzipped(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Each line is flushed, so a download that is cut off holds every game that was sent."""
+    compressor = zlib.compressobj(_GZIP_LEVEL, wbits=zlib.MAX_WBITS | 16)  # 16 asks for gzip's header.
+    for line in lines:
+        yield compressor.compress(line) + compressor.flush(zlib.Z_SYNC_FLUSH)
+    yield compressor.flush()
 
 
 @blueprint.operation("GET", f"{ONE}/mistakes")

@@ -12,7 +12,7 @@ from farkle_arena.bots.terms import DEFAULT_CONCURRENCY, DEFAULT_VERSION, BotKin
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.codec import decode, encode, from_fields
-from farkle_arena.store.core.database import Command, Database, Guard, retried
+from farkle_arena.store.core.database import EVEN_IF_FULL, Command, Database, Guard, retried
 from farkle_arena.store.core.errors import Conflict, NotFound
 
 from .faults import Faults
@@ -136,19 +136,22 @@ class Bots:
             ("ZADD", keys.owner_bots(owner_id), bot.created_at, bot.id),
             ("HINCRBY", keys.owner(owner_id), "bots", 1),
         ]
-        self._database.commit([*guards, self._name_free(bot.name)], commands)
+        self._database.commit([*guards, self.name_free(bot.name)], commands)
         return bot, token
 
-    def change(self, bot_id: str, edit: Callable[[RegisteredBot], RegisteredBot]) -> RegisteredBot:
+    def change(
+        self, bot_id: str, edit: Callable[[RegisteredBot], RegisteredBot], even_if_full: bool = False
+    ) -> RegisteredBot:
         """Read, edit and save a bot. `edit` runs again whenever someone else commits first."""
 
         def attempt() -> RegisteredBot:
             old, unchanged = self._for_update(bot_id)
             new = edit(old)
             guards: list[Guard] = [unchanged]
-            commands: list[Command] = [("HSET", keys.BOTS, bot_id, pack_bot(new))]
+            commands: list[Command] = [EVEN_IF_FULL] if even_if_full else []
+            commands.append(("HSET", keys.BOTS, bot_id, pack_bot(new)))
             if folded(new.name) != folded(old.name):
-                guards.append(self._name_free(new.name))
+                guards.append(self.name_free(new.name))
                 commands.append(("HDEL", keys.BOT_NAMES, _name_field(old.name)))
                 commands.append(("HSET", keys.BOT_NAMES, _name_field(new.name), bot_id))
             if new.url != old.url:
@@ -180,13 +183,18 @@ class Bots:
 
         retried(attempt)
 
+    def note_renaming(self) -> None:
+        """Have every process drop its cached lists of bots and tournaments."""
+        self._database.commit([], [EVEN_IF_FULL, ("INCR", keys.RENAMES)])
+
     def _for_update(self, bot_id: str) -> tuple[RegisteredBot, Guard]:
         record = self._redis.hget(keys.BOTS, bot_id)
         if record is None:
             raise NotFound("bot", "/v1/bots")
         return unpack_bot(record), (keys.BOTS, bot_id, record)
 
-    def _name_free(self, name: str) -> Guard:
+    def name_free(self, name: str) -> Guard:
+        """Refuse a name that a bot has. The guard holds for as long as none does."""
         if self.find(name):
             raise Conflict("name_taken", f"A bot is already called {name!r}, ignoring case. Choose another.")
         return keys.BOT_NAMES, _name_field(name), None

@@ -63,6 +63,10 @@ class TournamentChange:
             ("ZADD", keys.bot_tournaments(bot.id), tournament.created_at, tournament.id) for bot in entrants
         ]
 
+    def unlist_from(self, bot_id: str) -> None:
+        """Take the tournament off the list of those that a bot has entered."""
+        self.commands.append(("ZREM", keys.bot_tournaments(bot_id), self.tournament.id))
+
     def count_loan(self, owner_id: str) -> None:
         """Add one to an owner's `loans`, which fails any other commit that relied on the old count."""
         self.commands.append(("HINCRBY", keys.owner(owner_id), "loans", 1))

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from farkle_arena.store.bots.owners import Owners
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import WAKE_SCHEDULER, Database, Guard, retried
+from farkle_arena.store.notifications.outbox import forgetting_delivery
 
 from .change import TournamentChange, in_batches
 from .records import Tournament
@@ -26,6 +28,7 @@ class Tournaments:
     def __init__(self, database: Database, results: Results, storage: Storage) -> None:
         self._database, self._redis = database, database.redis
         self._results, self._storage = results, storage
+        self._owners = Owners(database)
 
     def change(self, tournament_id: str, edit: Callable[[TournamentChange], None]) -> Tournament:
         """Read, edit and save a tournament. `edit` runs again whenever someone else commits first."""
@@ -39,6 +42,8 @@ class Tournaments:
 
     def save(self, change: TournamentChange) -> Tournament:
         """Raises Stale if one of the change's guards no longer holds."""
+        if not change.tournament.revision:
+            change.guards.append(self._owners.existing(change.tournament.owner_id))
         counting = self._storage.counting(change.tournament)
         self._database.commit(change.guards, [*change.saving(), *counting, *WAKE_SCHEDULER])
         change.tournament.revision += 1
@@ -55,6 +60,7 @@ class Tournaments:
             *(("ZREM", index, tournament.id) for index in indexes),
             *in_batches(("UNLINK",), stored),
             *self._storage.releasing(tournament),
+            *forgetting_delivery(tournament.id),
         ]
         self._database.commit(change.guards, commands)
 

@@ -1,0 +1,136 @@
+"""Listing owners, and deleting one."""
+
+import time
+
+import pytest
+from redis.exceptions import ConnectionError as Disconnected
+
+from farkle_arena.actions.actors import Actor
+from farkle_arena.actions.owner_deletion import delete_owner
+from farkle_arena.store import Store
+from farkle_workers.scheduler.housekeeping import REST_SECONDS, Housekeeping
+from tests.support.ladders import Entrant
+from tests.support.stored import keys_with
+
+TWO = ["cautious", "bold"]
+
+
+def id_of(user):
+    return user.get("/v1/owners/me")["id"]
+
+
+def test_owners_are_listed_largest_first(arena, new_bot):
+    idle, small, large = (arena.user.new_owner() for _ in range(3))
+    small.register("one", new_bot().url)
+    small.create(TWO)
+    large.ok("POST", large.create(TWO) + "/cancel")
+    large.create(TWO, games_per_match=1000)
+
+    first = arena.user.admin.get("/v1/owners?limit=2")
+    rest = arena.user.admin.get(f"/v1/owners?cursor={first['next_cursor']}")
+    assert [(row["id"], row["bots"], row["tournaments"]) for row in first["items"]] == [
+        (id_of(large), 0, 2),
+        (id_of(small), 1, 1),
+    ]
+    assert first["items"][0]["storage"] > first["items"][1]["storage"] > 0
+    assert {row["id"]: row["storage"] for row in rest["items"]} == {"admin": 0, id_of(idle): 0}
+
+
+class Leaver:
+    """An owner who has one of everything, and two bots in the admin's results, one of them deleted."""
+
+    def __init__(self, arena, new_bot):
+        self.user, self.server = arena.user.new_owner(), new_bot()
+        self.id = id_of(self.user)
+        self.bots = [self.user.register(name, self.server.url) for name in ("spam now", "spam before")]
+        self.own = self.user.create(["spam now", "bold"], games_per_match=2)
+        self.others = arena.play(["spam now", "spam before", "bold"], games_per_match=2)
+        self.waiting = arena.user.admin.create(["spam now", "bold"], entry="open")
+        self.user.ok("DELETE", "/v1/bots/spam before")
+        self.user.ok("POST", "/v1/tournaments", {"name": "Spam", "bots": TWO}, Idempotency_Key="once")
+        self.user.ok("PUT", "/v1/ladders/farkle/entries/spam now")
+
+    def traces(self, redis):
+        secrets = [bot["signing_secret"] for bot in self.bots]
+        found = [
+            key for text in (self.id, "spam", self.server.url, *secrets) for key in keys_with(redis, text)
+        ]
+        return found + [key for bot in self.bots for key in redis.keys(f"*{bot['id']}*")]
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_a_deleted_owner_leaves_only_figures_under_neutral_names(arena, new_bot, redis_server, full):
+    leaver, stays = Leaver(arena, new_bot), Entrant(arena, new_bot(), "stays")
+    before = arena.user.get(f"{leaver.others}/standings")["standings"]
+
+    redis_server.client.config_set("maxmemory", int(full))
+    try:
+        leaver.user.ok("DELETE", f"/v1/owners/{leaver.id}")
+    finally:
+        redis_server.client.config_set("maxmemory", 0)
+
+    assert leaver.traces(redis_server.client) == []
+    assert leaver.user.call("GET", "/v1/owners/me").refusal == (401, "invalid_token")
+    assert arena.user.call("GET", leaver.own).status == 404
+    assert arena.user.get(leaver.waiting)["bots"] == ["bold"]
+    assert stays.entry["name"] == "stays"
+    after = arena.user.get(f"{leaver.others}/standings")["standings"]
+    assert [row | {"name": None} for row in after] == [row | {"name": None} for row in before]
+    assert {row["name"] for row in after} == {
+        "bold",
+        *(f"Deleted bot {bot['id'][-6:]}" for bot in leaver.bots),
+    }
+    assert [one["house"] for one in arena.user.get(leaver.others)["entrants"]] == [False, False, True]
+    tournament_id = leaver.others.rpartition("/")[2]
+    for page in (f"/tournaments/{tournament_id}", f"/bots/{leaver.bots[0]['id']}?tournament={tournament_id}"):
+        assert b"Deleted bot" in arena.user.call("GET", page).body
+    assert arena.user.admin.call("DELETE", f"/v1/owners/{leaver.id}").status == 404
+
+
+def test_a_running_tournament_goes_on_without_a_deleted_owners_bot(arena, new_bot):
+    owner, server = arena.user.new_owner(), new_bot()
+    owner.register("spam", server.url)
+    path = arena.user.admin.create(["spam", *TWO], games_per_match=2)
+    arena.user.admin.ok("DELETE", f"/v1/owners/{id_of(owner)}")
+    arena.finish()
+    assert [row["forfeits"] for row in arena.user.results(path)] == [0, 0, 4]
+    assert server.count == 0
+
+
+def test_the_admin_cannot_be_deleted(arena):
+    assert arena.user.admin.call("DELETE", "/v1/owners/admin").refusal == (403, "forbidden")
+
+
+def cut_off_after(store, commands):
+    """Make a store's connection break after so many commands."""
+    send, left = store.database.redis.execute_command, iter(range(commands))
+
+    def execute(*arguments, **options):
+        if next(left, None) is None:
+            raise Disconnected
+        return send(*arguments, **options)
+
+    store.database.redis.execute_command = execute
+
+
+def test_the_scheduler_finishes_a_deletion_wherever_it_was_interrupted(arena, new_bot, redis_server):
+    leaver, redis = Leaver(arena, new_bot), redis_server.client
+    saved = {key: redis.dump(key) for key in redis.keys("farkle:*")}
+    finished_later = 0
+    for commands in range(1000):
+        redis.flushall()
+        for key, value in saved.items():
+            redis.restore(key, 0, value)
+        cut_off_after(store := Store(arena.settings), commands)
+        try:
+            delete_owner(store, Actor(leaver.id), leaver.id)
+            break
+        except Disconnected:
+            store.database.redis.close()
+        if arena.store.owners.identify(leaver.user.token):
+            assert {key: redis.dump(key) for key in redis.keys("farkle:*")}.keys() == saved.keys()
+            continue
+        Housekeeping(arena.store, None).tick(time.time() + REST_SECONDS + 1)
+        assert leaver.traces(redis) == [], f"after {commands} commands"
+        finished_later += 1
+    assert finished_later > 20
