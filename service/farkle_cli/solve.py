@@ -65,7 +65,8 @@ def command(rules: Rules, output: Path | None, exact: bool, as_json: bool) -> No
     if as_json:
         echo_json(report)
         return
-    standing = "exact" if exact else f"an estimate: these rules have {why_estimated(rules)}"
+    reason = why_estimated(rules) or "setbacks so large that the values did not converge"
+    standing = "exact" if exact else f"an estimate: these rules have {reason}"
     click.echo(f"The first player wins {report['first_player_wins']:.4%} ({standing}).")
     click.echo(f"The best mean turn on the board is {report['best_mean_turn']:.2f} points.")
     click.echo(f"Wrote {output} ({size:,} bytes) in {report['seconds']} s.")

@@ -80,7 +80,7 @@ def measure(rules, number):
     seconds = process_time() - began
     return {
         "seconds a game": seconds,
-        "measured / counted": seconds * 1e6 / game_cost(coach.outlook, throws_for(rules, False)).work,
+        "measured / counted": seconds * 1e6 / game_cost(coach.evaluator, throws_for(rules, False)).work,
         "ms of readying": 1e3 * sum(readying),
         "ms, longest slice of readying": 1e3 * max(readying),
         "ms, longest house move": 1e3 * max(moves),

@@ -15,8 +15,8 @@ import numpy as np
 from numba import njit
 
 from farkle_arena.engine import DEFAULT_RULES, score
-from farkle_arena.solver.chase import chase_chances
 from farkle_arena.solver.coach import warm_up
+from farkle_arena.solver.reach import reach_chances
 from farkle_arena.solver.tables.shipped import solve
 from farkle_arena.solver.throws import throws_for
 
@@ -64,27 +64,27 @@ def _plain_turn(groups, banks, farkle):
 
 
 @njit
-def _plain_banks(wins, chase, opening, mover, other):
+def _plain_banks(wins, reach, opening, mover, other):
     """The turn is capped where the solver caps it."""
     target, score, rival = len(wins) - 1, max(mover - 1, 0), max(other - 1, 0)
-    banks = np.zeros(max(target - score, opening, (len(chase) + 1 + rival - score) // 2) + 1)
+    banks = np.zeros(max(target - score, opening, (len(reach) + 1 + rival - score) // 2) + 1)
     for row in range(1 if mover else opening, len(banks)):
         if score + row < target:
             banks[row] = 1 - wins[other, 1 + score + row]
         else:
-            banks[row] = 1 - chase[min(score + row - rival + 1, len(chase) - 1), -1 if other else 0]
+            banks[row] = 1 - reach[min(score + row - rival + 1, len(reach) - 1), -1 if other else 0]
     return banks
 
 
 @njit
-def _plain_solve(groups, chase, target, opening):
+def _plain_solve(groups, reach, target, opening):
     """One pair of scores at a time, by secant steps, with every throw of every row valued."""
     wins = np.full((target + 1, target + 1), 0.5)
     for total in range(2 * target, -1, -1):
         for mover in range(max(0, total - target), total // 2 + 1):
             other = total - mover
-            mine = _plain_banks(wins, chase, opening, mover, other)
-            theirs = _plain_banks(wins, chase, opening, other, mover)
+            mine = _plain_banks(wins, reach, opening, mover, other)
+            theirs = _plain_banks(wins, reach, opening, other, mover)
             guess, last_guess, last_gap = wins[min(mover + 1, target), min(other + 1, target)], -1.0, 0.0
             while True:
                 wins[other, mover] = _plain_turn(groups, theirs, 1 - guess)
@@ -100,8 +100,8 @@ def _plain_solve(groups, chase, target, opening):
 def plain_solve(rules):
     """For rules that end with a final round and force nothing, as `farkle` does."""
     throws = throws_for(rules, True)
-    chase = np.ascontiguousarray(chase_chances(throws))
-    return _plain_solve(_groups(rules, throws.unit), chase, *map(throws.rows, (rules.target, rules.opening)))
+    reach = np.ascontiguousarray(reach_chances(throws))
+    return _plain_solve(_groups(rules, throws.unit), reach, *map(throws.rows, (rules.target, rules.opening)))
 
 
 def _timed(work, *arguments):

@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 from farkle_arena.engine import COSMIC, MAX_DICE, SUN, Rules, State, seats_in
 from farkle_arena.solver.coach import Coach, Objective, coach_for
-from farkle_arena.solver.holding import Held, ImpossibleHand, holding
+from farkle_arena.solver.partial_turn import ImpossibleHand, PartialTurn, moves_after_keep
 from farkle_arena.wire import BadValue, MoveJson, dump_move
 from farkle_arena.wire.state import MAX_SCORE
 from farkle_arena.wire.values import read_bool, read_int, read_present
@@ -22,12 +22,12 @@ class AdviceJson(TypedDict):
     actions: Annotated[list[ValuedActionJson], "Best first. A certain win is first, and a certain loss last."]
 
 
-def read_hand(value: object, path: str) -> Held:
-    given = read_present(value, path, Held._fields)
+def read_hand(value: object, path: str) -> PartialTurn:
+    given = read_present(value, path, PartialTurn._fields)
     for name in ("points", "dice_left"):
         if name not in given:
             raise BadValue(f"{path}.{name}", "is required")
-    return Held(
+    return PartialTurn(
         read_int(given["points"], f"{path}.points", 0, MAX_SCORE),
         read_int(given["dice_left"], f"{path}.dice_left", 1, MAX_DICE),
         read_bool(given.get("sun_die_left", False), f"{path}.sun_die_left"),
@@ -38,12 +38,12 @@ def read_hand(value: object, path: str) -> Held:
 def advice_json(
     state: State,
     objective: Objective | None,
-    hand: Held | None,
+    hand: PartialTurn | None,
     best_coach: Callable[[Rules, int], Coach],
 ) -> AdviceJson:
     """`best_coach` takes the rules and the seats still in. It may be costly, and points do not need it."""
     try:
-        state, moves = holding(state, hand) if hand else (state, None)
+        state, moves = moves_after_keep(state, hand) if hand else (state, None)
     except ImpossibleHand as error:
         raise BadValue(f"hand.{error.field}", error.problem) from None
     rules, seats = state.rules, len(seats_in(state.players))

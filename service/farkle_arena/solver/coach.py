@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 
 from farkle_arena.engine import PRESETS, Move, Rules, State, legal_moves, new_game, room_left
 
+from .evaluator import Evaluator, Turn, making_evaluator
 from .exact.offers import PRESET, Source
 from .exact.solution import Solution, warm_up_solutions
 from .lanes import without_blas
-from .outlook import Outlook, Turn, making_outlook
 from .points import expected_after
 from .seats import certain_result, total_to_lead
 from .slices import Shared, Sliced, finish
 from .tables.shipped import preset_like, shipped_table
-from .tables.table import Table, nameless
+from .tables.table import Table, without_base
 from .throws import Throws, shared_throws
 
 Objective = Literal["win_probability", "expected_points"]
@@ -36,29 +36,32 @@ class Coach:
 
     def __init__(self, rules: Rules, table: Table | None, solver: Solver | None = None) -> None:
         """`solver` gives the exact solution of rules whose table is an estimate."""
-        if table and nameless(table.rules) != nameless(rules):
+        if table and without_base(table.rules) != without_base(rules):
             raise ValueError("The table was solved for other rules.")
         self.rules, self.table = rules, table
-        self.exact = bool(solver or (table and table.exact))  # Two-player win probabilities are exact.
-        self._outlook = Shared(partial(_making_outlook, rules, table, solver))
-        self._for_points = shared_throws(rules, False)  # Held here, so that no cache can drop them in play.
+        # Whether two-player win probabilities are exact.
+        self.exact = bool(solver or (table and table.exact))
+        self._evaluator = Shared(partial(_making_evaluator, rules, table, solver))
+        self._for_points = shared_throws(
+            rules, False
+        )  # PartialTurn here, so that no cache can drop them in play.
 
     @property
-    def outlook(self) -> Outlook:
-        return self._outlook.result
+    def evaluator(self) -> Evaluator:
+        return self._evaluator.result
 
-    def making_outlook(self) -> Sliced[Outlook]:
-        return self._outlook.making()
+    def making_evaluator(self) -> Sliced[Evaluator]:
+        return self._evaluator.making()
 
     def preparing(self) -> Sliced[None]:
         """Works out, in slices, what a house bot's first move would otherwise work out in one piece."""
-        yield from self._outlook.making()
+        yield from self._evaluator.making()
         yield from self._for_points.making()
 
     def advise(
         self, state: State, objective: Objective | None = None, moves: Sequence[Move] | None = None
     ) -> MoveValues:
-        """The value of every legal move, or of `moves` if they are given (see `holding`).
+        """The value of every legal move, or of `moves` if they are given (see `partial_turn`).
 
         The default objective is to win if there is a table.
         """
@@ -88,11 +91,11 @@ class Coach:
         if state.phase == "cross":
             return max(moves, key=lambda move: _cross_priority(state, move))
         if moves[0].type == "bank":  # The first bank is the largest.
-            chasing = state.closer is not None
-            goal = total_to_lead(state) if chasing else self.rules.target
+            last_turn = state.closer is not None
+            goal = total_to_lead(state) if last_turn else self.rules.target
             if state.players[state.current].score + moves[0].turn_points >= goal:
                 return moves[0]
-            if chasing:
+            if last_turn:
                 moves = [move for move in moves if move.type != "bank"] or moves
         throws, player = self._for_points.result, state.players[state.current]
         return max(moves, key=lambda move: expected_after(throws, player, move).points)
@@ -106,7 +109,7 @@ class Coach:
 
     def is_solved(self, state: State) -> bool:
         """Whether the state's win probabilities are exact."""
-        if solution := self.outlook.solution:
+        if solution := self.evaluator.solution:
             return solution.covers(state)
         playing = [player for player in state.players if not player.out]
         if (
@@ -115,12 +118,12 @@ class Coach:
             or (state.closer is not None and state.players[state.closer].out)
         ):
             return False
-        unit = self.outlook.throws.unit
+        unit = self.evaluator.throws.unit
         return not (state.turn_points % unit or any(player.score % unit for player in playing))
 
     def _chances(self, state: State, moves: Sequence[Move]) -> list[float]:
         if state.phase == "cross":
-            values = [self.outlook.after_cross(state, move) for move in moves]
+            values = [self.evaluator.after_cross(state, move) for move in moves]
         elif state.phase == "keep":
             turn = self._turn(state, state.turn_points, max(move.turn_points for move in moves))
             values = [turn.value(move) for move in moves]
@@ -130,10 +133,10 @@ class Coach:
 
     def _turn(self, state: State, least: int, most: int) -> Turn:
         """The state's turn, solved for moves with `least` to `most` turn points."""
-        unit = self.outlook.throws.unit
+        unit = self.evaluator.throws.unit
         origin, block = least - least // unit % BLOCK * unit, BLOCK * unit
         start = State(self.rules, state.players, state.current, closer=state.closer, first=state.first)
-        return _solved_turn(self.outlook, start, origin, origin + ((most - origin) // block + 1) * block)
+        return _solved_turn(self.evaluator, start, origin, origin + ((most - origin) // block + 1) * block)
 
     def _expected_points(self, state: State, moves: Sequence[Move]) -> tuple[list[float], bool]:
         """What the turn will bank after each move, and whether that is exact."""
@@ -144,10 +147,10 @@ class Coach:
         return [one.points for one in expected], all(one.exact for one in expected)
 
 
-def _making_outlook(rules: Rules, table: Table | None, solver: Solver | None) -> Sliced[Outlook]:
+def _making_evaluator(rules: Rules, table: Table | None, solver: Solver | None) -> Sliced[Evaluator]:
     throws = yield from shared_throws(rules, True).making()
     solution = (yield from solver(throws)) if solver else None
-    return (yield from making_outlook(throws, table, solution=solution))
+    return (yield from making_evaluator(throws, table, solution=solution))
 
 
 def _cross_priority(state: State, move: Move) -> tuple[int, ...]:
@@ -158,8 +161,8 @@ def _cross_priority(state: State, move: Move) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=16)  # Matches take turns on a thread. A miss costs one pass.
-def _solved_turn(outlook: Outlook, start: State, origin: int, most_points: int) -> Turn:
-    return outlook.turns([start], origin, most_points)[0]
+def _solved_turn(evaluator: Evaluator, start: State, origin: int, most_points: int) -> Turn:
+    return evaluator.turns([start], origin, most_points)[0]
 
 
 def coach_for(rules: Rules, table: Table | None = None) -> Coach:
@@ -221,6 +224,6 @@ def warm_up() -> None:
         coach, start = coach_for(preset.rules), new_game(preset.rules, ("", ""))
         finish(coach.preparing())
         coach.advise(start)
-    coach.outlook.turns([start, start], 0, 0)
-    coach.outlook.stakes(new_game(coach.rules, ("", "", "")))
-    warm_up_solutions(coach_for(PRESETS[PRESET].rules).outlook.throws)
+    coach.evaluator.turns([start, start], 0, 0)
+    coach.evaluator.weights(new_game(coach.rules, ("", "", "")))
+    warm_up_solutions(coach_for(PRESETS[PRESET].rules).evaluator.throws)

@@ -12,11 +12,12 @@ import numpy as np
 from farkle_arena.engine import Rules
 
 from . import coach, points
+from .evaluator import Evaluator
 from .hands import FREE
-from .outlook import Outlook
+from .reach import chance_of_reaching
 from .tables.shipped import preset_like
 from .tables.solving import RAREST_BANK
-from .throws import Throws, first_bank, throws_for
+from .throws import Throws, first_bank, hardest_bank, throws_for
 
 # The referee's limits.
 MOST_TURNS = 1000  # Of both players together.
@@ -34,6 +35,10 @@ _NODES_A_BANK = 10  # Valuing a bank takes about as long.
 _GRADING = 0.3  # A turn solved side by side with others, as a share of one solved alone.
 _BLOCKS_MET = 16  # The blocks of expected points that a game comes to need, from one origin.
 _RARE = 1e-6  # A penalty with less chance than this in a turn changes nothing.
+_HARD_BANKS = {
+    "pits": ("a bank out of a pit", "Make the pits narrower"),
+    "barrel": ("a bank from the barrel", "Move the barrel nearer to the target"),
+}
 
 
 class GameCost(NamedTuple):
@@ -55,43 +60,46 @@ def too_costly(rules: Rules) -> str | None:
             f"So few throws are a farkle that a turn can last {longest:.0f} throws on average, and the limit "
             f"is {LONGEST_TURN}. Let fewer faces score as singles."
         )
-    outlook = coach.coach_for(rules).outlook
-    if _opening_chance(outlook) < RAREST_BANK:
-        key = "opening" if rules.opening > rules.min_bank else "min_bank"
+    evaluator = coach.coach_for(rules).evaluator
+    needed, option = hardest_bank(rules)
+    if chance_of_reaching(evaluator.throws, evaluator.table.reach, needed) < RAREST_BANK:
+        bank, mend = _HARD_BANKS.get(option, ("a first bank", f"Lower {option}"))
         return (
-            f"Fewer than one turn in {1 / RAREST_BANK:,.0f} reaches the {first_bank(rules, False):,} points "
-            f"that a first bank needs, so games would run to the turn limit. Lower {key}."
+            f"Fewer than one turn in {1 / RAREST_BANK:,.0f} reaches the {needed:,} points that {bank} needs, "
+            f"so games would run to the turn limit. {mend}."
         )
-    game = game_cost(outlook, throws_for(rules, False))
+    game = game_cost(evaluator, throws_for(rules, False))
     if game.work <= MOST_WORK:
         return None
     mend = "Lower the target or the penalties" if rules.has_penalties else "Lower the target"
     times = ceil(10 * game.work / MOST_WORK) / 10
     return (
         f"A game would last about {game.turns:,.0f} turns and {game.throws:,.0f} throws, with points counted "
-        f"in steps of {outlook.throws.divisor:,}. That is {times} times the work allowed for playing and "
+        f"in steps of {evaluator.throws.divisor:,}. That is {times} times the work allowed for playing and "
         f"grading one. {mend}, or make all points multiples of a rounder number, none far above the rest."
     )
 
 
-def game_cost(outlook: Outlook, for_points: Throws) -> GameCost:
+def game_cost(evaluator: Evaluator, for_points: Throws) -> GameCost:
     """`for_points` are the throws that `max-score` plays with."""
-    rules, throws, pace = outlook.rules, outlook.throws, outlook.pace
-    turns = _turns_a_game(outlook)
+    rules, throws, stats = evaluator.rules, evaluator.throws, evaluator.stats
+    turns = _turns_a_game(evaluator)
     # The longer a turn is played on, the likelier it is to end in a farkle.
-    throws_a_turn = 2 + pace.farkle_chance * longest_turn(throws)
-    to_goal = max(rules.target, first_bank(rules, False))
-    rows = outlook.rows_needed(to_goal, None if rules.ending == "first_to_target" else 0, coach.BLOCK)
+    throws_a_turn = 2 + stats.farkle_chance * longest_turn(throws)
+    to_goal = max(rules.target, first_bank(rules))
+    rows = evaluator.rows_needed(to_goal, None if rules.ending == "first_to_target" else 0, coach.BLOCK)
     a_pass = _work_of_pass(throws, rows)
     # Where keeps are rounded to rows, no two decisions can share a table.
     passes_a_turn = throws_a_turn
-    if throws.fine:
-        passes_a_turn = min(passes_a_turn, 1 + pace.mean / throws.unit / coach.BLOCK)
+    if throws.unrounded:
+        passes_a_turn = min(passes_a_turn, 1 + stats.mean / throws.unit / coach.BLOCK)
     origins = for_points.unit // for_points.divisor
-    if rules.finish == "exact":  # Each score has its own.
+    if rules.finish == "exact":  # Each score has its own blocks.
         origins *= throws.rows(rules.target)
+    else:  # So has each score in a pit.
+        origins *= 1 + sum(throws.rows(end - start) for start, end in rules.pits)
     blocks = min(turns * throws_a_turn / 2, origins * _BLOCKS_MET)
-    a_block = _work_of_pass(for_points, 3 * (2 * points.BLOCK + for_points.longest_climb))
+    a_block = _work_of_pass(for_points, 3 * (2 * points.BLOCK + for_points.largest_keep_rows))
     a_turn = throws_a_turn * _WORK_A_THROW + (passes_a_turn / 2 + _GRADING) * a_pass
     return GameCost(turns, turns * throws_a_turn, turns * a_turn + blocks * a_block)
 
@@ -101,33 +109,42 @@ def _work_of_pass(throws: Throws, rows: int) -> float:
     return _WORK_A_PASS + rows * (len(throws.tree.parent) + banks_a_row * _NODES_A_BANK) * _WORK_A_CELL
 
 
-def _opening_chance(outlook: Outlook) -> float:
-    """The best chance that a turn puts a player on the board."""
-    return float(outlook.table.chase[0, 0])
+def _turns_waiting(evaluator: Evaluator) -> float:
+    """The turns that it takes to get on the board, out of the middle of each pit, and off the barrel."""
+    rules = evaluator.rules
+    needs = [first_bank(rules), *[(end - start) // 2 for start, end in rules.pits]]
+    if rules.barrel is not None:
+        needs.append(rules.target - rules.barrel)
+    chances = [chance_of_reaching(evaluator.throws, evaluator.table.reach, needed) for needed in needs]
+    return sum(1 / max(chance, 1 / MOST_TURNS) for chance in chances)
 
 
-def _turns_a_game(outlook: Outlook) -> float:
-    """The turns of both players, who gain what a turn brings less what penalties take."""
-    rules, pace = outlook.rules, outlook.pace
-    gain, penalty_chance = pace.mean, 0.0
+def _turns_a_game(evaluator: Evaluator) -> float:
+    """The turns of both players, who gain what a turn brings less what penalties take.
+
+    Overtaking and knock-backs are left out, because they never lower the highest score.
+    """
+    rules, stats = evaluator.rules, evaluator.stats
+    gain, penalty_chance = stats.mean, 0.0
     if streak := rules.farkle_streak:
-        whole_run = pace.farkle_chance**streak.length
-        penalty_chance = whole_run * (1 - pace.farkle_chance) / (1 - whole_run)
-        gain -= streak.penalty * penalty_chance
+        whole_run = stats.farkle_chance**streak.length
+        penalty_chance = whole_run * (1 - stats.farkle_chance) / (1 - whole_run)
+        mean_bank = stats.mean / (1 - stats.farkle_chance)
+        gain -= (mean_bank if streak.penalty == "last_bank" else streak.penalty) * penalty_chance
     if crosses := rules.crosses:
-        penalty_chance += pace.cross_chance / crosses.limit
-        gain -= crosses.penalty * pace.cross_chance / crosses.limit
+        penalty_chance += stats.cross_chance / crosses.limit
+        gain -= crosses.penalty * stats.cross_chance / crosses.limit
     if rules.full_farkle_penalty:
-        full_farkle = float(outlook.throws.tree.farkle[rules.dice])
+        full_farkle = float(evaluator.throws.tree.farkle[rules.dice])
         penalty_chance += full_farkle
         gain -= rules.full_farkle_penalty * full_farkle
     to_target = rules.target / gain if gain > 0 else inf
     if rules.floor is not None and _RARE < penalty_chance < 1:
         # At worst a penalty sends a player back to the floor, and the game waits for a run without one.
-        clean_run = (1 - penalty_chance) ** (rules.target / pace.mean)
+        clean_run = (1 - penalty_chance) ** (rules.target / stats.mean)
         to_target = min(to_target, (1 / clean_run - 1) / penalty_chance if clean_run else inf)
-    most = 1 / max(float(outlook.throws.tree.instant_win[rules.dice]), 1 / MOST_TURNS)
-    return min(2 * (to_target + 1 / max(_opening_chance(outlook), 1 / MOST_TURNS)), most)
+    most = 1 / max(float(evaluator.throws.tree.instant_win[rules.dice]), 1 / MOST_TURNS)
+    return min(2 * (to_target + _turns_waiting(evaluator)), most)
 
 
 def longest_turn(throws: Throws) -> float:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from farkle_arena.engine import Move, State, Step, legal_moves, new_game
 
 from .coach import Coach
+from .evaluator import Evaluator, Turn
 from .lanes import LANES
-from .outlook import Outlook, Turn
 from .slices import Sliced, finish
 
 BySeat = tuple[float, ...]
@@ -40,9 +40,9 @@ class Grade(NamedTuple):
     chances: list[BySeat]  # Each seat's chance after each step.
 
 
-def _chances(chance: float, stakes: BySeat) -> BySeat:
-    """Each seat's chance, from the mover's chance and each seat's stake in it (see `Turn.stakes`)."""
-    return tuple([chance if stake > 0 else abs(stake) * (1 - chance) for stake in stakes])
+def _chances(chance: float, weights: BySeat) -> BySeat:
+    """Each seat's chance, from the mover's chance and each seat's weight in it (see `Turn.weights`)."""
+    return tuple([chance if weight > 0 else abs(weight) * (1 - chance) for weight in weights])
 
 
 def grade(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Grade:
@@ -52,7 +52,7 @@ def grade(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Grade:
 
 def grading(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Sliced[Grade]:
     """`grade`, in slices: each solves LANES turns, or values _MOVES_A_SLICE moves."""
-    outlook = yield from coach.making_outlook()
+    evaluator = yield from coach.making_evaluator()
     last = steps[-1].after if steps else new_game(coach.rules, ("",) * seats)
     seats = len(last.players)
     # The position that a game was cut short in needs a value too.
@@ -64,9 +64,9 @@ def grading(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Sliced[Grade
     for batch in _batches_of_turns(chain(steps, unplayed)):
         if positions:
             yield
-        solved, moves_valued = _solved(outlook, batch), _MOVES_A_SLICE
+        solved, moves_valued = _solved(evaluator, batch), _MOVES_A_SLICE
         for turn, its_steps in zip(solved, batch, strict=True):
-            stakes = turn.stakes()
+            weights = turn.weights()
             for step in its_steps:
                 if moves_valued >= _MOVES_A_SLICE:
                     yield
@@ -75,12 +75,12 @@ def grading(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Sliced[Grade
                 moves, seat = legal_moves(state), state.current
                 moves_valued += len(moves)
                 if state.phase == "cross":
-                    values = [outlook.after_cross(state, option) for option in moves]
+                    values = [evaluator.after_cross(state, option) for option in moves]
                     lost = values[-1]  # A fault is a pass.
                 else:
                     values, lost = list(map(turn.value, moves)), turn.farkle
                 most = max(values)
-                chances = _chances(0.0 if most < 0 else 1.0 if most > 1 else most, stakes)
+                chances = _chances(0.0 if most < 0 else 1.0 if most > 1 else most, weights)
                 if positions:  # This position is where the step before led.
                     graded.append(GradedStep(chances[0], luck, cost, best))
                 positions.append(chances)
@@ -92,8 +92,8 @@ def grading(coach: Coach, steps: Sequence[Step], seats: int = 2) -> Sliced[Grade
                 played = lost if move is None else values[moves.index(move)]
                 if move and step.dice:
                     luck = turn.after_throw(move, step) - played
-                    for other, stake in enumerate(stakes):
-                        lucks[other] += stake * luck
+                    for other, weight in enumerate(weights):
+                        lucks[other] += weight * luck
                 if played < most:
                     cost = most - played
                     errors[seat] += cost
@@ -121,11 +121,11 @@ def _batches_of_turns(steps: Iterable[Step]) -> Iterator[list[list[Step]]]:
     yield batch
 
 
-def _solved(outlook: Outlook, turns: list[list[Step]]) -> list[Turn]:
+def _solved(evaluator: Evaluator, turns: list[list[Step]]) -> list[Turn]:
     """The turns, solved side by side and afresh, so that no cache has a say in a grade."""
-    largest_keep = (outlook.throws.longest_climb + 1) * outlook.throws.unit
+    largest_keep = (evaluator.throws.largest_keep_rows + 1) * evaluator.throws.unit
     most_points = max([_in_hand(step.state) for turn in turns for step in turn]) + largest_keep
-    return outlook.turns([turn[0].state for turn in turns], 0, most_points)
+    return evaluator.turns([turn[0].state for turn in turns], 0, most_points)
 
 
 def _in_hand(state: State) -> int:

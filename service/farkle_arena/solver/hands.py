@@ -7,7 +7,7 @@ from farkle_arena.engine import MAX_DICE, Keep, Move, Rules, ScoredThrow, score
 
 FREE = -1  # Plus a hand's number, the column of a turn's table in which a bank may be chosen.
 
-Choice = tuple[int, int]  # The rows that a keep climbs, and the column that it lands in.
+Choice = tuple[int, int]  # The rows that a keep adds, and the column that it leads to.
 
 
 class Hand(NamedTuple):
@@ -43,7 +43,7 @@ class Hands:
             yield scored, ways
 
     def number(self, left: Keep | Move) -> int:
-        """That of the hand which a keep or a move leaves."""
+        """The number of the hand that a keep or a move leaves."""
         if self._plain:
             return left.dice_left
         return self._numbers[Hand(left.dice_left, left.sun_die_left, left.flash)]

@@ -15,8 +15,8 @@ Strategy = Callable[[State, Sequence[Move], Callable[[int], int]], Move]
 
 HOUSE_BOTS = {
     "random": "Picks any legal action.",
-    "cautious": "Keeps the most points and banks from 300. With cosmic dice, from 15.",
-    "bold": "Keeps the most points and banks from 1000. With cosmic dice, from 50.",
+    "cautious": "Keeps the most points and banks from 300. In thousand from 30, with cosmic dice from 15.",
+    "bold": "Keeps the most points and banks from 1000. In thousand from 100, with cosmic dice from 50.",
     "max-score": "Plays each turn for the most points on average, and banks a win.",
     "solver": "Plays for the best chance of winning.",
 }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle_arena.engine import Move, Player, Rules, must_bank, room_left
+from farkle_arena.engine import Move, Player, Rules, least_bank, must_bank, room_left
 
 from .lanes import Floats
 from .slices import Sliced
@@ -15,11 +15,11 @@ from .turn import NO_BANK, solve_hands, solve_turn
 
 BLOCK = 64  # Rows to a cached piece of the table.
 _TOLERANCE = 1e-9
-_NUDGE = 1e-6
+_EPSILON = 1e-6
 _OFFER_ROUNDS = 10
 
 
-class Pace(NamedTuple):
+class TurnStats(NamedTuple):
     """What a turn brings a player who is on the board."""
 
     mean: float
@@ -37,7 +37,8 @@ class Expected(NamedTuple):
 
 def expected_points(rules: Rules, on_board: bool, turn_points: int, dice: int) -> Expected:
     """For a turn that throws `dice` with `turn_points`."""
-    return _throwing(throws_for(rules, False), on_board, None, turn_points, dice)
+    least = rules.min_bank if on_board else first_bank(rules)
+    return _throwing(throws_for(rules, False), on_board, least, None, turn_points, dice)
 
 
 def expected_after(throws: Throws, player: Player, move: Move) -> Expected:
@@ -46,76 +47,85 @@ def expected_after(throws: Throws, player: Player, move: Move) -> Expected:
         return Expected(float(move.turn_points), True)
     kept = (move.points + throws.unit // 2) // throws.unit * throws.unit
     turn_points, room = move.turn_points - move.points + kept, room_left(throws.rules, player)
-    return _throwing(throws, player.on_board, room, turn_points, throws.hands.number(move))
+    least = least_bank(throws.rules, player.on_board, player.score)
+    return _throwing(throws, player.on_board, least, room, turn_points, throws.hands.number(move))
 
 
-def _throwing(throws: Throws, on_board: bool, room: int | None, turn_points: int, hand: int) -> Expected:
+def _throwing(
+    throws: Throws, on_board: bool, least: int, room: int | None, turn_points: int, hand: int
+) -> Expected:
     row = turn_points // throws.unit % BLOCK
     origin, landing = turn_points - row * throws.unit, None
     if room is not None:
         landing = throws.landing_row(room - origin)
         row = min(row, ceil(landing) - 1)  # Rounding may have put a throw on the target.
-    rolls, exact = _block(throws, on_board, origin, landing)
+    rolls, exact = _block(throws, on_board, least, origin, landing)
     return Expected(rolls.item(row, hand - 1), exact)
 
 
 @lru_cache(maxsize=1024)  # 3 kB each, or 20 with cosmic dice.
-def _block(throws: Throws, on_board: bool, origin: int, landing: float | None) -> tuple[Floats, bool]:
+def _block(
+    throws: Throws, on_board: bool, least: int, origin: int, landing: float | None
+) -> tuple[Floats, bool]:
     """The values of throwing for BLOCK rows from `origin` turn points, and whether they are exact.
 
-    Turn points have no bound, so the cap on them is doubled until it makes no difference.
+    A bank needs `least` points. Turn points have no upper bound, so the cap on them is doubled until it
+    makes no difference.
     """
     rules = throws.rules
-    rows = 2 * BLOCK + throws.longest_climb + throws.rows(first_bank(rules, on_board) - origin)
+    rows = 2 * BLOCK + throws.largest_keep_rows + throws.rows(least - origin)
     rolls = np.full((BLOCK, len(throws.hands.all)), np.inf)
     while True:
-        capped, banks = rolls, _banks(throws, on_board, origin, rows)
+        capped, banks = rolls, _banks(throws, least, origin, rows)
         if landing is not None and landing < rows and landing == int(landing):
             banks[int(landing)] = origin + landing * throws.unit  # However few points it is.
         rolls = solve_hands(throws, banks, 0.0, must_bank(rules, on_board), landing)[:BLOCK].clip(0, None)
         settled = landing is not None and landing < rows - 1
         settled = settled or bool(np.all(np.abs(rolls - capped) <= _TOLERANCE + 1e-14 * rolls))
         if settled or rows >= throws.max_rows:
-            return rolls, settled and throws.fine
+            return rolls, settled and throws.unrounded
         rows *= 2
 
 
-def _banks(throws: Throws, on_board: bool, origin: int, rows: int) -> Floats:
+def _banks(throws: Throws, least: int, origin: int, rows: int) -> Floats:
     points = origin + throws.unit * np.arange(rows, dtype=np.float64)
-    return np.where(points >= first_bank(throws.rules, on_board), points, NO_BANK)
+    return np.where(points >= least, points, NO_BANK)
 
 
 def _rows_that_matter(throws: Throws) -> int:
     rules = throws.rules
-    return min(throws.max_rows, throws.rows(rules.target + rules.min_bank) + 2 * throws.longest_climb)
+    return min(throws.max_rows, throws.rows(rules.target + rules.min_bank) + 2 * throws.largest_keep_rows)
 
 
-def pace(throws: Throws) -> Pace:
-    """The pace of play for the most points.
+def turn_stats(throws: Throws) -> TurnStats:
+    """The statistics of a turn that is played for the most points.
 
-    A small nudge to the rewards leaves best play as it is, and so moves its value by the nudge's mean.
+    They are found by finite differences. Adding epsilon times a quantity to the rewards does not change the
+    best play, so the turn's value rises by epsilon times the mean of that quantity.
     """
-    banks = _banks(throws, True, 0, _rows_that_matter(throws))
+    banks = _banks(throws, throws.rules.min_bank, 0, _rows_that_matter(throws))
     points = np.maximum(banks, 0)
 
     def fresh(rewards: Floats, farkle: float = 0.0) -> float:
         return float(solve_turn(throws, rewards, farkle)[0, -1])
 
     mean, crosses = fresh(banks), throws.rules.crosses
-    nudge = _NUDGE * throws.unit
-    square = (fresh(banks + nudge * (points / throws.unit) ** 2) - mean) / nudge * throws.unit**2
-    crossing = (fresh(banks + nudge * (points >= crosses.turn_points)) - mean) / nudge if crosses else 0.0
-    farkle_chance = min((fresh(banks, nudge) - mean) / nudge, 1 - _NUDGE)
-    return Pace(max(mean, nudge), max(square - mean**2, nudge), max(farkle_chance, 0), max(crossing, 0))
+    epsilon = _EPSILON * throws.unit
+    square = (fresh(banks + epsilon * (points / throws.unit) ** 2) - mean) / epsilon * throws.unit**2
+    crossing = (fresh(banks + epsilon * (points >= crosses.turn_points)) - mean) / epsilon if crosses else 0.0
+    farkle_chance = min((fresh(banks, epsilon) - mean) / epsilon, 1 - _EPSILON)
+    return TurnStats(
+        max(mean, epsilon), max(square - mean**2, epsilon), max(farkle_chance, 0), max(crossing, 0)
+    )
 
 
 def valuing_offers(throws: Throws) -> Sliced[Floats]:
-    """An offer as a gamble: by (row, dice - 1), the taker's chance to bank, and the points that then brings.
+    """By an offer's (row, dice - 1): the chance that its taker banks, and the mean points if they do.
 
     The points include a cross's share of its penalty. They are net of the offer that the taker leaves in
     turn, which is found by damped iteration.
     """
-    gross = _banks(throws, True, 0, _rows_that_matter(throws))[:, None]
+    gross = _banks(throws, throws.rules.min_bank, 0, _rows_that_matter(throws))[:, None]
     if crosses := throws.rules.crosses:
         gross += (gross >= crosses.turn_points) * crosses.penalty / crosses.limit
     given_away = np.zeros((len(gross), throws.rules.dice))
@@ -123,7 +133,7 @@ def valuing_offers(throws: Throws) -> Sliced[Floats]:
         rolls = solve_turn(throws, gross - given_away)
         given_away = (given_away + np.maximum(rolls - rolls[0, -1], 0)) / 2
         yield
-    nudge = _NUDGE * throws.unit
+    epsilon = _EPSILON * throws.unit
     rolls = solve_turn(throws, gross - given_away)
-    banking = np.clip(1 - (solve_turn(throws, gross - given_away, nudge) - rolls) / nudge, _NUDGE, 1)
+    banking = np.clip(1 - (solve_turn(throws, gross - given_away, epsilon) - rolls) / epsilon, _EPSILON, 1)
     return np.stack([banking, np.maximum(rolls, 0) / banking], axis=-1)

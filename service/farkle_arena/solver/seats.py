@@ -2,7 +2,7 @@
 
 from math import ceil, inf
 
-from farkle_arena.engine import Move, State, after_move, legal_moves
+from farkle_arena.engine import Move, Rules, State, after_move, legal_moves
 
 
 def rival_seats(state: State) -> list[int]:
@@ -21,24 +21,31 @@ def replies_to_closing(state: State, rivals: list[int]) -> int:
     return 0 if ending == "first_to_target" else len(rivals)
 
 
+def winning_margin(rules: Rules) -> int:
+    """By how much a bank must pass the leader. With knock-backs a tie is enough, as it sends them back."""
+    return 0 if rules.knock_back else 1
+
+
 def last_turn(state: State, rivals: list[int]) -> tuple[int, int]:
-    """Once there is a closer: how many rivals are still to play, and the total that keeps the mover alive."""
+    """Once there is a closer: how many rivals are still to play, and the least total that can still win."""
     players, closer, ending = state.players, state.closer, state.rules.ending
     assert closer is not None
+    margin = winning_margin(state.rules)
     if ending == "last_licks":
         # A mover who has inherited the lead from a closer who left needs nothing more.
-        return len(rivals), players[closer].score + 1 if closer != state.current else 0
+        return len(rivals), players[closer].score + margin if closer != state.current else 0
     to_play = _playing_before(state, rivals, (state.first or 0) if ending == "equal_turns" else closer)
     # Of equal scores, the earliest from the closer wins.
     own = (state.current - closer) % len(players)
-    return to_play, max(players[seat].score + ((seat - closer) % len(players) < own) for seat in rivals)
+    totals = [players[seat].score + margin * ((seat - closer) % len(players) < own) for seat in rivals]
+    return to_play, max(totals)
 
 
 def total_to_lead(state: State) -> int:
     """Once there is a closer, the total from which a house bot banks."""
     if state.rules.ending == "last_licks":
         return last_turn(state, [])[1]
-    return max(player.score for player in state.players if not player.out) + 1
+    return max(player.score for player in state.players if not player.out) + winning_margin(state.rules)
 
 
 def certain_result(state: State, move: Move) -> int:
@@ -59,6 +66,8 @@ def certain_result(state: State, move: Move) -> int:
 
 def _is_beaten(state: State) -> bool:
     """Whether a mover who has had their last turn trails by more than penalties can yet take from others."""
+    if state.rules.knock_back or state.rules.overtake_penalty:  # A later bank may change any score.
+        return False
     rivals = rival_seats(state)
     to_play, _ = last_turn(state, rivals)
     if state.rules.has_penalties:  # One who is still to play may lose points by it.

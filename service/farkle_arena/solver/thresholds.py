@@ -6,12 +6,19 @@ from farkle_arena.engine import Move, Rules, State, room_left
 
 from .seats import total_to_lead
 
-_COSMIC_SCALE = 20  # Its target, and about its mean turn, are so many times smaller than those of `farkle`.
+# These games' targets, and roughly their mean turns, are so many times smaller than those of `farkle`.
+_COSMIC_SCALE = 20
+_THOUSAND_SCALE = 10
 
 
 def to_scale(rules: Rules, threshold: int) -> int:
-    """A threshold for standard dice, in the points of these rules' dice."""
-    return threshold // _COSMIC_SCALE if rules.dice_set == "cosmic" else threshold
+    """A threshold for `farkle`, in the points of these rules.
+
+    `dice-1000` also has small points, but is not scaled, because that would change its released results.
+    """
+    if rules.dice_set == "cosmic":
+        return threshold // _COSMIC_SCALE
+    return threshold // _THOUSAND_SCALE if rules.base == "thousand" else threshold
 
 
 def bank_at(threshold: int, state: State, moves: Sequence[Move]) -> Move:

@@ -33,8 +33,8 @@ class Tree(NamedTuple):
 
     first: NDArray[np.int64]  # Throws of hand n have the nodes from first[n] up to first[n + 1].
     parent: NDArray[np.int32]
-    climb: NDArray[np.int32]
-    column: NDArray[np.int32]
+    gain: NDArray[np.int32]  # The node's own choice: the rows that its keep adds,
+    column: NDArray[np.int32]  # and the column that it leads to.
     chance: Floats  # Of a throw that offers exactly the node's choices.
     farkle: Floats  # By hand.
     instant_win: Floats  # By hand.
@@ -45,11 +45,11 @@ class Throws:
     """The throws of one rule set, with their points counted in rows of a turn's table."""
 
     rules: Rules
-    divisor: int  # The greatest common one of all keeps' points.
+    divisor: int  # The greatest common divisor of all keeps' points.
     unit: int  # Points to a row.
-    fine: bool  # Every keep is a whole number of rows, so nothing is rounded.
+    unrounded: bool  # Every keep is a whole number of rows, so nothing is rounded.
     max_rows: int  # As many as one pass can solve in a few milliseconds.
-    longest_climb: int  # The rows of the largest keep.
+    largest_keep_rows: int  # The rows of the largest keep.
     tree: Tree
     hands: Hands
     smallest: list[Counter[float]]  # See `_smallest_keeps`.
@@ -68,7 +68,7 @@ class Throws:
 
     def landing_row(self, room: int) -> float:
         """Where `room` more points, which may not be passed, lie: between rows if no keeps add up to them."""
-        return max(room / self.unit, 0.5) if self.fine else max((room + self.unit // 2) // self.unit, 1)
+        return max(room / self.unit, 0.5) if self.unrounded else max((room + self.unit // 2) // self.unit, 1)
 
     def farkle_probability(self, move: Move, room: int | None) -> float:
         """The chance that a move's one throw is a farkle. `room` is what `room_left` gives."""
@@ -81,9 +81,18 @@ class Throws:
         return ways / int(SIDES**move.throws)
 
 
-def first_bank(rules: Rules, on_board: bool) -> int:
-    """The least that a bank needs."""
-    return rules.min_bank if on_board else max(rules.min_bank, rules.opening)
+def first_bank(rules: Rules) -> int:
+    """The points that a player needs to get on the board."""
+    return max(rules.min_bank, rules.opening)
+
+
+def hardest_bank(rules: Rules) -> tuple[int, str]:
+    """The most points that a player can need before they may bank, and the option that asks for them."""
+    needs = [(rules.min_bank, "min_bank"), (rules.opening, "opening")]
+    needs += [(end - start, "pits") for start, end in rules.pits]
+    if rules.barrel is not None:
+        needs.append((rules.target - rules.barrel, "barrel"))
+    return max(needs, key=lambda need: need[0])
 
 
 def throws_for(rules: Rules, to_win: bool) -> Throws:
@@ -99,8 +108,8 @@ def shared_throws(rules: Rules, to_win: bool) -> Shared[Throws]:
 def _throws_for_points(rules: Rules) -> Sliced[Throws]:
     """Under most rules they are those of a player who wants to win."""
     same = yield from shared_throws(rules, True).making()
-    span = _LARGEST_KEEPS * same.longest_climb * same.unit + first_bank(rules, False)
-    if same.fine and span <= same.unit * same.max_rows:
+    span = _LARGEST_KEEPS * same.largest_keep_rows * same.unit + hardest_bank(rules)[0]
+    if same.unrounded and span <= same.unit * same.max_rows:
         return same
     return (yield from _making_throws(rules, False))
 
@@ -123,19 +132,19 @@ def _making_throws(rules: Rules, to_win: bool) -> Sliced[Throws]:
     smallest = list(map(_smallest_keeps, scored))
     points = [points for _, points, _ in keeps]
     divisor, span = gcd(*points), _LARGEST_KEEPS * max(points)
-    span = (min(span, 3 * rules.target) if to_win else span) + first_bank(rules, False)
+    span = (min(span, 3 * rules.target) if to_win else span) + hardest_bank(rules)[0]
     if span <= divisor * MAX_ROWS:
-        tree = yield from _growing_tree(hands, scored, divisor)
+        tree = yield from _making_tree(hands, scored, divisor)
         max_rows = min(MAX_ROWS, _MAX_WORK // len(tree.parent))
         if span <= divisor * max_rows:
             return Throws(
-                rules, divisor, divisor, True, max_rows, int(tree.climb.max()), tree, hands, smallest
+                rules, divisor, divisor, True, max_rows, int(tree.gain.max()), tree, hands, smallest
             )
     else:
         max_rows = min(MAX_ROWS, _MAX_WORK // (_NODES_A_KEEP * len(keeps)))
     unit = divisor * -(-span // (divisor * max_rows))
-    tree = yield from _growing_tree(hands, scored, unit)
-    return Throws(rules, divisor, unit, False, max_rows, int(tree.climb.max()), tree, hands, smallest)
+    tree = yield from _making_tree(hands, scored, unit)
+    return Throws(rules, divisor, unit, False, max_rows, int(tree.gain.max()), tree, hands, smallest)
 
 
 def _smallest_keeps(throws: list[tuple[ScoredThrow, int]]) -> Counter[float]:
@@ -147,7 +156,7 @@ def _smallest_keeps(throws: list[tuple[ScoredThrow, int]]) -> Counter[float]:
     return smallest
 
 
-def _growing_tree(hands: Hands, scored: Scored, unit: int) -> Sliced[Tree]:
+def _making_tree(hands: Hands, scored: Scored, unit: int) -> Sliced[Tree]:
     nodes, chances, first, farkle, instant_win = [(0, 0, 0)], [0.0], [1, 1], [0.0], [0.0]
     for throws in scored:
         groups: Counter[frozenset[Choice]] = Counter()
@@ -176,6 +185,6 @@ def _growing_tree(hands: Hands, scored: Scored, unit: int) -> Sliced[Tree]:
             chances[node_of[whole]] = groups[group] / all_ways
             grown.append(whole)
         first.append(len(nodes))
-    parent, climb, column = np.array(nodes, np.int32).T.copy()
+    parent, gain, column = np.array(nodes, np.int32).T.copy()
     by_hand = np.array(farkle), np.array(instant_win)
-    return Tree(np.array(first, np.int64), parent, climb, column, np.array(chances), *by_hand)
+    return Tree(np.array(first, np.int64), parent, gain, column, np.array(chances), *by_hand)

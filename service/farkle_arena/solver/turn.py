@@ -38,7 +38,8 @@ def solve_turns(
     them, throws that cannot beat a bank are skipped.
     """
     rows, columns, lanes = banks.shape
-    if wanted is None or landings is not None or throws.rules.hot_dice == "must_roll":
+    forced_throws = "must_roll" in (throws.rules.hot_dice, throws.rules.after_set)
+    if wanted is None or landings is not None or forced_throws:
         wanted = rows
     shape, width = (-1,) if lanes == 1 else (-1, lanes), throws.hands.thrown - FREE
     table, best = _aligned(rows * 2 * width * lanes), _aligned(len(throws.tree.parent) * lanes)
@@ -98,7 +99,7 @@ def _misalignment(array: Floats) -> int:
 def _sweep(
     first: NDArray[np.int64],
     parent: NDArray[np.int32],
-    climb: NDArray[np.int32],
+    gain: NDArray[np.int32],
     column: NDArray[np.int32],
     chance: Floats,
     farkle_chance: Floats,
@@ -138,7 +139,7 @@ def _sweep(
             roll = plus(roll, instant_win * win_chance[hand])
             # Unsigned indices spare numba's test for negative ones.
             for node in range(np.uint64(first[hand]), np.uint64(first[hand + 1])):
-                kept = load(table, min(row + climb[node], top) * stride + column[node])
+                kept = load(table, min(row + gain[node], top) * stride + column[node])
                 others = load(best, parent[node])
                 kept = if_above(kept, others, kept, others)
                 store(best, node, kept)

@@ -7,7 +7,7 @@ import pytest
 
 from farkle_arena.solver import coach
 from farkle_arena.solver.exact import offers as exact
-from farkle_arena.solver.exact import sweeping
+from farkle_arena.solver.exact import value_iteration
 from tests.support.commands import refusal, report
 
 OPTIONS = {"rules": "five-dice", "games_per_match": 4, "seed": "kept"}
@@ -67,11 +67,11 @@ def test_a_duel_is_exact():
 
 
 def test_the_command_writes_chances_as_they_ship(monkeypatch, tmp_path):
-    def settling(throws, estimate):  # The real one takes minutes, and is tested on small games.
+    def solving_wins(throws, estimate):  # The real one takes minutes, and is tested on small games.
         yield 0.5
         return exact.shipped_wins()
 
-    monkeypatch.setattr(sweeping, "settling", settling)
+    monkeypatch.setattr(value_iteration, "solving_wins", solving_wins)
     _, solved = report("solve", "five-dice", "--exact", "--output", tmp_path / "wins.npz")
     assert (solved["exact"], round(solved["first_player_wins"], 6)) == (True, 0.523022)
     assert np.array_equal(np.load(tmp_path / "wins.npz")["wins"], exact.shipped_wins())

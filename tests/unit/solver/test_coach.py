@@ -8,7 +8,7 @@ import pytest
 
 from farkle_arena.engine import PRESETS, Scoring, legal_moves, new_game
 from farkle_arena.game.dice import GameDice
-from farkle_arena.solver import endings, turn
+from farkle_arena.solver import payoffs, turn
 from farkle_arena.solver.coach import Coach, coach_for, warm_up
 from farkle_arena.solver.grading import grade
 from farkle_arena.solver.seats import certain_result
@@ -227,4 +227,4 @@ def test_nothing_is_compiled_after_warming_up():
     for coach in (coach_for(rules), coach_for(rules, Table.from_bytes(solve(rules).to_bytes()))):
         check_advice(coach, new_game(rules, "ABC"))
         grade(coach, play_game(rules, (coach.best, coach.max_score), GameDice("warm", 0, 0)).steps)
-    assert (len(turn._sweep.signatures), len(endings.fill_endings.signatures)) == (2, 1)
+    assert (len(turn._sweep.signatures), len(payoffs.fill_payoffs.signatures)) == (2, 1)

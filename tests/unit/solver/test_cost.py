@@ -19,7 +19,7 @@ FINE = {"single": {"2": 21, "5": 51}}
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_is_accepted_up_to_a_target_of_100_000(preset):
     assert too_costly(PRESETS[preset].rules) is None
-    assert too_costly(read_rules({"base": preset, "target": 100_000})) is None
+    assert too_costly(read_rules({"base": preset, "target": 100_000, "barrel": False})) is None
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,8 @@ def test_house_rules_are_accepted(changes):
         ({"target": 1_000_000, "scoring": FIVE_SINGLES}, "fewer faces score as singles"),
         ({"opening": 1_000_000}, "Lower opening"),
         ({"min_bank": 20_000}, "Lower min_bank"),
+        ({"base": "thousand", "target": 100_000}, "Move the barrel"),
+        ({"target": 50_000, "pits": [[1000, 40_000]]}, "pits narrower"),
         ({"target": 1_000_000, "scoring": FINE}, "Lower the target, or"),
         ({"scoring": FINE, "floor": None, "farkle_streak": {"length": 1, "penalty": 9000}}, "penalties"),
     ],
@@ -73,6 +75,6 @@ def test_the_counted_game_is_as_long_as_a_played_one():
     rules = read_rules({"target": 100_000})
     coach = coach_for(rules)
     steps = play_game(rules, (coach.max_score, coach.max_score), GameDice("long", 0, 0)).steps
-    counted = game_cost(coach.outlook, throws_for(rules, False))
+    counted = game_cost(coach.evaluator, throws_for(rules, False))
     assert counted.turns == pytest.approx(sum(step.state.phase == "start" for step in steps), rel=0.25)
     assert counted.throws == pytest.approx(sum(bool(step.dice) for step in steps), rel=0.5)

@@ -10,7 +10,7 @@ from farkle_arena.game.dice import GameDice
 from farkle_arena.solver.coach import Coach, built_coach, coach_for
 from farkle_arena.solver.exact.offers import shipped_wins
 from farkle_arena.solver.exact.solution import Solution
-from farkle_arena.solver.exact.sweeping import deriving_offers, settling
+from farkle_arena.solver.exact.value_iteration import deriving_offers, solving_wins
 from farkle_arena.solver.grading import grade
 from farkle_arena.solver.slices import finish, reporting
 from farkle_arena.solver.tables.shipped import solve
@@ -176,7 +176,7 @@ def plain_values(rules):
 def test_a_small_game_agrees_with_plain_value_iteration(options):
     rules = read_rules({"base": "five-dice", "scoring": {"three_of_a_kind": 200}, **options})
     throws, estimate = throws_for(rules, True), solve(rules)
-    wins = finish(settling(throws, estimate))
+    wins = finish(solving_wins(throws, estimate))
 
     def solver(throws):
         return Solution(throws, wins, (yield from reporting(None, deriving_offers(throws, wins))))

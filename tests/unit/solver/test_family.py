@@ -62,7 +62,7 @@ def outcomes(state, move):
 def test_the_mean_of_a_value_over_all_throws_is_the_value_before(name, seats):
     coach, steps = game_of(name, seats)
     for state, move, *_ in some_throws(steps):
-        [turn] = coach.outlook.turns([state], 0, move.turn_points)
+        [turn] = coach.evaluator.turns([state], 0, move.turn_points)
         mean = sum(
             chance * turn.after_throw(move, Step(state, move, dice, after))
             for chance, dice, after, _ in outcomes(state, move)

@@ -7,7 +7,7 @@ import pytest
 from farkle_arena.engine import PRESETS, legal_moves, new_game
 from farkle_arena.game.dice import GameDice
 from farkle_arena.game.game import Game
-from farkle_arena.solver import outlook, throws
+from farkle_arena.solver import evaluator, throws
 from farkle_arena.solver.coach import Coach, coach_for
 from farkle_arena.solver.grading import grade, grading
 from farkle_arena.solver.slices import Shared, finish
@@ -59,13 +59,13 @@ def test_one_long_turn_is_graded_in_many_slices(monkeypatch):
     game = Game(rules, GameDice("long", 0, 0))
     while len(game.steps) < 300:
         game.choose(next(move for move in game.moves if move.type == "roll"))
-    valued, value = [0], outlook.Turn.value
+    valued, value = [0], evaluator.Turn.value
 
     def counted(turn, move):
         valued[-1] += 1
         return value(turn, move)
 
-    monkeypatch.setattr(outlook.Turn, "value", counted)
+    monkeypatch.setattr(evaluator.Turn, "value", counted)
     finish(grading(coach_for(rules), game.steps), lambda _: valued.append(0))
     assert sum(valued) > 3000
     assert max(valued) < 256

@@ -36,6 +36,18 @@ HOUSE_RULES = [
     {"finish": "exact", "target": 400, "opening": 150, "opening_bank": "must", "toxic": [[1, 5]]},
 ]
 
+CUSTOM = [{"dice": [2, 3], "points": 100}, {"dice": [1, 5], "points": 200}]
+BANK_RULES = [
+    {"scoring": {"three_of_a_kind": 150, "custom": CUSTOM}},
+    {"after_set": "must_roll"},
+    {"pits": [[100, 250], [300, 400]]},
+    {"pits": [[0, 175]], "opening_bank": "must"},
+    {"barrel": 250},
+    {"dump_truck": 250},
+    {"overtake_penalty": 100},
+    {"pits": [[100, 200]], "barrel": 300, "dump_truck": 200, "overtake_penalty": 50},
+]
+
 
 @cache
 def throws(rules, count, with_sun_die, flash):
@@ -172,6 +184,26 @@ def test_house_rules(options):
 )
 def test_endings(ending, options):
     check(read_rules(SMALL | {"ending": ending} | options), cap=1500, most_points=200)
+
+
+@pytest.mark.parametrize("options", BANK_RULES, ids=str)
+def test_rules_about_banks(options):
+    check(read_rules(SMALL | {"target": 400, "ending": "first_to_target"} | options), 400, 400)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"ending": "final_round"},
+        {"ending": "equal_turns"},
+        {"ending": "last_licks", "overtake_penalty": 0},
+        {"finish": "exact"},
+    ],
+    ids=str,
+)
+def test_rules_about_banks_with_other_endings(options):
+    together = {"pits": [[50, 150]], "barrel": 150, "dump_truck": 100, "overtake_penalty": 50, "target": 250}
+    check(read_rules(SMALL | together | {"after_set": "must_roll"} | options), cap=1500, most_points=200)
 
 
 def test_cosmic_dice():

@@ -6,12 +6,12 @@ import pytest
 from click.testing import CliRunner
 
 from farkle_arena.engine import PRESETS
-from farkle_arena.solver.chase import chase_chances
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.lanes import LANES
+from farkle_arena.solver.reach import reach_chances
 from farkle_arena.solver.slices import finish
 from farkle_arena.solver.tables.shipped import Table, TooLarge, needs_solving, shipped_table, solve
-from farkle_arena.solver.tables.solving import making_solved_outlook, start_of_turn
+from farkle_arena.solver.tables.solving import making_solved_evaluator, start_of_turn
 from farkle_arena.solver.throws import throws_for
 from farkle_arena.wire import read_rules
 from farkle_cli.solve import command
@@ -21,10 +21,12 @@ SMALL = read_rules({"target": 1000})
 
 def residual(table):
     """The most by which one pass of the recurrence moves any position."""
-    outlook, wins = finish(making_solved_outlook(table)), table.wins
+    evaluator, wins = finish(making_solved_evaluator(table)), table.wins
     positions = np.resize(np.arange(wins.size), (-(-wins.size // LANES), LANES))
     return max(
-        np.abs(start_of_turn(outlook, movers, others)(1 - wins[others, movers]) - wins[movers, others]).max()
+        np.abs(
+            start_of_turn(evaluator, movers, others)(1 - wins[others, movers]) - wins[movers, others]
+        ).max()
         for movers, others in zip(*np.divmod(positions, len(wins)), strict=True)
     )
 
@@ -34,7 +36,7 @@ def test_a_shipped_table_satisfies_the_recurrence_of_its_preset(preset):
     table, rules = shipped_table(preset), PRESETS[preset].rules
     assert table.rules == rules
     assert table.exact == (not rules.piggyback and not rules.has_penalties)
-    assert np.abs(table.chase - chase_chances(throws_for(rules, True))).max() < 1e-7
+    assert np.abs(table.reach - reach_chances(throws_for(rules, True))).max() < 1e-7
     assert residual(table) < 2e-7
 
 
@@ -49,7 +51,7 @@ def test_a_table_is_stored_without_loss():
     read = Table.from_bytes(table.to_bytes())
     assert (read.rules, read.spacing, read.exact) == (SMALL, 50, True)
     assert np.array_equal(read.wins, table.wins)
-    assert np.array_equal(read.chase, table.chase)
+    assert np.array_equal(read.reach, table.reach)
 
 
 def test_other_bytes_are_refused():
@@ -81,6 +83,7 @@ def test_a_preset_under_another_name_needs_no_solving():
         {"target": 40_000},
         {"scoring": {"single": {"5": 51}}},
         {"opening": 15_000},
+        {"base": "thousand", "target": 4000},
         {"scoring": {"six_of_a_kind": 1_000_000}},
     ],
     ids=str,

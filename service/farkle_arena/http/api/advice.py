@@ -10,7 +10,7 @@ from farkle_arena.http.serving.access import bearer_token
 from farkle_arena.http.serving.context import settings
 from farkle_arena.lab.advice import AdviceJson, advice_json, read_hand
 from farkle_arena.solver.coach import Objective, available_coach
-from farkle_arena.solver.holding import Held
+from farkle_arena.solver.partial_turn import PartialTurn
 from farkle_arena.system.long_reads import long_read
 from farkle_arena.wire.state import MAX_SCORE
 
@@ -34,14 +34,14 @@ class HandField(Readable, fields.Nested):
         about = "Beside a state in phase `start`, it asks whether to bank these points or throw these dice."
         super().__init__(HandSchema, about=about, load_default=None)
 
-    def read(self, value: Any, path: str) -> Held:
+    def read(self, value: Any, path: str) -> PartialTurn:
         return read_hand(value, path)
 
 
 class AdviceRequest(NamedTuple):
     state: State
     objective: Objective | None
-    hand: Held | None
+    hand: PartialTurn | None
 
 
 class AdviceRequestSchema(AboutState):

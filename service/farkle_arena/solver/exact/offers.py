@@ -41,9 +41,9 @@ def solve_wins(progress: Callable[[float], None] | None = None) -> "Chances":
     from farkle_arena.solver.tables.shipped import shipped_table
     from farkle_arena.solver.throws import throws_for
 
-    from .sweeping import settling
+    from .value_iteration import solving_wins
 
-    return finish(settling(throws_for(PRESETS[PRESET].rules, True), shipped_table(PRESET)), progress)
+    return finish(solving_wins(throws_for(PRESETS[PRESET].rules, True), shipped_table(PRESET)), progress)
 
 
 def pack_wins(wins: "Chances") -> bytes:
@@ -76,7 +76,7 @@ def _file() -> CachedFile:
 def _deriving() -> Generator[float, None, memoryview]:
     from farkle_arena.solver.throws import throws_for
 
-    from .sweeping import deriving_offers
+    from .value_iteration import deriving_offers
 
     return deriving_offers(throws_for(PRESETS[PRESET].rules, True), shipped_wins())
 

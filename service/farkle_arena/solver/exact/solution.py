@@ -61,8 +61,8 @@ def layout_for(throws: Throws) -> Layout:
         goal=goal,
         counts=counts,
         cross_rows=throws.rows(rules.crosses.turn_points),
-        opening_rows=throws.rows(first_bank(rules, False)),
-        least_rows=throws.rows(first_bank(rules, True)),
+        opening_rows=throws.rows(first_bank(rules)),
+        least_rows=throws.rows(rules.min_bank),
         crossed=np.concatenate([np.arange(goal + 1, counts * (goal + 1)), penalized]),
         starts=lengths.cumsum().reshape(goal, goal) - lengths,
         sure=solve_turn(throws, np.ones(1))[0].copy(),
@@ -98,7 +98,7 @@ class Solution:
             offer and state.phase == "cross" and (offer.points > banked or offer.dice_left == self._dice)
         )
 
-    def endings(self, states: Sequence[State], origin: int) -> tuple[Floats, Floats] | None:
+    def payoffs(self, states: Sequence[State], origin: int) -> tuple[Floats, Floats] | None:
         """What banks and farkles are worth, as `solve_turns` takes them: from `origin` points to a win.
 
         None unless it covers all of these turns.
@@ -127,7 +127,7 @@ class Solution:
         self, positions: list[tuple[int, int]], first: int, rows: int, may_cross: bool
     ) -> tuple[Floats, Floats]:
         banks, farkles = np.empty((rows, self._dice, len(positions))), np.empty((2, len(positions)))
-        _fill_endings(
+        _fill_payoffs(
             self._fields, self.wins, self._offers, np.array(positions), first, may_cross, banks, farkles
         )
         return banks, farkles
@@ -151,11 +151,11 @@ class Solution:
 def warm_up_solutions(throws: Throws) -> None:
     """Compile or load the kernel, on a position that reads no offer."""
     blank = Solution(throws, np.zeros((1, 1), np.float32), memoryview(b""))
-    blank.endings([new_game(throws.rules, ("", ""))], throws.rules.target)
+    blank.payoffs([new_game(throws.rules, ("", ""))], throws.rules.target)
 
 
 @compiled
-def _fill_endings(
+def _fill_payoffs(
     fields: tuple[int, int, int, int, int, Indices, Indices, Floats],
     wins: Chances,
     offers: Offers,

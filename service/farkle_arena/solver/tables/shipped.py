@@ -5,17 +5,17 @@ from importlib.resources import files
 
 from farkle_arena.engine import PRESETS, Rules
 
-from .solving import TooLarge, obstacle, solve
-from .table import Table, nameless
+from .solving import TooLarge, solve, why_too_large
+from .table import Table, without_base
 
 __all__ = ["Table", "TooLarge", "needs_solving", "preset_like", "shipped_table", "solve"]
 
-_PRESET_NAMES = {nameless(preset.rules): name for name, preset in PRESETS.items()}
+_PRESET_NAMES = {without_base(preset.rules): name for name, preset in PRESETS.items()}
 
 
 def preset_like(rules: Rules) -> str | None:
     """The preset that these rules equal, whatever their `base`."""
-    return _PRESET_NAMES.get(nameless(rules))
+    return _PRESET_NAMES.get(without_base(rules))
 
 
 @cache
@@ -25,4 +25,4 @@ def shipped_table(preset: str) -> Table:
 
 def needs_solving(rules: Rules) -> bool:
     """Whether no table ships for these rules, and one can be solved within the limits."""
-    return preset_like(rules) is None and obstacle(rules) is None
+    return preset_like(rules) is None and why_too_large(rules) is None

@@ -19,7 +19,7 @@ _STORED = np.dtype("<f4")
 _BYTES_A_SLICE = 32_768
 
 
-def nameless(rules: Rules) -> Rules:
+def without_base(rules: Rules) -> Rules:
     """The rules without their `base`, so that rules that play alike are equal."""
     return replace(rules, base="farkle")
 
@@ -45,7 +45,7 @@ class Table:
     rules: Rules
     spacing: float
     wins: Floats
-    chase: Floats  # See `chase_chances`.
+    reach: Floats  # See `reach_chances`.
     exact: bool
 
     def to_bytes(self) -> bytes:
@@ -59,7 +59,7 @@ class Table:
             "exact": self.exact,
             "size": self.wins.shape[1],
         }
-        numbers = np.concatenate([self.wins.ravel(), self.chase.ravel()]).astype(_STORED)
+        numbers = np.concatenate([self.wins.ravel(), self.reach.ravel()]).astype(_STORED)
         # Neighbours share their high bytes, which compress well once they lie together.
         planes = numbers.view(np.uint8).reshape(-1, _STORED.itemsize).T.tobytes()
         packer = zlib.compressobj()
@@ -85,11 +85,11 @@ class Table:
         rules, size = stored_rules(header["rules"]), header["size"]
         by_number = np.frombuffer(planes, np.uint8).reshape(_STORED.itemsize, -1).T
         numbers = by_number.copy().view(_STORED).ravel().astype(np.float64)
-        wins, chase = np.split(numbers, [layers(rules) * size * size])
+        wins, reach = np.split(numbers, [layers(rules) * size * size])
         return cls(
             rules,
             header["spacing"],
             wins.reshape(-1, size),
-            chase.reshape(-1, rules.dice + 1),
+            reach.reshape(-1, rules.dice + 1),
             header["exact"],
         )

@@ -27,7 +27,7 @@ _REMEMBERED = 12
 _MOST_SWEEPS = 500
 
 
-def settling(throws: Throws, estimate: Table) -> Generator[float, None, Chances]:
+def solving_wins(throws: Throws, estimate: Table) -> Generator[float, None, Chances]:
     """A solution's `wins`, by sweeps from an estimate until nothing moves. It yields the share done."""
     sweep, done = _Sweep(throws), 0.0
     wins = np.tile(estimate.wins, (sweep.layout.counts,) * 2).astype(np.float32)
@@ -63,7 +63,7 @@ def deriving_offers(throws: Throws, wins: Chances) -> Generator[float, None, mem
 class _Sweep:
     """The columns of a turn's table, each cell a square of all positions: (mover, other).
 
-    A column keeps only as many rows as the largest keep that lands in it can climb, in a ring.
+    A column keeps only as many rows as the largest keep that leads to it adds, in a ring buffer.
     """
 
     def __init__(self, throws: Throws) -> None:
@@ -71,7 +71,7 @@ class _Sweep:
         self._free, self._thrown = FREE + hands[:-1], throws.hands.thrown + hands
         self._depths = np.zeros(self._thrown[-1] + 1, np.int64)
         self._depths[self._free] = self._depths[self._thrown] = 1
-        np.maximum.at(self._depths, self._tree.column, self._tree.climb + 1)
+        np.maximum.at(self._depths, self._tree.column, self._tree.gain + 1)
         self._bases = self._depths.cumsum() - self._depths
         self._cells = np.empty((self._depths.sum(), *(self.layout.standings,) * 2), np.float32)
         self._nodes, self._levels = np.array([*_depth_first(self._tree, 0, 0)][1:]).T.copy()
@@ -90,7 +90,7 @@ class _Sweep:
             yield 0.0
         for points in range(layout.goal - 1, -1, -1):
             free, thrown = self._cell(self._free, points), self._cell(self._thrown, points)
-            kept = self._cell(tree.column[nodes], points + tree.climb[nodes])
+            kept = self._cell(tree.column[nodes], points + tree.gain[nodes])
             _throw(layout, points, tree.first - 1, self._levels, *chances, others_wins, kept, thrown, cells)
             _bank(layout, points, others_wins, thrown, free, cells, offers)
             yield (1 - points / layout.goal) ** 2
@@ -157,7 +157,7 @@ def _bank(
 ) -> None:
     """Value the choice between a bank and a throw in one row, and file its offers."""
     goal, standings, one = layout.goal, len(others_wins), np.float32(1)
-    takes, threat = np.empty((len(free), standings), np.float32), np.empty(standings, np.float32)
+    takes, rival_wins = np.empty((len(free), standings), np.float32), np.empty(standings, np.float32)
     for mover in range(standings):
         crosses, rank = divmod(mover, goal + 1)
         score = max(rank - 1, 0)
@@ -173,16 +173,18 @@ def _bank(
             for other in range(0, standings, goal + 1):  # Off the board, there is no offer.
                 taken[other] = 0
             for other in range(standings):
-                threat[other] = taken[other] if taken[other] > afresh[other] else afresh[other]
+                rival_wins[other] = taken[other] if taken[other] > afresh[other] else afresh[other]
             if points >= layout.cross_rows:
                 for other in range(standings):
-                    choose[other] = threat[np.uint64(layout.crossed[other])]
+                    choose[other] = rival_wins[np.uint64(layout.crossed[other])]
                 for other in range(standings):
-                    threat[other] = choose[other] if choose[other] < threat[other] else threat[other]
+                    rival_wins[other] = (
+                        choose[other] if choose[other] < rival_wins[other] else rival_wins[other]
+                    )
             may_bank = points >= (layout.least_rows if rank else layout.opening_rows)
             must_bank = may_bank and rank == 0
             for other in range(standings):
-                bank = one - threat[other]
+                bank = one - rival_wins[other]
                 choose[other] = bank if must_bank or (may_bank and bank > roll[other]) else roll[other]
         if rank and len(offers):
             for taker_crosses in range(layout.counts):
