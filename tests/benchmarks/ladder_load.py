@@ -9,7 +9,7 @@ from typing import NamedTuple
 import psutil
 import requests
 
-from farkle_arena.actions.ladder_roster import add_entry
+from farkle_arena.actions.ladder_entries import add_entry
 from farkle_arena.ladder import GAMES_TO_RANK, Meeting, Totals, after_match, candidate
 from farkle_arena.ladder import row as ladder_row
 from farkle_arena.ladder.pace import BURST, LONGEST_REST, MATCH_GAMES

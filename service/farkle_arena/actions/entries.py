@@ -4,18 +4,18 @@ from dataclasses import dataclass, field
 
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
-from farkle_arena.store.bots.owners import matches_digest
-from farkle_arena.store.bots.registry import folded
-from farkle_arena.store.core import keys
+from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core.errors import Conflict, NotFound
+from farkle_arena.store.rosters import saving_roster
 from farkle_arena.store.tournaments.change import TournamentChange
 from farkle_arena.store.tournaments.records import Tournament
 
 from .actors import Actor
 from .bots import named_in
-from .errors import Forbidden
+from .entry_codes import admits, wrong_code
 from .limits import admit_size
 from .pings import ping_entrants
+from .rosters import claim
 from .running import disqualify, require_status
 
 
@@ -39,22 +39,41 @@ def enter(
     if tournament.entry != "open":
         raise Conflict("entry_closed", "This tournament's entry is closed: its creator listed the bots.")
     as_guest = not bot.house and not actor.is_admin
-    if as_guest and not _admits(tournament, wanted.entry_code):
-        raise Forbidden("The entry_code is missing or wrong. Ask the organiser for it.", "wrong_entry_code")
+    if as_guest and not tournament.has_roster and not admits(tournament, wanted.entry_code):
+        raise wrong_code()
 
     def edit(change: TournamentChange) -> None:
-        require_status(change.tournament, "scheduled", to="take entries")
-        entrants = change.tournament.entrants
-        if any(entrant.id == bot.id for entrant in entrants):
-            raise Conflict("already_entered", "This bot is already entered.")
-        if as_guest and any(entrant.owner_id == bot.owner_id for entrant in entrants):
+        current = change.tournament
+        require_status(current, "scheduled", to="take entries")
+        if current.has_roster and not bot.house and (as_guest or wanted.entry_code):
+            _enter_by_roster(store, change, bot, wanted.entry_code)
+        elif any(entrant.id == bot.id for entrant in current.entrants):
+            raise _already_entered()
+        elif as_guest and any(entrant.owner_id == bot.owner_id for entrant in current.entrants):
             raise Conflict("already_entered", "Each owner may enter one bot. Withdraw the other first.")
-        change.set_entrants([*entrants, bot])
+        else:
+            change.set_entrants([*current.entrants, bot])
         admit_size(store, settings, change)
 
     tournament = store.tournaments.change(tournament_id, edit)
     ping_entrants(store, tournament, [bot])
     return tournament
+
+
+def _enter_by_roster(store: Store, change: TournamentChange, bot: RegisteredBot, typed: str | None) -> None:
+    """A personal code holds one bot, so an owner with several codes may enter several bots."""
+    tournament = change.tournament
+    before, entered = store.rosters.of(tournament), {entrant.id for entrant in tournament.entrants}
+    roster, replaced = claim(before, typed, bot.id, entered)
+    if bot.id in entered and roster == before:
+        raise _already_entered()
+    change.commands.append(saving_roster(tournament, roster))
+    staying = [entrant for entrant in tournament.entrants if entrant.id != replaced]
+    change.set_entrants(staying if bot.id in entered else [*staying, bot])
+
+
+def _already_entered() -> Conflict:
+    return Conflict("already_entered", "This bot is already entered.")
 
 
 def remove(store: Store, actor: Actor, tournament_id: str, reference: str) -> None:
@@ -85,25 +104,3 @@ def find_entrant(store: Store, tournament: Tournament, reference: str) -> int | 
     if entrant is None and (registered := store.bots.find(reference)):
         return tournament.entrant_named(registered.id)
     return entrant
-
-
-def code_digest(code: str) -> str:
-    """The digest that is stored beside an entry code."""
-    return keys.digest(folded(code) or code)
-
-
-def _without_spacing(code: str) -> str:
-    return "".join(folded(code).split())
-
-
-def _admits(tournament: Tournament, typed: str | None) -> bool:
-    """A code is copied from a board, so case and spacing do not count."""
-    if not (digest := tournament.entry_code_digest):
-        return True
-    if typed is None:
-        return False
-    code = tournament.entry_code
-    if code and matches_digest(_without_spacing(typed), keys.digest(_without_spacing(code))):
-        return True
-    # Format 1 stored only a digest, of the code exactly as its creator typed it.
-    return any(matches_digest(spelling, digest) for spelling in (folded(typed), typed.strip(), typed))

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Sequence
 
 from farkle_arena.bots.terms import DEFAULT_TIMEOUT_MS
-from farkle_arena.engine import PRESETS
+from farkle_arena.engine import is_preset
 from farkle_arena.game.dice import GameDice
 from farkle_arena.game.game import Game
 from farkle_arena.game.seating import seat_of
@@ -16,8 +16,9 @@ from farkle_arena.ladder.pace import SHORTEST_REST
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core import keys
 from farkle_arena.store.ladders import matches as ladder_matches
-from farkle_arena.store.ladders.change import LadderChange, LadderState, label_of
+from farkle_arena.store.ladders.change import LadderChange, label_of
 from farkle_arena.store.ladders.records import BotVersion, GameResult, KeptVersion, OpenMatch
+from farkle_arena.store.ladders.state import LadderState
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.store.tournaments.results import Results
 from farkle_arena.tournament.match import Match
@@ -29,14 +30,19 @@ LATEST_GAMES = 10  # The games of its last match whose results a version keeps.
 MOST_HELD = 5  # Of one version's matches with other entries. Past that, the oldest is closed.
 
 
+def awaits_solving(ladder: LadderState) -> bool:
+    """House rules are solved as part of the first match between house bots, and the entries wait for it."""
+    return not ladder.games and not is_preset(ladder.record.rules)
+
+
 def start_match(change: LadderChange, bots: Sequence[RegisteredBot]) -> None:
     """Each match has a seed of its own, so that the seed can be shown as soon as the match ends."""
-    rules = change.ladder.rules
+    record = change.ladder.record
     tournament = Tournament(
         id=keys.new_id("tournament"),
-        name=f"The {rules} ladder",
+        name=record.name,
         owner_id=OWNER,
-        rules=PRESETS[rules].rules,
+        rules=record.rules,
         format="round_robin",
         rounds=None,
         games_per_match=MATCH_GAMES,
@@ -51,11 +57,13 @@ def start_match(change: LadderChange, bots: Sequence[RegisteredBot]) -> None:
         starts_at=None,
         started_at=change.now,
         status="running",
-        ladder=rules,
+        ladder=record.id,
     )
     stored = change.add_match(tournament, OpenMatch(tuple(BotVersion(bot.id, label_of(bot)) for bot in bots)))
     ladder_matches.add_match(stored)
     ladder_matches.open_task(stored, bots)
+    if awaits_solving(change.ladder):
+        stored.add_solve_task()
 
 
 def hold_match(change: LadderChange, tournament_id: str) -> None:
@@ -108,6 +116,15 @@ def close_match(change: LadderChange, tournament_id: str) -> None:
                 save_version(change, player.bot_id, kept._replace(version=rested))
             if match.finished and player.bot_id in change.ladder.entries:
                 reset_pauses(change, player.bot_id)
+        change.release_matches([tournament_id])
+    change.remove_open_match(tournament_id)
+
+
+def abandon_match(change: LadderChange, tournament_id: str) -> None:
+    """End a match of a ladder that has closed, without counting it."""
+    if stored := change.match(tournament_id, counting=False):
+        if not stored.tournament.ended:
+            stored.end("cancelled", "The ladder closed before this match was counted.")
         change.release_matches([tournament_id])
     change.remove_open_match(tournament_id)
 
@@ -167,7 +184,8 @@ def _last_results(results: Results, tournament: Tournament, match: Match) -> lis
 
 
 def save_version(change: LadderChange, bot_id: str, kept: KeptVersion) -> None:
-    """Store a version, with its rating capped as the ladder's rules require."""
-    if rating := kept.version.rating:
-        kept = kept._replace(version=kept.version._replace(rating=capped(rating, change.ladder.rules)))
+    """Store a version, with its rating capped as the ladder's preset requires. House rules have no cap."""
+    rules = change.ladder.record.rules
+    if (rating := kept.version.rating) and is_preset(rules):
+        kept = kept._replace(version=kept.version._replace(rating=capped(rating, rules.base)))
     change.put_version(bot_id, kept)

@@ -1,16 +1,21 @@
-"""The limits on a tournament's size, on an owner's tournaments, and on borrowing bots from a ladder.
+"""Limits on a tournament's size, on an owner's tournaments and ladders, and on borrowing bots from a ladder.
 
 A limit that counts what other requests can change adds a guard to the change, so racing cannot pass it.
 """
 
 from collections.abc import Collection
 
+from farkle_arena.engine import Rules
 from farkle_arena.settings import Settings
 from farkle_arena.store import Store
 from farkle_arena.store.bots.owners import ADMIN
 from farkle_arena.store.core.errors import Conflict, OverLimit
+from farkle_arena.store.ladders.change import LadderChange
+from farkle_arena.store.ladders.estimates import ladder_bytes
 from farkle_arena.store.tournaments.change import TournamentChange
 from farkle_arena.store.tournaments.records import Tournament
+from farkle_arena.system.long_reads import long_read
+from farkle_arena.wire import BadValue
 from farkle_arena.wire.sizes import size_in_words
 
 MOST_LOANS = 3  # Scheduled or running tournaments that have borrowed one bot.
@@ -26,6 +31,44 @@ def admit_tournament(store: Store, settings: Settings, change: TournamentChange)
         detail = f"An owner may have {most} tournaments scheduled or running. Cancel one, or wait."
         raise Conflict("too_many_tournaments", detail)
     change.guards.append(unchanged)
+
+
+def admit_open_ladder(store: Store, settings: Settings, change: LadderChange) -> None:
+    """Refuse to create or reopen a ladder if its creator has too many that are open."""
+    owner_id, most = str(change.ladder.record.owner_id), settings.max_ladders_per_owner
+    if owner_id == ADMIN:
+        return
+    # The guard is read before the ladders are counted, so that it fails if one opens in between.
+    _, unchanged = store.owners.count(owner_id, "ladders_opened")
+    if sum(not one.is_closed(change.now) for one in store.ladders.page(None, -1, owner_id)) >= most:
+        raise Conflict("too_many_ladders", f"An owner may have {most} open ladders. Close one first.")
+    change.rely_on(unchanged)
+    change.count_opening()
+
+
+def admit_ladder_storage(store: Store, settings: Settings, change: LadderChange) -> None:
+    """Refuse a change that takes a ladder's creator past the quota. Its reader may be entering a bot."""
+    ladder, quota = change.ladder, settings.max_storage_per_owner
+    size = ladder_bytes(ladder.record, len(ladder.entries))
+    if ladder.record.owner_id in (None, ADMIN) or size <= ladder.storage:
+        return
+    used, unchanged = store.owners.count(str(ladder.record.owner_id), "storage")
+    if (others := used - ladder.storage) + size > quota:
+        raise Conflict(
+            "storage_quota",
+            f"This ladder would take about {size_in_words(size)}, and one owner's tournaments and ladders "
+            f"may take {size_in_words(quota)} in all. Its creator's others take {size_in_words(others)}. "
+            "To make room, the creator can delete some of them, or remove entries.",
+        )
+    change.rely_on(unchanged)
+
+
+def admit_rules(rules: Rules) -> None:
+    """Refuse rules whose games would cost too much to play."""
+    from farkle_arena.solver.cost import too_costly  # It loads numba, which the scheduler does without.
+
+    if reason := long_read(lambda: too_costly(rules)):
+        raise BadValue("rules", reason, "rules_too_costly")
 
 
 def admit_loans(store: Store, change: TournamentChange, bot_ids: Collection[str]) -> None:
@@ -91,7 +134,7 @@ def _storage_refusal(store: Store, quota: int, tournament: Tournament, size: int
     """The reader may be a guest who is entering a bot, so it does not say "your"."""
     needs = (
         f"This tournament would take about {size_in_words(size)}, "
-        f"and one owner's tournaments may take {size_in_words(quota)} in all."
+        f"and one owner's tournaments and ladders may take {size_in_words(quota)} in all."
     )
     if size > quota:
         return f"{needs} It needs fewer bots, or fewer games a match."
@@ -100,7 +143,8 @@ def _storage_refusal(store: Store, quota: int, tournament: Tournament, size: int
         for other in store.storage.largest(tournament.owner_id, _LARGEST_NAMED + 1)
         if other.id != tournament.id
     ]
+    largest = f", starting with the largest: {', '.join(named[:_LARGEST_NAMED])}" if named else ""
     return (
         f"{needs} Its creator's others take {size_in_words(others)}. To make room, the creator can "
-        f"delete some of them, starting with the largest: {', '.join(named[:_LARGEST_NAMED])}."
+        f"delete some of them{largest}."
     )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 from farkle_arena.store import Store
@@ -13,7 +14,8 @@ from .actors import Actor
 from .bots import named_in
 from .errors import Forbidden
 
-RELISTING_SECONDS = 7 * 86_400  # How long after a tournament ends its creator may list its entrants again.
+# How long after a tournament ends, or a ladder closes, its creator may list its entrants.
+RELISTING_SECONDS = 7 * 86_400
 TOURNAMENTS_RECALLED = 100  # How many of a creator's latest tournaments are searched for entrants.
 
 
@@ -31,8 +33,8 @@ def listed_bots(
     strangers = _strangers(store, actor, [bot for bot in bots if bot.id not in staying])
     if refused := _on_no_ladder(store, strangers):
         raise Forbidden(
-            f"{refused[0].name!r} has another owner, is on no ladder, and entered no tournament of yours "
-            'that ended in the last week. Set entry to "open", and they can enter it.'
+            f"{refused[0].name!r} has another owner, is on no standing ladder, and entered no tournament or "
+            'ladder of yours that ended in the last week. Set entry to "open", and they can enter it.'
         )
     listed = set()
     for entrant, bot in enumerate(bots):
@@ -64,4 +66,10 @@ def _strangers(store: Store, actor: Actor, bots: Sequence[RegisteredBot]) -> lis
                     strangers.pop(entrant.id, None)
         if not strangers:
             break
-    return list(strangers.values())
+    return [bot for bot in strangers.values() if not _is_on_a_ladder_of(store, actor, bot, since)]
+
+
+def _is_on_a_ladder_of(store: Store, actor: Actor, bot: RegisteredBot, since: float) -> bool:
+    """Whether the bot is on a ladder that the actor created, and that had not closed by `since`."""
+    ladders = store.ladders.ladders_of(bot.id)
+    return any(one.owner_id == actor.owner_id and (one.closes_at or inf) > since for one in ladders)

@@ -13,6 +13,7 @@ from farkle_arena.store import Store
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import retried
 from farkle_arena.store.core.errors import Conflict
+from farkle_arena.store.rosters import saving_roster
 from farkle_arena.store.tournaments.change import TournamentChange
 from farkle_arena.store.tournaments.changes import KeyUse
 from farkle_arena.store.tournaments.policy import policy_of
@@ -23,10 +24,11 @@ from farkle_arena.wire import BadValue
 
 from . import running
 from .actors import Actor
-from .entries import code_digest
-from .limits import admit_loans, admit_size, admit_tournament
+from .entry_codes import code_digest
+from .limits import admit_loans, admit_rules, admit_size, admit_tournament
 from .listing import listed_bots
 from .pings import ping_entrants
+from .rosters import with_labels
 from .terms import check_fit, check_rotations, check_start
 
 
@@ -49,6 +51,7 @@ class TournamentRequest:
     fingerprint: str  # Equal for two requests exactly when one is a retry of the other.
     players_per_game: int = 2
     follows: str | None = None  # The id of the earlier round.
+    roster: Sequence[str] | None = field(default=None, repr=False)
 
 
 def create(
@@ -89,7 +92,7 @@ def create(
         players_per_game=wanted.players_per_game,
         follows=wanted.follows,
     )
-    _refuse_if_too_costly(wanted.rules)
+    admit_rules(wanted.rules)
 
     def attempt() -> Tournament:
         change = TournamentChange(tournament)
@@ -101,6 +104,8 @@ def create(
             store.tournaments.use_key(change, idempotency_key, wanted.fingerprint)
         change.add()
         change.set_entrants(listing.bots)
+        if wanted.roster is not None:
+            _set_roster(store, change, wanted.roster)
         admit_loans(store, change, listing.borrowed)
         admit_tournament(store, settings, change)
         admit_size(store, settings, change)
@@ -132,10 +137,15 @@ def _check_follows(store: Store, actor: Actor, earlier_id: str) -> None:
 def update(
     store: Store, settings: Settings, actor: Actor, tournament_id: str, changes: Mapping[str, Any]
 ) -> Tournament:
-    """Change a scheduled tournament. `changes` are fields of a `TournamentRequest`; None clears one."""
+    """Change a scheduled tournament. `changes` are fields of a `TournamentRequest`; None clears one.
+
+    The admin may change the name alone at any time.
+    """
     as_creator(store, actor, tournament_id)
+    if actor.is_admin and changes.keys() == {"name"}:
+        return store.tournaments.change(tournament_id, lambda change: _rename(change, changes["name"]))
     if "rules" in changes:
-        _refuse_if_too_costly(changes["rules"])
+        admit_rules(changes["rules"])
 
     def edit(change: TournamentChange) -> None:
         tournament = change.tournament
@@ -149,6 +159,8 @@ def update(
         check_fit(settings, tournament, len(entrants))
         check_start(tournament.starts_at, tournament.players_per_game, len(entrants))
         change.schedule()
+        if "roster" in changes:
+            _set_roster(store, change, changes["roster"])
         change.set_entrants(entrants)
         admit_loans(store, change, borrowed)
         admit_size(store, settings, change)
@@ -159,9 +171,22 @@ def update(
     return tournament
 
 
+def _rename(change: TournamentChange, name: str) -> None:
+    change.tournament.name = name
+    change.even_if_full()
+    change.commands.append(("INCR", keys.RENAMES))
+
+
+def _set_roster(store: Store, change: TournamentChange, labels: Sequence[str] | None) -> None:
+    tournament = change.tournament
+    if labels is not None and tournament.entry != "open":
+        raise BadValue("roster", 'is for a tournament whose entry is "open"')
+    change.commands.append(saving_roster(tournament, with_labels(store.rosters.of(tournament), labels)))
+
+
 def _set_terms(tournament: Tournament, changes: Mapping[str, Any]) -> None:
     """Leaving the Swiss format clears `rounds`, and closing entry clears the code, unless they are given."""
-    terms = {term: value for term, value in changes.items() if term != "bots"}
+    terms = {term: value for term, value in changes.items() if term not in ("bots", "roster")}
     if terms.get("format", "swiss") != "swiss":
         terms.setdefault("rounds", None)
     if terms.get("entry") == "closed":
@@ -202,10 +227,3 @@ def delete(store: Store, actor: Actor, tournament_id: str) -> None:
         store.tournaments.delete(change)
 
     retried(attempt)
-
-
-def _refuse_if_too_costly(rules: Rules) -> None:
-    from farkle_arena.solver.cost import too_costly  # It loads numba, which the scheduler does without.
-
-    if reason := long_read(lambda: too_costly(rules)):
-        raise BadValue("rules", reason, "rules_too_costly")

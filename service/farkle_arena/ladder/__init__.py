@@ -1,4 +1,4 @@
-"""A standing ladder's matchmaking and ratings. Pure, and without numpy, since the scheduler runs it."""
+"""A ladder's matchmaking and ratings, as pure functions."""
 
 from .comparison import Comparison, baseline, compare
 from .matchmaker import HOUSE_MATCH, Candidate, candidate, next_due, next_matches
@@ -6,7 +6,7 @@ from .pace import MATCH_GAMES
 from .ratings import capped
 from .records import GAMES_TO_RANK, MAX_VERSIONS, House, Meeting, Rating, Sample, Totals, Version, new_house
 from .results import after_house_match, after_match, retired
-from .rows import Row, Status, in_order, row
+from .rows import Row, Status, counted_version, in_order, row
 
 __all__ = [
     "GAMES_TO_RANK",
@@ -29,6 +29,7 @@ __all__ = [
     "candidate",
     "capped",
     "compare",
+    "counted_version",
     "in_order",
     "new_house",
     "next_due",

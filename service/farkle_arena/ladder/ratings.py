@@ -14,7 +14,8 @@ from .records import ANCHOR, ANCHOR_RATING, House, Rating, Sample
 
 LOWEST, HIGHEST = 0.0, 3000.0  # Losing or winning every game would otherwise be infinite.
 FAR_WEAKER = 300.0  # Elo. Nearly every good bot beats such an opponent, so the score cannot tell them apart.
-ESTIMATED_PRESETS = ("zilch", "dice-10000")  # Under every other preset, `solver` plays perfectly.
+# Under every other preset, `solver` plays perfectly.
+ESTIMATED_PRESETS = ("zilch", "dice-10000", "thousand", "dix-mille")
 _PRECISION = 0.01
 
 

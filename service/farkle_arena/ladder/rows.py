@@ -1,7 +1,10 @@
 """A ladder's rows, and their order."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Literal, NamedTuple
+
+from farkle_arena.rating.solver_likeness import GradedGames, plays_like_solver
 
 from .records import ANCHOR, Version
 
@@ -17,6 +20,14 @@ class Row(NamedTuple):
     rating: float | None
     rating_interval: tuple[float, float] | None
     error_rate: float | None
+    plays_like_solver: bool = False
+
+
+def counted_version(latest_first: Iterable[Version]) -> Version:
+    """The version that counts on an organiser's ladder: the latest that is ranked, or else the present."""
+    versions = iter(latest_first)
+    present = next(versions)
+    return next((version for version in chain([present], versions) if version.status == "ranked"), present)
 
 
 def row(bot_id: str, version: Version) -> Row:
@@ -24,8 +35,10 @@ def row(bot_id: str, version: Version) -> Row:
     value = interval = None
     if rating := version.rating:
         value, interval = round(rating.value, 1), (round(rating.interval[0], 1), round(rating.interval[1], 1))
-    totals = version.totals
-    return Row(None, bot_id, version.label, version.status, totals.games, value, interval, totals.error_rate)
+    met = (meeting.totals for meeting in version.meetings)
+    likeness = plays_like_solver(GradedGames(one.games, one.decisions, one.errors, one.skill) for one in met)
+    games, error_rate = version.totals.games, version.totals.error_rate
+    return Row(None, bot_id, version.label, version.status, games, value, interval, error_rate, likeness)
 
 
 def in_order(rows: Iterable[Row]) -> list[Row]:

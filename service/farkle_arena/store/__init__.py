@@ -12,6 +12,9 @@ from .core.database import Database
 from .core.health import Health
 from .core.meters import Meters
 from .ladders.registry import Ladders
+from .ladders.timetable import Timetable
+from .notifications.outbox import Outbox
+from .rosters import Rosters
 from .tournaments.changes import Tournaments
 from .tournaments.mistakes import Mistakes
 from .tournaments.results import Results
@@ -34,7 +37,9 @@ class Store:
         self.results = Results(self.database, self.bots)
         self.storage = Storage(self.database, self.results)
         self.tournaments = Tournaments(self.database, self.results, self.storage)
-        self.ladders = Ladders(self.database, settings.ladders, self.results)
+        self.ladders = Ladders(self.database, settings.ladders, self.bots, self.results)
+        self.timetable = Timetable(self.database, settings.ladders)
+        self.rosters = Rosters(self.database)
         self.workers = Workers(self.database)
         self.leases = Leases(self.database, self.workers)
         self.backlog = Backlog(self.database)
@@ -42,3 +47,4 @@ class Store:
         self.exchange = Exchange(self.database)
         self.polls = WaitingPolls(self.database, self.exchange)
         self.meters = Meters(self.database)
+        self.outbox = Outbox(self.database)

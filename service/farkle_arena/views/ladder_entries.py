@@ -9,10 +9,21 @@ from farkle_arena.rating.fits import Interval
 from farkle_arena.store import Store
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.ladders.records import GameResult, KeptVersion
+from farkle_arena.store.ladders.registry import not_entered
 from farkle_arena.store.tournaments.records import match_id_of
 
 from .figures import ConfidenceInterval, ErrorRate, Skill
-from .ladders import LadderRating, LadderRowView, row_view, standings_of
+from .ladders import (
+    ClosingTime,
+    LadderRating,
+    LadderRowView,
+    LadderRules,
+    LadderStatus,
+    Preparing,
+    row_view,
+    standings_of,
+    summary_view,
+)
 from .times import Timestamp, rfc3339
 
 
@@ -43,6 +54,7 @@ class LadderVersionView(TypedDict):
     rating_interval: ConfidenceInterval
     error_rate: ErrorRate
     present: bool
+    counts: Annotated[bool, "The bot's row has this version's figures."]
     status: Literal["provisional", "ranked"]
     since: Annotated[Timestamp | None, "When it first came to the ladder."]
     played_at: Annotated[Timestamp | None, "When its latest match was counted."]
@@ -64,7 +76,12 @@ class LadderComparisonView(TypedDict):
 
 
 class LadderEntryView(LadderRowView):
-    rules: str
+    ladder: Annotated[str, "Its id."]
+    ladder_name: str
+    ladder_status: LadderStatus
+    rules: LadderRules
+    closes_at: ClosingTime
+    preparing: Preparing
     entered_at: Annotated[Timestamp | None, "Null for a house bot."]
     comparison: Annotated[
         LadderComparisonView | None, "Null until the present version has a rating and a baseline."
@@ -72,26 +89,34 @@ class LadderEntryView(LadderRowView):
     versions: Annotated[list[LadderVersionView], f"Up to {MAX_VERSIONS}, the present one last."]
 
 
-def entry_view(store: Store, rules: str, bot_id: str) -> LadderEntryView:
-    """Raises NotFound for a bot that is not on the ladder. `bot_id` may be a name."""
-    bot = store.bots.get(bot_id)
-    entry, versions = store.ladders.career(rules, bot)
-    own, away = row(bot.id, versions[-1].version), store.ladders.away([entry] if entry else [])
+def entry_view(store: Store, ladder_id: str, reference: str) -> LadderEntryView:
+    """Raises NotFound for a bot that is not on the ladder."""
+    if (bot_id := store.ladders.bot_on(ladder_id, reference)) is None:
+        raise not_entered(ladder_id)
+    ladder = summary_view(store.ladders.summary(ladder_id))
+    entry, versions = store.ladders.career(ladder_id, bot_id)
+    own = entry.row if entry else row(bot_id, versions[-1].version)
+    away = store.ladders.away([entry] if entry and ladder["status"] == "open" else [])
     met = store.bots.many(list({one.opponent for kept in versions for one in kept.version.meetings}))
     return {
-        **row_view(own._replace(rank=_rank(store, rules, own)), bot.name, bot.house, away),
-        "rules": rules,
+        **row_view(own._replace(rank=_rank(store, ladder_id, own)), entry, away),
+        "ladder": ladder_id,
+        "ladder_name": ladder["name"],
+        "ladder_status": ladder["status"],
+        "rules": ladder["rules"],
+        "closes_at": ladder["closes_at"],
+        "preparing": ladder["preparing"],
         "entered_at": rfc3339(entry.entered_at) if entry else None,
         "comparison": _comparison(versions),
-        "versions": [_version_view(bot.id, kept, kept is versions[-1], met) for kept in versions],
+        "versions": [_version_view(own, kept, kept is versions[-1], met) for kept in versions],
     }
 
 
-def _rank(store: Store, rules: str, own: Row) -> int | None:
+def _rank(store: Store, ladder_id: str, own: Row) -> int | None:
     """Places the bot by its newest rating, since the cached standings may have an older one."""
     if own.status != "ranked":
         return None
-    rows = standings_of(store, rules).rows
+    rows = standings_of(store, ladder_id).rows
     ahead = takewhile(lambda one: one["rank"] and (one["rating"] or 0) > (own.rating or 0), rows)
     return 1 + sum(one["bot_id"] != own.bot_id for one in ahead)
 
@@ -111,15 +136,16 @@ def _comparison(versions: Sequence[KeptVersion]) -> LadderComparisonView | None:
 
 
 def _version_view(
-    bot_id: str, kept: KeptVersion, present: bool, met: Mapping[str, RegisteredBot]
+    counted: Row, kept: KeptVersion, present: bool, met: Mapping[str, RegisteredBot]
 ) -> LadderVersionView:
-    version, figures = kept.version, row_view(row(bot_id, kept.version), "", False)
+    version, figures = kept.version, row_view(row(counted.bot_id, kept.version), None)
     matches = [match_id_of(tournament_id, 0) for tournament_id in reversed(kept.matches)]
     rated = version.rating.games if version.rating else 0
     opponent_id = kept.opponent or ""
     return {
         "version": version.label,
         "present": present,
+        "counts": version.label == counted.version,
         "status": version.status,
         "since": rfc3339(kept.since or None),
         "played_at": rfc3339(kept.played_at),

@@ -15,9 +15,9 @@ _FEW = 11  # Enough for a bot's page, which is read again after each match, and 
 _SUBJECT = "ladder mistakes"  # Not a ladder's own, so that its standings never wait behind these.
 
 
-def leaks_view(store: Store, rules: str, bot_id: str, with_items: bool = True) -> LeaksView:
+def leaks_view(store: Store, ladder_id: str, bot_id: str, with_items: bool = True) -> LeaksView:
     """Raises NotFound for a bot that is not on the ladder."""
-    kept = _present_version(store, rules, bot_id)
+    kept = _present_version(store, ladder_id, bot_id)
     return shared(
         _SUBJECT,
         ("leaks", bot_id, with_items, kept.matches, kept.played_at),
@@ -26,9 +26,9 @@ def leaks_view(store: Store, rules: str, bot_id: str, with_items: bool = True) -
     )
 
 
-def worst_mistakes(store: Store, rules: str, bot_id: str, count: int) -> list[MistakeView]:
+def worst_mistakes(store: Store, ladder_id: str, bot_id: str, count: int) -> list[MistakeView]:
     """Costliest first. Raises NotFound for a bot that is not on the ladder."""
-    kept = _present_version(store, rules, bot_id)
+    kept = _present_version(store, ladder_id, bot_id)
     most = _FEW if count <= _FEW else MISTAKES_KEPT
 
     def read() -> list[MistakeView]:
@@ -48,8 +48,8 @@ def worst_mistakes(store: Store, rules: str, bot_id: str, count: int) -> list[Mi
     return shared(_SUBJECT, what, read, lambda views: _MISTAKE_BYTES * len(views))[:count]
 
 
-def _present_version(store: Store, rules: str, bot_id: str) -> KeptVersion:
-    return store.ladders.career(rules, store.bots.get(bot_id))[1][-1]
+def _present_version(store: Store, ladder_id: str, bot_id: str) -> KeptVersion:
+    return store.ladders.career(ladder_id, bot_id)[1][-1]
 
 
 def _sides(store: Store, matches: tuple[str, ...], bot_id: str) -> list[tuple[Tournament, int]]:

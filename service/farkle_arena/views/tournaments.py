@@ -22,6 +22,7 @@ from farkle_arena.wire import RulesJson, rules_fragment
 from .times import Timestamp, rfc3339
 
 MatchStatus = Literal["scheduled", "running", "finished", "cancelled"]
+_OVERDUE_SECONDS = 5.0
 
 
 class EntrantView(TypedDict):
@@ -78,6 +79,7 @@ class TournamentView(TypedDict):
     ]
     ranked_by: Annotated[Figure, "The field that ranks a row of the standings, given `format` and `rank_by`."]
     needs_entry_code: bool
+    has_roster: Annotated[bool, "Only personal codes enter it."]
     entrants: list[EntrantView]
     progress: ProgressView
     seed_hash: Annotated[str, "SHA-256 of the seed."]
@@ -113,9 +115,16 @@ class MatchView(TypedDict):
 def view_with_presence(store: Store, tournament: Tournament) -> TournamentView:
     """A tournament, with each entrant's status as it is now, and the reason if play has stopped."""
     view = tournament_view(tournament, store.presence.of([bot.id for bot in tournament.entrants]))
-    if tournament.status == "running" and (reason := store.health.why_play_has_stopped()):
+    if _should_be_playing(store, tournament) and (reason := store.health.why_play_has_stopped()):
         view["reason"], view["progress"]["eta_seconds"] = reason, None
     return view
+
+
+def _should_be_playing(store: Store, tournament: Tournament) -> bool:
+    """Without a scheduler, a tournament stays scheduled after its start time."""
+    if tournament.status == "scheduled" and tournament.starts_at:
+        return store.database.now() > tournament.starts_at + _OVERDUE_SECONDS
+    return tournament.status == "running"
 
 
 def tournament_view(tournament: Tournament, seen: Mapping[str, Sighting] | None = None) -> TournamentView:
@@ -136,7 +145,8 @@ def tournament_view(tournament: Tournament, seen: Mapping[str, Sighting] | None 
         "rank_by": tournament.rank_by,
         "ranked_by": tournament.ranked_by,
         "entry": tournament.entry,
-        "needs_entry_code": tournament.entry_code_digest is not None,
+        "needs_entry_code": tournament.entry_code_digest is not None or tournament.has_roster,
+        "has_roster": tournament.has_roster,
         "bots": [bot.id for bot in tournament.entrants],
         "entrants": [
             {

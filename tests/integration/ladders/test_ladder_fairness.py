@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from farkle_arena.actions import ladder_roster
+from farkle_arena.actions import ladder_entries
 from tests.support.arena import Arena
 from tests.support.bots import example, first_action
 from tests.support.ladders import GAMES, LADDER, Entrant, shorten
@@ -87,7 +87,7 @@ def test_a_full_redis_still_reads_a_ladder_and_lets_bots_go(own_redis, new_bot):
 def test_a_verdict_is_against_the_last_version_that_worked_however_many_came_since(
     arena, new_bot, monkeypatch
 ):
-    monkeypatch.setattr(ladder_roster, "MAX_VERSIONS", 4)
+    monkeypatch.setattr(ladder_entries, "MAX_VERSIONS", 4)
     mine = ranked(arena, Entrant(arena, new_bot(), "mine", version="good"))
     for label, decide, games in [("a", crash, 0), ("typo", crash, 2), ("brief", example, 1)]:
         mine.take_version(label)

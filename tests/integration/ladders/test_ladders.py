@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import pytest
 
-from farkle_arena.actions import ladder_play, ladder_roster
+from farkle_arena.actions import ladder_entries, ladder_play
+from farkle_arena.store.core.keys import LadderKeys
 from farkle_workers.scheduler import ladders
 from farkle_workers.scheduler.loop import Scheduler
 from tests.support.bots import example, is_practice
@@ -226,7 +227,7 @@ def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatc
 def test_a_new_scheduler_soon_probes_a_bot_that_was_paused_long_ago(arena, entrant):
     mine = entrant()
     change = arena.store.ladders.begin_change(arena.store.ladders.read("farkle"), now=1.0)
-    ladder_roster.pause(change, mine.id)
+    ladder_entries.pause(change, mine.id)
     change.commit()
     arena.run_until(lambda: not mine.paused, seconds=10)
 
@@ -271,7 +272,7 @@ def test_redis_stops_growing_and_deleting_the_bot_clears_it(arena, redis_server,
         return sum(key.endswith(":matches") for key in lasting("tournament"))
 
     monkeypatch.setattr(ladder_play, "MATCHES_KEPT", 2)
-    monkeypatch.setattr(ladder_roster, "MAX_VERSIONS", 2)
+    monkeypatch.setattr(ladder_entries, "MAX_VERSIONS", 2)
     mine, stored = entrant(decide=lambda request: {"type": "nonsense"}), []
     for label in "abc":
         mine.take_version(label)
@@ -282,7 +283,8 @@ def test_redis_stops_growing_and_deleting_the_bot_clears_it(arena, redis_server,
     assert redis_server.client.hlen(f"farkle:ladder:farkle:versions:{mine.id}") == 2
     mine.owner.ok("DELETE", "/v1/bots/mine")
     left = lasting("ladder", "tournament", "bot:")
-    assert left == ["farkle:ladder:farkle", "farkle:ladder:farkle:house", "farkle:ladders"]
+    own = LadderKeys("farkle")
+    assert left == [own.head, own.house, own.matches, "farkle:ladders", "farkle:ladders-due"]
 
 
 def test_the_scheduler_follows_a_bot_whose_change_did_not_reach_the_ladder(arena, entrant):

@@ -19,7 +19,7 @@ class SolveJob(Job):
 
     async def load(self) -> None:
         tournament = await asyncio.to_thread(self.store.results.tournament, self.leased.task.subject_id)
-        self._rules = tournament.rules
+        self._rules, self._table_key = tournament.rules, tournament.table_key
 
     async def work(self) -> None:
         await self.unless_stopped(self._solve())
@@ -28,7 +28,7 @@ class SolveJob(Job):
         if not self._solved:
             await asyncio.to_thread(self.leased.commit)
         elif not self.leased.is_done:
-            await asyncio.to_thread(self.leased.save_table, self._table)
+            await asyncio.to_thread(self.leased.save_table, self._table_key, self._table)
             log(
                 "rules_solved" if self._table else "rules_not_solved",
                 tournament_id=self.leased.task.subject_id,

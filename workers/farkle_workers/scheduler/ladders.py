@@ -3,18 +3,23 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from math import inf
+from contextlib import suppress
+from math import floor, inf, log2
+from zlib import crc32
 
 from redis.exceptions import RedisError
 
-from farkle_arena.actions.ladder_play import close_match, resume_match, start_match
-from farkle_arena.actions.ladder_roster import pause, unpause, update_entry
+from farkle_arena.actions.ladder_closing import close_if_due
+from farkle_arena.actions.ladder_entries import pause, unpause, update_entry
+from farkle_arena.actions.ladder_play import awaits_solving, close_match, resume_match, start_match
 from farkle_arena.ladder import HOUSE_MATCH, Candidate, next_due, next_matches
 from farkle_arena.store import Store
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core.database import Stale
-from farkle_arena.store.ladders.change import LadderChange, LadderState
+from farkle_arena.store.core.errors import NotFound
+from farkle_arena.store.ladders.change import LadderChange
 from farkle_arena.store.ladders.records import Entry
+from farkle_arena.store.ladders.state import LadderState
 from farkle_arena.store.work.backlog import OpenWork
 from farkle_arena.store.work.leases import Lease
 from farkle_arena.system.logs import log
@@ -22,36 +27,41 @@ from farkle_arena.system.logs import log
 MOST_MATCHES = 32  # Of one ladder at once.
 MOST_FOR_AN_OWNER = 8  # Likewise, or one owner's slow bots could hold up everyone.
 FIRST_PROBE_SECONDS, LONGEST_WAIT_SECONDS = 5.0, 900.0
+_MOST_PROBE_DOUBLINGS = 7  # Probes are then 640 s apart.
 _AFTER_AN_ERROR_SECONDS = 60.0
 
 
 class LadderSchedulers:
-    """Schedules every ladder. While none has anything to do, a tick costs one Redis command, or two."""
+    """Schedules the ladders that are due. While none is, a tick costs two Redis commands."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._schedulers: dict[str, _LadderScheduler] = {}
+        self._schedulers: dict[str, _LadderScheduler] = {}  # Of the ladders that were due at the last tick.
         self._failed_until: dict[str, float] = {}
+        self._began = self._ticked_at = 0.0
 
     def tick(self, now: float, leases: Sequence[Lease]) -> list[OpenWork]:
         """Do what is due. Returns the ladders' matches that are to be played now."""
         store, open_work = self._store, []
-        if not (revisions := store.ladders.revisions()):
-            return []
-        returned = (
-            store.presence.returned() if any(one.paused for one in self._schedulers.values()) else set()
-        )
-        for rules, revision in revisions.items():
-            if now < self._failed_until.get(rules, 0.0):
+        returned = store.presence.returned()
+        # The first tick looks at every ladder that waits for anything, so that paused bots are probed soon.
+        revisions = store.timetable.due(now if self._began else inf, returned)
+        self._began = self._began or now
+        since, self._ticked_at = self._ticked_at or now, now
+        self._schedulers = {
+            one: self._schedulers.get(one) or _LadderScheduler(store, one, self._began) for one in revisions
+        }
+        for ladder_id, scheduler in self._schedulers.items():
+            if now < self._failed_until.get(ladder_id, 0.0):
                 continue
             try:
-                scheduler = self._schedulers.setdefault(rules, _LadderScheduler(store, rules, now))
-                open_work += scheduler.tick(now, revision, returned, leases)
+                with suppress(NotFound):  # It has just been deleted.
+                    open_work += scheduler.tick(since, now, revisions[ladder_id], returned, leases)
             except RedisError:
                 raise
             except Exception:  # It would recur on every tick, and stop the tournaments.
-                log("ladder_failed", logging.ERROR, ladder=rules)
-                self._failed_until[rules] = now + _AFTER_AN_ERROR_SECONDS
+                log("ladder_failed", logging.ERROR, ladder=ladder_id)
+                self._failed_until[ladder_id] = now + _AFTER_AN_ERROR_SECONDS
         store.presence.welcome(returned.difference(*(one.paused for one in self._schedulers.values())))
         return open_work
 
@@ -59,53 +69,58 @@ class LadderSchedulers:
 class _LadderScheduler:
     """Keeps a copy of one ladder, and looks through its entries only when something has changed or is due."""
 
-    def __init__(self, store: Store, rules: str, now: float) -> None:
-        self._store, self._rules, self._began = store, rules, now
+    def __init__(self, store: Store, ladder_id: str, began: float) -> None:
+        self._store, self._id, self._began = store, ladder_id, began
         self._ladder: LadderState | None = None
         self._playing: list[str] = []  # The open matches that are not held.
         self.paused: dict[str, Entry] = {}
-        self._probe_at: dict[str, float] = {}
         self._look_at = 0.0
 
     def tick(
-        self, now: float, revision: str, returned: Collection[str], leases: Sequence[Lease]
+        self, since: float, now: float, revision: str, returned: Collection[str], leases: Sequence[Lease]
     ) -> list[OpenWork]:
+        """`since` is the time of the tick before."""
         if self._ladder is None or self._ladder.revision != revision:
-            self._remember(self._store.ladders.read(self._rules))
+            self._remember(self._store.ladders.read(self._id))
         assert self._ladder is not None
         open_work = self._store.backlog.open_work(self._playing)
         back = [one for one in returned if one in self.paused and _may_return_at(self.paused[one]) <= now]
         if back or not all(map(_goes_on, open_work)) or now >= self._look_at:
             # The change edits the copy in place, so the copy is kept only if the commit succeeds.
             ladder, self._ladder = self._ladder, None
-            change = self._store.ladders.begin_change(ladder, now)
-            self._close_or_pause(change, open_work)
-            for bot_id in back:
-                unpause(change, bot_id)
-            look_at = self._start_matches(change, now, {lease.task.subject_id for lease in leases})
-            probed = self._to_probe(change, now)
+            change, look_at = self._store.ladders.begin_change(ladder, now), inf
+            close_if_due(change)
+            if not ladder.record.stopped:
+                self._close_or_pause(change, open_work)
+                for bot_id in back:
+                    unpause(change, bot_id)
+                start_at = self._start_matches(change, now, {lease.task.subject_id for lease in leases})
+                look_at = min(start_at, self._probe(change, since), ladder.record.closes_at or inf)
             try:
                 changed = change.commit()
             except Stale:
                 return list(filter(_goes_on, open_work))
             self._log_pauses(ladder)
             self._remember(ladder)
-            self._store.presence.probe(probed)
-            self._look_at = min([look_at, *self._probe_at.values()])
+            self._look_at = look_at
+            if not (changed and self._playing):  # A commit leaves the ladder due.
+                self._store.timetable.set_due(ladder, 0 if self._playing else look_at)
             open_work = self._store.backlog.open_work(self._playing) if changed else open_work
         return list(filter(_goes_on, open_work))
 
     def _remember(self, ladder: LadderState) -> None:
         self._ladder, self._look_at = ladder, 0.0
         self._playing = _playing(ladder)
-        self.paused = _paused(ladder)
+        self.paused = {} if ladder.record.stopped else _paused(ladder)
 
     def _log_pauses(self, ladder: LadderState) -> None:
+        if ladder.record.stopped:
+            return
         paused = _paused(ladder)
         for bot_id in paused.keys() ^ self.paused.keys():
             log(
                 "ladder_bot_paused" if bot_id in paused else "ladder_bot_resumed",
-                ladder=self._rules,
+                ladder=self._id,
                 bot_id=bot_id,
             )
 
@@ -141,7 +156,8 @@ class _LadderScheduler:
             [entry.candidate for entry in ladder.entries.values() if entry.bot_id not in paused], busy, now
         )
         house = ladder.house_versions
-        for pair in next_matches(candidates, house, busy, now, room, ladder.matches_started):
+        unavailable = busy | ladder.entries.keys() if awaits_solving(ladder) else busy
+        for pair in next_matches(candidates, house, unavailable, now, room, ladder.matches_started):
             busy.update(_occupied(ladder, pair))
             room -= 1
             if bots := self._as_entered(change, pair):
@@ -157,20 +173,30 @@ class _LadderScheduler:
         updated = [update_entry(change, bot_id, found.get(bot_id)) for bot_id in bot_ids]
         return None if any(updated) else [found[bot_id] for bot_id in bot_ids]
 
-    def _to_probe(self, change: LadderChange, now: float) -> list[str]:
-        """The paused bots to call now. The wait between calls is half the time that the bot has been away.
+    def _probe(self, change: LadderChange, since: float) -> float:
+        """Call the paused bots whose time came since the tick before. Returns when the next one's comes.
 
-        A new scheduler counts from its own start, since a bot is often restarted along with the arena.
+        A connected bot that has stopped polling is not called, since its next poll shows that it is back.
         """
-        earlier, self._probe_at, due = self._probe_at, {}, []
-        for bot_id, entry in _paused(change.ladder).items():
-            away = now - max(entry.paused_at or now, self._began)
-            wait = min(max(away / 2, FIRST_PROBE_SECONDS), LONGEST_WAIT_SECONDS)
-            if (probe_at := earlier.get(bot_id, now + wait)) <= now:
-                probe_at = now + wait
-                due += [bot_id] if self._as_entered(change, [bot_id]) else []
-            self._probe_at[bot_id] = probe_at
-        return due
+        paused = _paused(change.ladder).values()
+        due = [one for one in paused if self._probe_at(one, since) <= change.now]
+        due = [one for one in due if self._as_entered(change, [one.bot_id])]
+        seen = self._store.presence.of([one.bot_id for one in due if one.connected])
+        gone = {one for one in seen if (seen[one].seen_at or 0) < change.now - LONGEST_WAIT_SECONDS}
+        self._store.presence.probe([one.bot_id for one in due if one.bot_id not in gone])
+        return min((self._probe_at(one, change.now) for one in paused), default=inf)
+
+    def _probe_at(self, entry: Entry, after: float) -> float:
+        """The first time after `after` to call a paused bot. The wait is up to half of its time away.
+
+        The times are multiples of the wait, so one look at a ladder serves all its bots. Each ladder has its
+        own offset. A new scheduler counts from its start, since a bot is often restarted with the arena.
+        """
+        after = max(after, entry.paused_at or 0.0)
+        away = after - max(entry.paused_at or 0.0, self._began)
+        doublings = floor(log2(max(away / 2 / FIRST_PROBE_SECONDS, 1)))
+        wait: float = FIRST_PROBE_SECONDS * 2 ** min(doublings, _MOST_PROBE_DOUBLINGS)
+        return after + wait - (after + crc32(self._id.encode())) % wait
 
 
 def _goes_on(work: OpenWork) -> bool:

@@ -16,7 +16,7 @@ from .smorest import Api
 
 _PATH_EXAMPLES: dict[str, tuple[Any, str]] = {
     "name": ("five-dice", "A preset's name."),
-    "rules": ("five-dice", "A ladder's preset."),
+    "ladder_id": ("five-dice", "A standing ladder's preset, or the id of an organiser's ladder."),
     "bot_id": ("cautious", "A bot's id or name. Send a `/` in a name as `%2F`."),
     "owner_id": ("owner_0123456789abcdef", "From creating an owner, or `owner_id` on a bot."),
     "tournament_id": ("tournament_0123456789abcdef", "From creating or listing tournaments."),

@@ -1,6 +1,7 @@
 """Creating, entering, starting and ending tournaments."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, TypedDict
 
@@ -9,11 +10,13 @@ from flask import request
 from farkle_arena.actions import entries, tournaments
 from farkle_arena.http.serving.access import actor
 from farkle_arena.http.serving.context import settings, store
+from farkle_arena.store.tournaments.records import STATUSES, Status
 from farkle_arena.system.long_reads import long_read
 from farkle_arena.views.sharing import computing
 from farkle_arena.views.tournaments import TournamentView, view_with_presence
 
 from .paging import OwnedQuery, OwnedRequest, Page, keyed_page
+from .shapes.requests import ChoiceField
 from .shapes.tournaments import EntryRequestSchema, TournamentChangesSchema, TournamentRequestSchema
 from .smorest import Blueprint
 
@@ -51,14 +54,34 @@ def create_tournament(wanted: tournaments.TournamentRequest) -> TournamentView:
     return view_with_presence(store(), tournament)
 
 
+@dataclass(frozen=True)
+class TournamentsRequest(OwnedRequest):
+    status: Status | None
+
+
+class TournamentsQuery(OwnedQuery):
+    loads_into = TournamentsRequest
+
+    status = ChoiceField(
+        STATUSES, load_default=None, about="Only those. A short page may still have a `next_cursor`."
+    )
+
+
 @blueprint.operation("GET", "/v1/tournaments")
-@blueprint.arguments(OwnedQuery, "query")
-def list_tournaments(asked: OwnedRequest) -> Page[TournamentView]:
+@blueprint.arguments(TournamentsQuery, "query")
+def list_tournaments(asked: TournamentsRequest) -> Page[TournamentView]:
     """List the tournaments, newest first"""
 
     def read() -> Page[TournamentView]:
-        found = store().results.page(asked.cursor, asked.limit + 1, owner_id=asked.owner)
-        return keyed_page(asked, found, lambda one: one.created_at, partial(view_with_presence, store()))
+        results, count, searched_to = store().results, asked.limit + 1, None
+        if asked.status:
+            found, searched_to = results.with_status(asked.status, asked.cursor, count, asked.owner)
+        else:
+            found = list(results.page(asked.cursor, count, owner_id=asked.owner))
+        page = keyed_page(asked, found, lambda one: one.created_at, partial(view_with_presence, store()))
+        if searched_to:
+            page["next_cursor"] = repr(searched_to)
+        return page
 
     with computing("tournaments"):
         return long_read(read)
@@ -75,8 +98,9 @@ def get_tournament(tournament_id: str) -> TournamentView:
 def update_tournament(changes: Mapping[str, object], tournament_id: str) -> TournamentView:
     """Change a scheduled tournament
 
-    Null clears `starts_at`, `entry_code`, `rounds` or `games_per_match`. `bots` and `rules` are replaced
-    whole. It stays scheduled until `starts_at` or `/start`.
+    Null clears `starts_at`, `entry_code`, `roster`, `rounds` or `games_per_match`. `bots`, `rules` and
+    `roster` are replaced whole. It stays scheduled until `starts_at` or `/start`. The admin may send `name`
+    alone at any time.
     """
     changed = tournaments.update(store(), settings(), actor(), tournament_id, changes)
     return view_with_presence(store(), changed)
@@ -101,6 +125,7 @@ def enter_bot(wanted: entries.EntryRequest, tournament_id: str) -> TournamentVie
     """Enter a bot
 
     While the tournament is scheduled and open, each owner may enter one bot. Its creator may add house bots.
+    With a roster, each personal code holds one bot, and entering another with it replaces the first.
     """
     return view_with_presence(store(), entries.enter(store(), settings(), actor(), tournament_id, wanted))
 

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Iterable
 
 FORMAT = "farkle:format"
 PROBE = "farkle:probe"  # Never exists. Deleting it shows whether Redis takes writes.
@@ -15,10 +16,13 @@ SCHEDULED = "farkle:scheduled"  # Sorted by starts_at.
 RUNNING = "farkle:running"  # Sorted by when each last got a worker.
 LEASES = "farkle:leases"  # Hash: task id to lease.
 STOP_REQUESTS = "farkle:yields"  # Hash: task id to the token of a lease that is asked to stop.
-GRANTS = "farkle:grants"  # Hash: `count` changes with every grant, so two schedulers never overbook.
+GRANTS = "farkle:grants"  # Hash: the schedulers' heartbeat, and `count`, which changes with every grant.
 WORKERS = "farkle:workers"  # Hash: a worker process's id to what it offers, and its heartbeat.
 PINGS = "farkle:pings"  # Hash: the id of a bot that is to be pinged, to the ping's id.
-LADDERS = "farkle:ladders"  # Hash: a ladder's preset, to a revision that changes with every write to it.
+LADDERS = "farkle:ladders"  # Hash: a ladder's id, to a revision that changes with every write to it.
+LADDERS_DUE = "farkle:ladders-due"  # Sorted by when each next needs a scheduler.
+LADDER_ORDER = "farkle:ladder-order"  # The organisers' ladders, sorted by creation.
+CLOSED_LADDERS = "farkle:closed-ladders"  # Sorted by when they closed.
 AWAITED = "farkle:awaited"  # Set: the bots that a ladder has paused.
 RETURNED = "farkle:returned"  # Set: those of them that have since answered or polled.
 DELETED_OWNERS = "farkle:deleted-owners"  # Hash: each owner whose deletion is unfinished, to when it began.
@@ -54,7 +58,7 @@ def worker_queue(worker_id: str) -> str:
 
 
 def owner(owner_id: str) -> str:
-    """Hash: how many `bots` and unended `tournaments` the owner has, their `storage` and their `loans`."""
+    """Hash: the owner's counts of `bots`, unended `tournaments`, `storage`, `loans` and `ladders_opened`."""
     return f"farkle:owner:{owner_id}"
 
 
@@ -66,6 +70,16 @@ def owner_bots(owner_id: str) -> str:
 def owner_tournaments(owner_id: str) -> str:
     """Those that the owner created, sorted by creation."""
     return f"farkle:owner:{owner_id}:tournaments"
+
+
+def owner_ladders(owner_id: str) -> str:
+    """Those that the owner created, sorted by creation."""
+    return f"farkle:owner:{owner_id}:ladders"
+
+
+def owner_entries(owner_id: str) -> str:
+    """Set: a bot's id and a ladder's, for each of the owner's entries on an organiser's ladder."""
+    return f"farkle:owner:{owner_id}:entries"
 
 
 def owner_storage(owner_id: str) -> str:
@@ -126,13 +140,26 @@ def bot_tournaments(bot_id: str) -> str:
     return f"farkle:bot:{bot_id}:tournaments"
 
 
+def bot_ladders(bot_id: str) -> str:
+    """Set: the organisers' ladders that the bot is on. Those that are closed outlive the bot."""
+    return f"farkle:bot:{bot_id}:ladders"
+
+
 class LadderKeys:
-    def __init__(self, rules: str) -> None:
-        self.head = head = f"farkle:ladder:{rules}"  # Hash: its `games`, its `matches` and its `roster`.
+    def __init__(self, ladder_id: str) -> None:
+        self.head = head = f"farkle:ladder:{ladder_id}"  # Hash: counts, and an organiser's record.
         self.entries = f"{head}:entries"  # Hash: a bot's id to its entry.
         self.house = f"{head}:house"  # Hash: a house bot's id to its one version.
         self.open = f"{head}:open"  # Hash: the tournament id of each match that has not ended, to its state.
-        self.faults = f"ladder:{rules}"  # Stands for a tournament's id in the keys of faults.
+        self.matches = f"{head}:matches"  # The tournament ids of its stored matches, sorted by expiry.
+        self.roster = f"{head}:roster"  # String: labels and personal codes.
+        self.table = f"{head}:table"  # The solver's table, for rules that ship without one.
+        self.faults = f"ladder:{ladder_id}"  # Stands for a tournament's id in the keys of faults.
+
+    def all(self, bot_ids: Iterable[str]) -> list[str]:
+        """Every key that a ladder with these entries can have."""
+        single = [self.head, self.entries, self.house, self.open, self.matches, self.roster, self.table]
+        return single + [self.versions(bot_id) for bot_id in bot_ids]
 
     def versions(self, bot_id: str) -> str:
         """Hash: a label to that version."""
@@ -151,6 +178,7 @@ class TournamentKeys:
         self.waited = f"{head}:waited"  # Hash: each entrant's attendance, such as the seconds waited for it.
         self.away = f"{head}:away"  # Hash: the entrants that must answer a practice call before they play on.
         self.table = f"{head}:table"  # The solver's table, for rules that ship without one.
+        self.roster = f"{head}:roster"  # String: labels and personal codes.
 
     def games(self, match: int) -> str:
         """List: the finished games in their numbered order."""

@@ -2,55 +2,34 @@
 
 import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from farkle_arena.bots.terms import DEFAULT_VERSION
-from farkle_arena.ladder import House, candidate, row
+from farkle_arena.ladder import Version, candidate, counted_version, row
 from farkle_arena.store.bots.faults import forgetting_faults
 from farkle_arena.store.bots.presence import awaiting
 from farkle_arena.store.bots.registry import RegisteredBot, unpack_bot
 from farkle_arena.store.core import keys
-from farkle_arena.store.core.database import EVEN_IF_FULL, Command, Database, Guard
-from farkle_arena.store.core.keys import LadderKeys
-from farkle_arena.store.tournaments.change import TournamentChange
+from farkle_arena.store.core.database import EVEN_IF_FULL, Command, Database, Guard, only_before
+from farkle_arena.store.notifications.outbox import announcing, forgetting_delivery
+from farkle_arena.store.tournaments.change import TournamentChange, in_batches
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.store.tournaments.results import Results
 
-from .matches import forgetting_match
+from .estimates import ladder_bytes
+from .matches import forgetting_match, listing_match
 from .records import (
     BotVersion,
     Entry,
     KeptVersion,
     OpenMatch,
     pack_entry,
+    pack_ladder,
     pack_open_match,
     pack_version,
     unpack_version,
 )
-
-
-@dataclass
-class LadderState:
-    """A ladder at one revision. A `LadderChange` edits it in place, so read it again if the commit fails."""
-
-    rules: str
-    revision: str | None  # None until a bot first enters.
-    entries: dict[str, Entry]
-    house: dict[str, KeptVersion]
-    open: dict[str, OpenMatch]  # By tournament id.
-    matches_started: int
-
-    @property
-    def house_versions(self) -> House:
-        return {bot_id: kept.version for bot_id, kept in self.house.items()}
-
-    def is_present(self, player: BotVersion) -> bool:
-        """Whether this is a house bot, or the present version of an entry."""
-        entry = self.entries.get(player.bot_id)
-        return entry.label == player.label if entry else player.bot_id in self.house
-
-    def open_matches_of(self, player: BotVersion) -> list[str]:
-        return [tournament_id for tournament_id, match in self.open.items() if player in match.players]
+from .state import LadderState
+from .timetable import due_now
 
 
 def label_of(bot: RegisteredBot) -> str:
@@ -65,13 +44,47 @@ class LadderChange:
 
     def __init__(self, database: Database, results: Results, ladder: LadderState, now: float) -> None:
         self.ladder, self.results, self.now = ladder, results, now
-        self._database, self._keys = database, LadderKeys(ladder.rules)
-        self._guards: list[Guard] = [(keys.LADDERS, ladder.rules, ladder.revision)]
+        self._database, self._keys = database, ladder.record.keys
+        self._guards: list[Guard] = [(keys.LADDERS, ladder.id, ladder.revision)]
+        if ladder.record.closes_at and not ladder.record.is_closed(now):
+            # What was decided for an open ladder must not reach a closed one, however late the commit is.
+            self._guards.append(only_before(ladder.record.closes_at))
         self._commands: list[Command] = []
         self._versions: dict[BotVersion, KeptVersion | None] = {}
         self._matches: dict[str, TournamentChange] = {}  # By tournament id.
         self._released: set[str] = set()  # Matches to delete, unless some version still lists them.
-        self._removes_entry = False
+        self._removes_entry = self._saves_record = self._erases_ladder = False
+
+    def even_if_full(self) -> None:
+        """Let the commit through when Redis is out of memory. Use it where the ladder does not grow."""
+        self._commands.insert(0, EVEN_IF_FULL)
+
+    def rely_on(self, guard: Guard) -> None:
+        self._guards.append(guard)
+
+    def add(self) -> None:
+        """List a new ladder."""
+        record = self.ladder.record
+        self.save_record(*(("ZADD", index, record.created_at, record.id) for index in self._indexes()))
+
+    def save_record(self, *more: Command) -> None:
+        """The commit stores `ladder.record` as it is by then, and runs these commands too."""
+        self._saves_record = True
+        self._commands += more
+        self._change_rows()
+
+    def rename(self, name: str) -> None:
+        self.ladder.record.name = name
+        self.even_if_full()
+        self.save_record(("INCR", keys.RENAMES))
+
+    def announce(self) -> None:
+        """Have a notification posted to the ladder's receiver."""
+        self._commands += announcing(self.ladder.id)
+
+    def count_opening(self) -> None:
+        """Add one to the creator's `ladders_opened`, which fails any commit that relied on the old count."""
+        self._commands.append(("HINCRBY", keys.owner(str(self.ladder.record.owner_id)), "ladders_opened", 1))
 
     def registered_bot(self, bot_id: str) -> RegisteredBot | None:
         """The bot as it is now. The commit fails if the bot changes before then."""
@@ -82,8 +95,10 @@ class LadderChange:
     def put_entry(self, entry: Entry) -> None:
         old, self.ladder.entries[entry.bot_id] = self.ladder.entries.get(entry.bot_id), entry
         self._commands.append(("HSET", self._keys.entries, entry.bot_id, pack_entry(entry)))
-        if old is None or _roster_fields(old) != _roster_fields(entry):
-            self._change_roster()
+        if old is None and not self.ladder.record.standing:
+            self._commands += self._indexing("SADD", entry)
+        if old is None or _prompt_fields(old) != _prompt_fields(entry):
+            self._change_rows()
 
     def await_return(self, bot_id: str) -> None:
         """Have the scheduler told when the bot next answers or polls."""
@@ -92,13 +107,20 @@ class LadderChange:
     def remove_entry(self, bot_id: str) -> None:
         """This frees memory, so a full Redis allows it, and the released matches are deleted at once."""
         self._removes_entry = True
-        self._commands.insert(0, EVEN_IF_FULL)
-        del self.ladder.entries[bot_id]
+        self.even_if_full()
         self._commands += [
+            *self._indexing("SREM", self.ladder.entries.pop(bot_id)),
             *forgetting_faults(bot_id, self._keys.faults),
             ("HDEL", self._keys.entries, bot_id),
         ]
-        self._change_roster()
+        self._change_rows()
+
+    def disown_entry(self, bot_id: str, name: str) -> None:
+        """Keep an entry's figures under this name, with nothing that leads to its bot's owner."""
+        entry = self.ladder.entries[bot_id]
+        self.even_if_full()
+        self._commands += self._indexing("SREM", entry)
+        self.put_entry(entry._replace(name=name, candidate=entry.candidate._replace(owner="")))
 
     def version(self, player: BotVersion) -> KeptVersion | None:
         if player.bot_id in self.ladder.house:
@@ -112,17 +134,30 @@ class LadderChange:
         """An entry repeats the figures of its present version, so the entry is updated too."""
         player = BotVersion(bot_id, kept.version.label)
         if bot_id in self.ladder.house:
-            if kept.version.status != self.ladder.house[bot_id].version.status:
-                self._change_roster()
-            self.ladder.house[bot_id] = kept
-            self._commands.append(("HSET", self._keys.house, bot_id, pack_version(kept)))
+            self._put_house_version(bot_id, kept)
             return
         self._versions[player] = kept
         self._commands.append(("HSET", self._keys.versions(bot_id), player.label, pack_version(kept)))
         if self.ladder.is_present(player):
             entry = self.ladder.entries[bot_id]
             waiting = candidate(bot_id, entry.candidate.owner, kept.version, self.ladder.house_versions)
-            self.put_entry(entry._replace(row=row(bot_id, kept.version), candidate=waiting))
+            counted = kept.version if self.ladder.record.standing else self._counted_version(entry)
+            self.put_entry(entry._replace(row=row(bot_id, counted), candidate=waiting))
+
+    def _put_house_version(self, bot_id: str, kept: KeptVersion) -> None:
+        house = self.ladder.house
+        if kept.version.status != house[bot_id].version.status:
+            self._change_rows()
+        house[bot_id], self.ladder.was_entered = kept, True
+        provisional = sum(one.version.status == "provisional" for one in house.values())
+        self._commands += [
+            ("HSET", self._keys.house, bot_id, pack_version(kept)),
+            ("HSET", self._keys.head, "provisional_house", provisional),
+        ]
+
+    def _counted_version(self, entry: Entry) -> Version:
+        latest_first = (self.version(BotVersion(entry.bot_id, label)) for label in reversed(entry.labels))
+        return counted_version(kept.version for kept in latest_first if kept)
 
     def remove_version(self, player: BotVersion) -> None:
         if kept := self.version(player):
@@ -130,12 +165,12 @@ class LadderChange:
         self._versions[player] = None
         self._commands.append(("HDEL", self._keys.versions(player.bot_id), player.label))
 
-    def match(self, tournament_id: str) -> TournamentChange | None:
+    def match(self, tournament_id: str, counting: bool = True) -> TournamentChange | None:
         """The change to a match's tournament, which joins this commit. None if the admin has deleted it."""
         if tournament_id not in self._matches and (tournament := self.results.find(tournament_id)):
             self._matches[tournament_id] = change = TournamentChange(tournament)
-            # Games that a job saved between this read and the commit would never be counted.
-            change.guards.append((tournament.keys.head, "games_done", tournament.games_done or None))
+            if counting:  # Games that a job saved between this read and the commit would never be counted.
+                change.guards.append((tournament.keys.head, "games_done", tournament.games_done or None))
         return self._matches.get(tournament_id)
 
     def add_match(self, tournament: Tournament, match: OpenMatch) -> TournamentChange:
@@ -143,6 +178,7 @@ class LadderChange:
         self.put_open_match(tournament.id, match)
         self.ladder.matches_started += 1
         self._commands.append(("HSET", self._keys.head, "matches", self.ladder.matches_started))
+        self._commands += listing_match(self._keys, tournament.id, self.now)
         return change
 
     def put_open_match(self, tournament_id: str, match: OpenMatch) -> None:
@@ -158,7 +194,27 @@ class LadderChange:
         self._released.update(tournament_ids)
 
     def count_games(self, games: int) -> None:
+        self.ladder.games += games
         self._commands.append(("HINCRBY", self._keys.head, "games", games))
+
+    def erase_matches(self, tournament_ids: Iterable[str]) -> None:
+        """Delete matches that have ended, even if versions list them."""
+        for tournament_id in tournament_ids:
+            self._commands += forgetting_match(self._keys, tournament_id, self.now, at_once=True)
+
+    def erase_ladder(self) -> None:
+        """Delete all that is left of a ladder once its matches are erased."""
+        self._erases_ladder, ladder = True, self.ladder
+        self._commands += in_batches(("UNLINK",), self._keys.all(ladder.entries))
+        for entry in ladder.entries.values():
+            self._commands += self._indexing("SREM", entry)
+            self._commands += forgetting_faults(entry.bot_id, self._keys.faults)
+        indexes = (*self._indexes(), keys.CLOSED_LADDERS, keys.LADDERS_DUE)
+        self._commands += [("ZREM", index, ladder.id) for index in indexes]
+        self._commands += [("HDEL", keys.LADDERS, ladder.id), *forgetting_delivery(ladder.id)]
+        self._commands.append(
+            ("HINCRBY", keys.owner(str(ladder.record.owner_id)), "storage", -ladder.storage)
+        )
 
     def commit(self, more: Iterable[Command] = ()) -> bool:
         """Returns whether there was anything to write. Raises Stale if someone else committed first."""
@@ -169,12 +225,37 @@ class LadderChange:
             self._commands += change.saving()
         for tournament_id in self._released - self.ladder.open.keys():
             if not self._is_listed(tournament_id):
-                self._commands += forgetting_match(tournament_id, at_once=self._removes_entry)
-        revision = self.ladder.revision = secrets.token_hex(8)
-        self._database.commit(
-            self._guards, [*self._commands, ("HSET", keys.LADDERS, self.ladder.rules, revision), *more]
-        )
+                self._commands += forgetting_match(self._keys, tournament_id, self.now, self._removes_entry)
+        saving = [] if self._erases_ladder else self._saving()
+        self._database.commit(self._guards, [*self._commands, *saving, *more])
         return True
+
+    def _saving(self) -> list[Command]:
+        """Commands that raise the revision, and bring the record and its creator's storage up to date."""
+        ladder, record = self.ladder, self.ladder.record
+        ladder.revision = secrets.token_hex(8)
+        commands: list[Command] = [("HSET", keys.LADDERS, ladder.id, ladder.revision), due_now(ladder.id)]
+        if self._saves_record:
+            commands.append(("HSET", self._keys.head, "record", pack_ladder(record)))
+            commands.append(("ZREM", keys.CLOSED_LADDERS, ladder.id))
+            if record.stopped and record.closes_at:
+                commands.append(("ZADD", keys.CLOSED_LADDERS, record.closes_at, ladder.id))
+        if record.owner_id and (growth := ladder_bytes(record, len(ladder.entries)) - ladder.storage):
+            ladder.storage += growth
+            commands += [
+                ("HINCRBY", key, "storage", growth) for key in (self._keys.head, keys.owner(record.owner_id))
+            ]
+        return commands
+
+    def _indexes(self) -> tuple[str, str]:
+        return keys.LADDER_ORDER, keys.owner_ladders(str(self.ladder.record.owner_id))
+
+    def _indexing(self, verb: str, entry: Entry) -> list[Command]:
+        """There are too many organisers' ladders to search for a bot's entries, so those are indexed."""
+        return [
+            (verb, keys.bot_ladders(entry.bot_id), self.ladder.id),
+            (verb, keys.owner_entries(entry.candidate.owner), f"{entry.bot_id} {self.ladder.id}"),
+        ]
 
     def _is_listed(self, tournament_id: str) -> bool:
         if (tournament := self.results.find(tournament_id)) is None:
@@ -182,10 +263,10 @@ class LadderChange:
         versions = [self.version(BotVersion(bot.id, label_of(bot))) for bot in tournament.entrants]
         return any(kept and tournament_id in kept.matches for kept in versions)
 
-    def _change_roster(self) -> None:
-        self._commands.append(("HSET", self._keys.head, "roster", secrets.token_hex(8)))
+    def _change_rows(self) -> None:
+        self._commands.append(("HSET", self._keys.head, "rows", secrets.token_hex(8)))
 
 
-def _roster_fields(entry: Entry) -> tuple[object, ...]:
+def _prompt_fields(entry: Entry) -> tuple[object, ...]:
     """Readers see a change to these at once. The other figures in the standings may be a second old."""
-    return entry.name, entry.label, entry.row.status, entry.paused_at
+    return entry.name, entry.label, entry.row.version, entry.row.status, entry.paused_at

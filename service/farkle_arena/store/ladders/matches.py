@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core.database import Command
-from farkle_arena.store.core.keys import TournamentKeys
+from farkle_arena.store.core.keys import LadderKeys, TournamentKeys
 from farkle_arena.store.tournaments.change import TournamentChange
 from farkle_arena.store.tournaments.records import pack_match
 from farkle_arena.tournament.match import Match
@@ -42,7 +42,15 @@ def trim_mistakes(change: TournamentChange, most: int) -> None:
     change.commands += [("ZREMRANGEBYRANK", own.mistakes(side), 0, -most - 1) for side in (0, 1)]
 
 
-def forgetting_match(tournament_id: str, at_once: bool) -> list[Command]:
+def listing_match(ladder: LadderKeys, tournament_id: str, now: float) -> list[Command]:
+    """Commands that add a new match to its ladder's list, and take off those that have expired."""
+    return [("ZADD", ladder.matches, "+inf", tournament_id), ("ZREMRANGEBYSCORE", ladder.matches, 0, now)]
+
+
+def forgetting_match(ladder: LadderKeys, tournament_id: str, now: float, at_once: bool) -> list[Command]:
     """Commands that delete a match that has ended."""
     stored = TournamentKeys(tournament_id).all(matches=1, entrants=2)
-    return [("UNLINK", *stored)] if at_once else [("EXPIRE", key, LINGER_SECONDS) for key in stored]
+    if at_once:
+        return [("UNLINK", *stored), ("ZREM", ladder.matches, tournament_id)]
+    expiring: list[Command] = [("EXPIRE", key, LINGER_SECONDS) for key in stored]
+    return [*expiring, ("ZADD", ladder.matches, now + LINGER_SECONDS, tournament_id)]

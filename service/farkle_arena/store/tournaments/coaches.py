@@ -21,9 +21,9 @@ def coach_for_showing(store: Store, tournament: Tournament) -> Coach:
     """For showing its games. A request cannot wait for exact offers, so it may get an estimate."""
     if takes_offers(tournament):
         return available_coach(tournament.rules, tournament.players_per_game)
-    if preset_like(tournament.rules) or not store.results.has_table(tournament.id):
+    if preset_like(tournament.rules) or not store.results.has_table(tournament.table_key):
         return coach_for(tournament.rules)
-    return coach_for(tournament.rules, _table_of(store, tournament.id))
+    return coach_for(tournament.rules, _table_of(store, tournament.table_key))
 
 
 def takes_offers(tournament: Tournament) -> bool:
@@ -32,7 +32,7 @@ def takes_offers(tournament: Tournament) -> bool:
 
 
 @lru_cache(maxsize=8)  # A table takes up to 8 MB.
-def _table_of(store: Store, tournament_id: str) -> Table:
-    if (stored := store.results.table(tournament_id)) is None:
+def _table_of(store: Store, table_key: str) -> Table:
+    if (stored := store.results.table(table_key)) is None:
         raise NotFound("tournament", "/v1/tournaments")
     return Table.from_bytes(stored)

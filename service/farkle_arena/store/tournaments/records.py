@@ -8,7 +8,8 @@ from farkle_arena.bots.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.engine import Rules
 from farkle_arena.store.bots.registry import OLD_BOT_DEFAULTS, RegisteredBot, folded
 from farkle_arena.store.core.codec import decode, encode, from_fields
-from farkle_arena.store.core.keys import TournamentKeys
+from farkle_arena.store.core.keys import LadderKeys, TournamentKeys
+from farkle_arena.store.notifications.records import Receiver
 from farkle_arena.tournament.formats import Field, Format, RankBy
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.standings import Figure, ranked_by
@@ -53,6 +54,8 @@ class Tournament:
     withdrawn: list[int] = field(default_factory=list)
     follows: str | None = None  # The id of the tournament that this is a later round of.
     entry_code: str | None = field(default=None, repr=False)  # Format 1 kept only its digest.
+    roster_bytes: int = 0
+    receiver: Receiver | None = None  # Where its end is posted.
     revision: int = 0
     games_done: int = 0
     games_total: int = 0
@@ -60,6 +63,15 @@ class Tournament:
     @property
     def keys(self) -> TournamentKeys:
         return TournamentKeys(self.id)
+
+    @property
+    def table_key(self) -> str:
+        """Where its solved house rules are kept. A ladder's matches share one table."""
+        return LadderKeys(self.ladder).table if self.ladder else self.keys.table
+
+    @property
+    def has_roster(self) -> bool:
+        return self.roster_bytes > 0
 
     @property
     def ended(self) -> bool:

@@ -7,17 +7,19 @@ from typing import Literal
 from farkle_arena.store.bots.owners import ADMIN
 from farkle_arena.store.bots.registry import Bots
 from farkle_arena.store.core import keys
+from farkle_arena.store.core.codec import decode
 from farkle_arena.store.core.database import Database
 from farkle_arena.store.core.errors import NotFound
-from farkle_arena.store.core.keys import TournamentKeys
+from farkle_arena.store.core.keys import LadderKeys, TournamentKeys
 from farkle_arena.tournament.match import Match
 
-from .records import Tournament, split_match_id, unpack_match, unpack_tournament
+from .records import Status, Tournament, split_match_id, unpack_match, unpack_tournament
 from .schedules import read_pairings, row_bytes, unplayed_match
 
 # Matches and games are fetched as they are used, because most readers want only a page of them.
 _MATCHES_AT_ONCE = 64
 _GAMES_AT_ONCE = 200
+_SEARCHED_AT_ONCE, MOST_SEARCHED = 100, 2000  # Tournaments, for one page of those with a status.
 
 
 class Results:
@@ -32,7 +34,13 @@ class Results:
         return [self._up_to_date(unpack_tournament(head)) for head in pipeline.execute() if head]
 
     def _up_to_date(self, tournament: Tournament) -> Tournament:
-        """Until the start, its entrants are the bots as they are now, and a deleted one is not among them."""
+        """Until the start, its entrants are the bots as they are now, and a deleted one is not among them.
+
+        A match of an organiser's ladder has the ladder's name as it is now.
+        """
+        if tournament.ladder and keys.is_id(tournament.ladder):
+            record = self._redis.hget(LadderKeys(tournament.ladder).head, "record")
+            tournament.name = decode(record)["name"] if record else "A deleted ladder"
         if tournament.status == "scheduled":
             tournament.entrants = list(self._bots.many([bot.id for bot in tournament.entrants]).values())
             tournament.games_total = tournament.lineup.match_count * tournament.games_per_match
@@ -57,6 +65,25 @@ class Results:
         newest = "+inf" if before is None else f"({before!r}"
         ids = self._redis.zrevrangebyscore(index, newest, "-inf", start=0, num=count)
         return iter(self.tournaments(ids))
+
+    def with_status(
+        self, status: Status, before: float | None, count: int, owner_id: str | None = None
+    ) -> tuple[list[Tournament], float | None]:
+        """As `page`, and the point to go on from if the search stopped before the oldest tournament."""
+        index = keys.TOURNAMENT_ORDER if owner_id is None else keys.owner_tournaments(owner_id)
+        if status in ("scheduled", "running"):
+            unended = keys.SCHEDULED if status == "scheduled" else keys.RUNNING
+            by_creation = self._redis.zinter({index: 1, unended: 0}, withscores=True)
+            ids = [one for one, at in reversed(by_creation) if before is None or at < before]
+            return [one for one in self.tournaments(ids[:count]) if one.status == status], None
+        found: list[Tournament] = []
+        for _ in range(MOST_SEARCHED // _SEARCHED_AT_ONCE):
+            some = list(self.page(before, _SEARCHED_AT_ONCE, owner_id=owner_id))
+            found += [one for one in some if one.status == status]
+            if len(found) >= count or not some:
+                return found[:count], None
+            before = some[-1].created_at
+        return found, before
 
     def created_after(self, tournament: Tournament, count: int) -> list[bytes]:
         """The ids of the next `count` tournaments of its creator, and of the admin."""
@@ -125,9 +152,9 @@ class Results:
             last = min(first + _GAMES_AT_ONCE, match.games) - 1
             yield from self._redis.lrange(tournament.keys.games(match.number), first, last)
 
-    def has_table(self, tournament_id: str) -> bool:
-        return bool(self._redis.exists(TournamentKeys(tournament_id).table))
+    def has_table(self, table_key: str) -> bool:
+        return bool(self._redis.exists(table_key))
 
-    def table(self, tournament_id: str) -> bytes | None:
-        table: bytes | None = self._redis.get(TournamentKeys(tournament_id).table)
+    def table(self, table_key: str) -> bytes | None:
+        table: bytes | None = self._redis.get(table_key)
         return table

@@ -102,9 +102,9 @@ class LeasedTask:
         self.commit([*commands, ("HSET", *self.task.listing, OVERDUE)])
         self.listed_as = OVERDUE
 
-    def save_table(self, table: bytes | None) -> None:
+    def save_table(self, table_key: str, table: bytes | None) -> None:
         """None for rules that need no table of their own, or are too large for one."""
-        self.commit([("SET", self._keys.table, table)] if table else [], done=True)
+        self.commit([("SET", table_key, table)] if table else [], done=True)
 
     def save_match(
         self, match: Match, checkpoint: Checkpoint, progress: Progress, moved: bool, more: Sequence[Command]

@@ -33,6 +33,7 @@ from .requests import (
     TextField,
     TimeField,
 )
+from .rosters import RosterField
 from .rules import RulesField
 from .spec_fields import Field
 
@@ -77,6 +78,7 @@ class TournamentRequestSchema(Request):
         load_default=None,
         about="What an entry to an open tournament must quote. Case and spacing do not count.",
     )
+    roster = RosterField()
     follows = TextField(
         "a tournament's id",
         load_default=None,
@@ -119,7 +121,7 @@ class TournamentChangesSchema(TournamentRequestSchema):
 
     loads_into = dict
     example = {"games_per_match": 40}
-    _CLEARABLE = ("starts_at", "entry_code", "rounds", "games_per_match")
+    _CLEARABLE = ("starts_at", "entry_code", "roster", "rounds", "games_per_match")
 
     class Meta:
         exclude = ("follows",)

@@ -1,6 +1,6 @@
 """What happens on a ladder when a bot enters, changes its name or version, is paused, or leaves."""
 
-from farkle_arena.ladder import MAX_VERSIONS, Version, baseline, candidate, retired, row
+from farkle_arena.ladder import MAX_VERSIONS, Version, baseline, candidate, counted_version, retired, row
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.ladders.change import LadderChange, label_of
 from farkle_arena.store.ladders.records import BotVersion, Entry, KeptVersion
@@ -10,7 +10,7 @@ from .ladder_play import close_match, count_games, hold_match, save_version
 
 def add_entry(change: LadderChange, bot: RegisteredBot) -> None:
     ladder, now = change.ladder, change.now
-    if ladder.revision is None:  # The house bots join the ladder with its first entry.
+    if not ladder.was_entered:  # The house bots join the ladder with its first entry.
         for bot_id, kept in ladder.house.items():
             save_version(change, bot_id, kept._replace(since=now))
     version = Version(label_of(bot), now)
@@ -22,17 +22,32 @@ def add_entry(change: LadderChange, bot: RegisteredBot) -> None:
 
 
 def update_entry(change: LadderChange, bot_id: str, bot: RegisteredBot | None) -> bool:
-    """Copy a bot's name and version to its entry, or remove a deleted bot's. Returns whether it changed."""
+    """Copy a bot's name and version to its entry, or remove a deleted bot's. Returns whether it changed.
+
+    On a closed ladder only the name follows the bot.
+    """
+    if change.ladder.record.is_closed(change.now):
+        return bot is not None and _rename_entry(change, bot_id, bot.name)
     entry = change.ladder.entries.get(bot_id)
     if entry is None or (bot and (bot.name, label_of(bot)) == (entry.name, entry.label)):
         return False
     if bot is None:
         remove_entry(change, bot_id)
         return True
-    change.put_entry(entry._replace(name=bot.name))
+    _rename_entry(change, bot_id, bot.name)
     if label_of(bot) != entry.label:
         _retire(change, BotVersion(bot_id, entry.label))
         _make_present(change, BotVersion(bot_id, label_of(bot)))
+    return True
+
+
+def _rename_entry(change: LadderChange, bot_id: str, name: str) -> bool:
+    """Returns whether the bot had an entry under another name."""
+    entry = change.ladder.entries.get(bot_id)
+    if entry is None or entry.name == name:
+        return False
+    change.even_if_full()
+    change.put_entry(entry._replace(name=name))
     return True
 
 
@@ -84,10 +99,12 @@ def _make_present(change: LadderChange, player: BotVersion) -> None:
 
 
 def _oldest_dispensable(change: LadderChange, bot_id: str, labels: list[str]) -> str:
-    """The oldest of the versions, other than the one that the verdict compares the present version with."""
+    """The oldest version, other than the verdict's baseline and the one that may have to count."""
     versions = [kept.version for label in labels if (kept := change.version(BotVersion(bot_id, label)))]
-    spared = baseline(versions)
-    return next(version.label for version in versions if version is not spared)
+    spared = [baseline(versions)]
+    if not change.ladder.record.standing:
+        spared.append(counted_version(reversed(versions)))
+    return next(version.label for version in versions if version not in spared)
 
 
 def _forget(change: LadderChange, player: BotVersion) -> None:
