@@ -42,6 +42,13 @@ def _growing(four: int, five: int, six: int) -> Scoring:
 _ADDING = _growing(2, 3, 4)
 _DOUBLING = _growing(2, 4, 8)
 _SMALL_TRIPLES = (100, 20, 30, 40, 50, 60)
+_SMALL_NUMBERS = replace(
+    _BASIC,
+    single=(10, 0, 0, 0, 5, 0),
+    three_of_a_kind=_SMALL_TRIPLES,
+    four_of_a_kind=_times(_SMALL_TRIPLES, 2),
+    five_of_a_kind=_times(_SMALL_TRIPLES, 10),
+)
 
 
 def _preset(name: str, description: str, scoring: Scoring, opening: int = 0, **play: Any) -> Preset:
@@ -125,13 +132,7 @@ _ALL = (
     _preset(
         "dice-1000",
         "Five dice and small numbers: a 1 is 10 and a 5 is 5. First to 1000, with no pits or barrel.",
-        replace(
-            _BASIC,
-            single=(10, 0, 0, 0, 5, 0),
-            three_of_a_kind=_SMALL_TRIPLES,
-            four_of_a_kind=_times(_SMALL_TRIPLES, 2),
-            five_of_a_kind=_times(_SMALL_TRIPLES, 10),
-        ),
+        _SMALL_NUMBERS,
         dice=5,
         target=1000,
         ending="first_to_target",
@@ -142,6 +143,30 @@ _ALL = (
         replace(_DOUBLING, low_straight=500, high_straight=750, straight=1500),
         target=4000,
         ending="first_to_target",
+    ),
+    _preset(
+        "thousand",
+        "Five dice and small numbers, with pits, the barrel, the dump truck and overtaking; first to 1000.",
+        replace(_SMALL_NUMBERS, low_straight=150, high_straight=250),
+        dice=5,
+        opening=50,
+        target=1000,
+        keep="best",
+        hot_dice="must_roll",
+        ending="first_to_target",
+        farkle_streak=FarkleStreak(3, 100),
+        pits=((200, 300), (600, 700)),
+        barrel=880,
+        dump_truck=555,
+        overtake_penalty=50,
+    ),
+    _preset(
+        "dix-mille",
+        "Doubling sets. Open with 500; being equalled, or a third farkle running, undoes your last bank.",
+        _DOUBLING,
+        opening=500,
+        farkle_streak=FarkleStreak(3, "last_bank"),
+        knock_back=True,
     ),
 )
 

@@ -65,6 +65,11 @@ def test_the_buttons_are_the_legal_actions_and_every_selection_has_an_answer(sta
         ("five-dice", 600, [1, 1, 1, 5, 5], "1", "All score: throw on"),
         ({"finish": "exact"}, 9950, [1, 5, 3, 3, 4, 6], "1", "That would pass 10,000"),
         ({"keep": "best"}, 600, [1, 5, 3, 3, 4, 6], "1", "only the keep with the most points"),
+        ({"after_set": "must_roll"}, 600, [2, 2, 2, 3, 4, 6], "2 2 2", "Three alike: throw on"),
+        ("thousand", 220, [1, 2, 3, 3, 6], "1", "Bank 10 Needs 80 to leave the pit"),
+        ("thousand", 880, [1, 2, 3, 3, 6], "1", "Bank 10 Needs 120 to leave the barrel"),
+        ("thousand", 875, [1, 2, 3, 3, 6], "1", "Bank 10 for a score of 880"),
+        ("thousand", 545, [1, 2, 3, 3, 6], "1", "Bank 10 for a score of 0"),
         ("cosmic-wimpout", 50, [0, 4, 4, 2, 3], "0 4 4", "Bank 40 Clear the flash first"),
         ("cosmic-wimpout", 50, [0, 5, 4, 2, 3], "0 5", "for 15 , the sun as a 10. Make it a 5"),
         ("cosmic-wimpout", 50, [0, 5, 4, 2, 3], "0", "Keep every die that scores"),
@@ -94,6 +99,12 @@ def test_the_rules_card_explains_combinations_and_the_sun_die(stateless, preset,
     card = text(drawn(stateless, {"rules": preset, "players": [{"score": 0}, {"score": 0}]}))
     assert "A combination must come in one throw." in card
     assert ("wild sun in place of its 3" in card) == has_sun_die
+
+
+def test_the_scoreboard_says_what_a_pit_and_the_barrel_need(stateless):
+    players = [{"name": "Ann", "score": 220, "farkles": 2}, {"name": "Bob", "score": 880}]
+    board = text(drawn(stateless, {"rules": "thousand", "players": players}))
+    assert "Ann 220 Pit: needs 80, 2 farkles Bob 880 Barrel: needs 120" in board
 
 
 def test_a_bots_turn_has_a_scene_for_each_throw_and_each_keep(stateless):

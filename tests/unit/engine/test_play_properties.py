@@ -22,7 +22,7 @@ from farkle_arena.engine import (
     room_left,
 )
 from farkle_arena.wire import BadValue, dump_move, dump_state, read_action, read_rules, read_state
-from tests.support.positions import STANDARD_PRESETS, position
+from tests.support.positions import STANDARD_PRESETS, position, scores
 
 CHANGES = {
     "dice": st.integers(2, 6),
@@ -36,8 +36,15 @@ CHANGES = {
     "toxic": st.sampled_from([[], [[2, 2, 2]]]),
     "piggyback": st.booleans(),
     "crosses": st.sampled_from([None, {"turn_points": 300, "limit": 2, "penalty": 700}]),
-    "farkle_streak": st.sampled_from([None, {"length": 2, "penalty": 150}]),
+    "farkle_streak": st.sampled_from([None, {"length": 2, "penalty": 150}, {"penalty": "last_bank"}]),
     "floor": st.sampled_from([0, None]),
+    "scoring": st.just({"custom": ["456 = 300", "23 = 50"]}),
+    "after_set": st.sampled_from(["may_roll", "must_roll"]),
+    "pits": st.sampled_from([[], [[0, 100], [200, 300]]]),
+    "barrel": st.sampled_from([None, 250]),
+    "dump_truck": st.sampled_from([None, 150]),
+    "overtake_penalty": st.sampled_from([0, 50]),
+    "knock_back": st.booleans(),
 }
 BASE = {"base": st.sampled_from(STANDARD_PRESETS), "target": st.sampled_from([300, 1500])}
 
@@ -110,6 +117,16 @@ def test_nobody_banks_below_the_opening_but_to_land_on_an_exact_target(states):
         assert all(points >= needed for points in banks)
 
 
+@given(games())
+def test_no_bank_ends_in_its_own_pit_or_on_the_barrel_and_no_score_rests_on_the_dump_truck(states):
+    for state in states:
+        rules, score = state.rules, state.players[state.current].score
+        assert rules.dump_truck not in scores(state)
+        for total in (score + move.turn_points for move in legal_moves(state) if move.type == "bank"):
+            assert not any(low <= score and total < high for low, high in rules.pits)
+            assert not (rules.barrel and rules.barrel <= score and total < rules.target)
+
+
 @pytest.mark.parametrize(
     ("players", "typed", "contradiction"),
     [
@@ -133,6 +150,10 @@ def test_nobody_banks_below_the_opening_but_to_land_on_an_exact_target(states):
         ((0, 10_000), {"winner": 0}, "highest score"),
         ((0, 0), {"phase": "over"}, "has a closer"),
         ((0, 10_000), {"winner": 1, "phase": "start"}, "there is a winner"),
+        (({"score": 600, "earlier_scores": [0]}, 0), {}, "never undo a bank"),
+        (({"score": 600, "earlier_scores": [0, 600]}, 0), {"rules": "dix-mille"}, "do not rise"),
+        (({"score": 900, "earlier_scores": [600, 0]}, 0), {"rules": "dix-mille"}, "do not rise"),
+        (({"score": 600, "earlier_scores": [-50]}, 0), {"rules": "dix-mille"}, "negative score"),
     ],
 )
 def test_a_state_that_contradicts_itself_is_refused(players, typed, contradiction):

@@ -27,8 +27,8 @@ FARKLE |= {"123456": 1500}
 THOUSAND = {
     size: lambda face, times=times: times * (10 if face == 1 else face)
     for size, times in (("3", 10), ("4", 20), ("5", 100))
-}
-# A key is how many there are of each face, or the faces of a straight.
+} | {"1": lambda face: {1: 10, 5: 5}.get(face, 0)}
+# A key is how many there are of each face, the faces of a straight, or the dice of a custom combination.
 SCORECARDS = {
     "farkle": FARKLE,
     "five-dice": BASIC,
@@ -41,14 +41,25 @@ SCORECARDS = {
     "hot-dice": DOUBLING | {"123456": 2000},
     "dice-10000": DOUBLING | {"123456": 1500, "222": 750},
     "dice-5000": BASIC | {"123456": 1500},
-    "dice-1000": THOUSAND | {"1": lambda face: {1: 10, 5: 5}.get(face, 0)},
+    "dice-1000": THOUSAND,
+    "thousand": THOUSAND | {"12345": 150, "23456": 250},
+    "dix-mille": DOUBLING,
     "kingdom-come": DOUBLING | {"12345": 500, "23456": 750, "123456": 1500},
     "full-house": FARKLE | {"32": lambda face: 250 + 100 * face},
+    "custom": FARKLE | {(4, 5, 6): 300, (3, 5): 150, (2, 2): 50, (1, 1, 1): 250, (1, 2, 3, 4): 450},
 }
-FULL_HOUSE = {"scoring": {"full_house": {str(face): 250 + 100 * face for face in range(1, 7)}}}
+CUSTOM = [
+    {"dice": dice, "points": points} for dice, points in SCORECARDS["custom"].items() if type(dice) is tuple
+]
+HOUSE_RULES = {
+    "full-house": {"scoring": {"full_house": {str(face): 250 + 100 * face for face in range(1, 7)}}},
+    "custom": {"scoring": {"custom": CUSTOM}},
+}
 
 
 def as_one_combination(card, group):
+    if group in card:
+        return card[group]
     counts = Counter(group).most_common()
     distinct = len(group) == len(counts) > 1
     worth = card.get("".join(map(str, group if distinct else (count for _, count in counts))), 0)
@@ -89,9 +100,9 @@ def brute_force_keeps(name, throw):
     return keeps
 
 
-@pytest.mark.parametrize("name", [*STANDARD_PRESETS, "full-house"])
+@pytest.mark.parametrize("name", [*STANDARD_PRESETS, *HOUSE_RULES])
 def test_every_throw_agrees_with_brute_force(name):
-    rules = read_rules(FULL_HOUSE if name == "full-house" else name)
+    rules = read_rules(HOUSE_RULES.get(name, {"base": name, "keep": "any"}))
     for count in range(1, rules.dice + 1):
         for throw in combinations_with_replacement(range(1, 7), count):
             keeps = score(rules, throw).keeps

@@ -33,12 +33,19 @@ OPTIONS = {
     "hot_dice": ["must_roll"],
     "piggyback": [True],
     "crosses": [{"turn_points": 100, "limit": 1, "penalty": 300}, {"turn_points": 300, "limit": 2}],
-    "farkle_streak": [{"length": 2, "penalty": 150}],
+    "farkle_streak": [{"length": 2, "penalty": 150}, {"length": 1, "penalty": "last_bank"}],
     "floor": [None],
     "finish": ["exact"],
     "instant_win": [["6666"], ["2233", "11111"]],
     "toxic": [["22"], ["666"]],
     "full_farkle_penalty": [100],
+    "scoring": [{"custom": ["456 = 300", "23 = 50"]}],
+    "after_set": ["must_roll"],
+    "pits": [[[0, 100], [200, 300]], [[100, 300]]],
+    "barrel": [200, 250],
+    "dump_truck": [100, 150],
+    "overtake_penalty": [50],
+    "knock_back": [True],
 }
 OFFERING = {"piggyback": True, "crosses": {"turn_points": 500}}
 LICKS = {"ending": "last_licks"}

@@ -24,6 +24,8 @@ RELEASED = {
     "dice-5000": ("e730b73e4e67", "c0c32356891c"),
     "dice-1000": ("a3490e787a99", "b13eab699b43"),
     "kingdom-come": ("b24ebe385179", "bad9453b0d7a"),
+    "thousand": ("32404b4ec9aa", "5ea9283a499b"),
+    "dix-mille": ("e5d4a0008c2c", "0a0326efb14a"),
 }
 
 

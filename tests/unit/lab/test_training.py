@@ -1,5 +1,8 @@
 """The Gymnasium environment."""
 
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -119,3 +122,76 @@ def test_it_takes_what_training_libraries_pass():
     as_array = env.step(np.array([number]))[0]
     env.reset(seed=1)
     assert env.step(number)[0].tolist() == as_array.tolist()
+
+
+def played_out(env):
+    """The observations and rewards of taking the first legal action until the game ends."""
+    steps = []
+    while (mask := env.unwrapped.action_masks()).any():
+        observation, reward, *_ = env.step(mask.argmax())
+        steps.append((observation.tolist(), reward))
+    return steps
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rules": "greed", "opponent": "solver", "reward": "luck_free"},
+        {"rules": "cosmic-wimpout", "opponent": "random", "players": 3},
+        {"rules": "greed", "opponent": learn.decide},
+    ],
+)
+def test_a_copy_plays_on_as_the_original_does_and_leaves_it_alone(clone, options):
+    env = gymnasium.make("farkle_arena.gym:Farkle-v0", **options)
+    unstarted = clone(env)
+    observation, info = env.reset(seed=1)
+    assert unstarted.reset(seed=1)[0].tolist() == observation.tolist()
+    env.step(info["action_mask"].argmax())
+    twin = clone(env)
+    assert twin.unwrapped.rules.cubes is env.unwrapped.rules.cubes
+    assert played_out(twin) == played_out(env) != []
+    assert twin.reset()[0].tolist() == env.reset()[0].tolist()
+
+
+ENDGAME = {"players": [{"score": 9000}, {"score": 9500}], "current": 1, "turn": {"roll": [1, 5, 2, 3, 3, 6]}}
+
+
+@pytest.mark.parametrize("given", [ENDGAME, farkle.from_json(ENDGAME)], ids=["state", "game"])
+def test_reset_starts_from_a_position_with_the_learner_to_move(given):
+    env = farkle.FarkleEnv(reward="luck_free")
+    env.reset(seed=1, options={"state": given})
+    assert env.request()["state"] == farkle.to_json(ENDGAME)
+    first = played_out(env)
+    env.reset(seed=1, options={"state": given})
+    assert played_out(env) == first
+    env.reset(seed=2, options={"state": given})
+    assert played_out(env) != first
+    env.reset(seed=1)
+    assert max(player["score"] for player in env.request()["state"]["players"]) < 9000
+
+
+def test_a_position_without_rules_has_those_of_the_environment_and_shows_what_an_undo_would_leave():
+    env = farkle.FarkleEnv("dix-mille")
+    players = [{"score": 1500, "earlier_scores": [0, 1200]}, {"score": 500}]
+    observation, _ = env.reset(options={"state": {"players": players, "turn": {"roll": [1, 2]}}})
+    assert observation[[-16, -9, -8, -1]].tolist() == pytest.approx([0.15, 0.12, 0.05, 0])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"sate": ENDGAME}, "did you mean state"),
+        ({"state": ENDGAME | {"rules": "zonk"}}, r"other rules \(zonk\) than this environment \(farkle\)"),
+        ({"state": {"players": [{"score": 0}] * 3}}, "has 3 seats"),
+        ({"state": {"players": [{"score": 10_000}, {"score": 0}], "winner": 0}}, "is over"),
+        ({"state": 7}, "must be an object"),
+    ],
+)
+def test_a_position_that_does_not_fit_is_refused_and_the_game_goes_on(options, cause):
+    env = farkle.FarkleEnv()
+    env.reset(seed=1)
+    waiting = env.request()
+    with pytest.raises(farkle.BadValue, match=cause):
+        env.reset(options=options)
+    assert env.request() == waiting

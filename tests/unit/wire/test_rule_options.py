@@ -7,7 +7,7 @@ import pytest
 from farkle_arena.engine import DEFAULT_RULES, Rules
 from farkle_arena.game.game import FAULT_KINDS
 from farkle_arena.http.web.yours.house_rules import changes_to_preset
-from farkle_arena.wire import read_rules
+from farkle_arena.wire import BadValue, dump_rules, read_rules, stored_rules
 from farkle_arena.wire.rule_options import FORM_SECTIONS, RULES, SCORING
 from farkle_arena.wire.rules import rules_fingerprint, rules_version
 from farkle_arena.words.faults import WHAT_HAPPENED, mend
@@ -35,10 +35,84 @@ def test_a_later_option_enters_a_fingerprint_only_where_it_is_used():
 
 @pytest.mark.parametrize(
     ("typed", "version"),
-    [("five-dice", 1), ({"toxic": []}, 1), ({"finish": "exact"}, 2), ("cosmic-wimpout", 2)],
+    [
+        ("five-dice", 1),
+        ({"toxic": [], "pits": [], "barrel": None}, 1),
+        ({"finish": "exact"}, 2),
+        ({"ending": "last_licks"}, 2),
+        ("cosmic-wimpout", 2),
+        ({"scoring": {"custom": ["456 = 300"]}}, 3),
+        ({"farkle_streak": {"penalty": "last_bank"}}, 3),
+        ({"base": "dix-mille", "knock_back": False, "farkle_streak": None}, 3),
+    ],
 )
 def test_rules_need_the_earliest_version_that_has_their_options(typed, version):
     assert rules_version(read_rules(typed)) == version
+
+
+def test_rules_without_a_later_option_are_written_as_they_were_released():
+    written = dump_rules(read_rules({"toxic": ["2222"]}))
+    assert list(written)[-5:] == ["finish", "instant_win", "toxic", "full_farkle_penalty", "dice_set"]
+    assert list(written["scoring"])[-1] == "no_score"
+
+
+def test_an_option_that_is_turned_off_in_a_preset_stays_off_when_stored():
+    off = {"pits": False, "barrel": False, "dump_truck": 0, "overtake_penalty": 0}
+    rules = stored_rules(dump_rules(read_rules({"base": "thousand", **off})))
+    assert (rules.pits, rules.barrel, rules.dump_truck, rules.overtake_penalty) == ((), None, None, 0)
+
+
+@pytest.mark.parametrize(
+    "typed", ["2000 to 3000", "2,000-3,000", "2 000 – 3 000", "[2000, 3000]", "2000,3000", "2,000 3,000"]
+)
+def test_a_pit_is_read_as_people_type_it(typed):
+    assert read_rules({"pits": [typed]}) == read_rules({"pits": [[2000, 3000]]})
+
+
+@pytest.mark.parametrize(
+    "typed", ["4 5 6 = 1,300", "654=1300", "4-5-6: 1300", {"dice": "456", "points": "1300"}]
+)
+def test_a_custom_combination_is_read_as_people_type_it(typed):
+    written = dump_rules(read_rules({"scoring": {"custom": [typed]}}))
+    assert written["scoring"]["custom"] == [{"dice": [4, 5, 6], "points": 1300}]
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ({"pits": [200, 300]}, "each in a list of its own"),
+        ({"pits": [[300, 200]]}, "pits.0: must end above its start"),
+        ({"pits": [[200, 300, 400]]}, "must be two scores"),
+        ({"pits": ["2,000"]}, "must end above its start"),
+        ({"pits": [[200, 400], [300, 500]]}, "overlap"),
+        ({"barrel": True}, "off in the base rules"),
+        ({"farkle_streak": {"penalty": "last"}}, "points or last_bank"),
+        ({"scoring": {"custom": ["4 5 6 300"]}}, "as in 4 5 6 = 300"),
+        ({"scoring": {"custom": [{"dice": [4, 7], "points": 300}]}}, "custom.0.dice: must be a whole number"),
+        ({"scoring": {"custom": [{"dice": [4]}]}}, "custom.0.points"),
+        ({"scoring": {"custom": ["45 = 50", "54 = 100"]}}, "as both 50 and 100"),
+        ({"scoring": {"custom": ["45 = 50"] * 51}}, "list of 0 to 50"),
+    ],
+)
+def test_a_malformed_option_is_refused_with_its_cause(typed, cause):
+    with pytest.raises(BadValue, match=cause):
+        read_rules(typed)
+
+
+def test_what_the_form_shows_is_read_back_as_the_same_rules():
+    changes = {"pits": [], "barrel": 900, "dump_truck": None, "farkle_streak": {"penalty": "last_bank"}}
+    rules = read_rules({"base": "thousand", "scoring": {"custom": ["456 = 30", "23 = 5"]}, **changes})
+    typed = changes_to_preset(rules)
+    assert rules == read_rules(
+        {
+            "base": "thousand",
+            "pits": typed["rules.pits"].splitlines(),
+            "barrel": typed["rules.barrel"],
+            "dump_truck": typed["rules.dump_truck"],
+            "farkle_streak": {"penalty": typed["rules.farkle_streak.penalty"]},
+            "scoring": {"custom": typed["rules.scoring.custom"].splitlines()},
+        }
+    )
 
 
 def test_the_table_has_each_word_that_the_engine_has():

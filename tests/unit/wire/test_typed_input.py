@@ -203,6 +203,8 @@ def test_every_option_of_play_is_said_back():
     changed |= {"hot_dice": "must_roll", "ending": "first_to_target", "piggyback": True}
     changed |= {"crosses": True, "farkle_streak": True, "floor": None}
     changed |= {"instant_win": ["11111"], "toxic": ["2222"], "full_farkle_penalty": 100}
-    rules = replace(read_rules(changed), finish="exact", dice_set="cosmic")
+    changed |= {"after_set": "must_roll", "overtake_penalty": 50, "knock_back": True}
+    places = {"pits": ((200, 300),), "barrel": 880, "dump_truck": 555}
+    rules = replace(read_rules(changed), finish="exact", dice_set="cosmic", **places)
     options = {field.name for field in fields(Rules)} - {"base", "scoring"}
     assert len(rules_words(rules).split(";")) == len(options)
