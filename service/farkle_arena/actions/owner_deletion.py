@@ -11,7 +11,7 @@ from farkle_arena.store import Store
 from farkle_arena.store.bots.owners import ADMIN
 from farkle_arena.store.core.errors import NotFound
 
-from . import bots, renaming, tournaments
+from . import bots, ladder_closing, renaming, tournaments
 from .actors import Actor
 from .errors import Forbidden
 
@@ -31,6 +31,8 @@ def finish_deletion(store: Store, owner_id: str) -> None:
         for tournament in found:
             with suppress(NotFound):
                 tournaments.delete(store, Actor(ADMIN), tournament.id)
+    for ladder in store.ladders.page(None, -1, owner_id):
+        ladder_closing.erase(store, ladder.id)
     for bot_id in store.owners.bots_to_delete(owner_id):
         bots.erase(store, bot_id)
     renaming.anonymise_in_results(store, owner_id)

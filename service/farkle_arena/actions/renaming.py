@@ -10,13 +10,25 @@ from dataclasses import replace
 from farkle_arena.store import Store
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core.errors import NotFound
+from farkle_arena.store.ladders.change import LadderChange
 from farkle_arena.store.tournaments.change import TournamentChange
 from farkle_arena.store.tournaments.searching import tournaments_holding
+
+from . import ladders
 
 
 def rename_in_results(store: Store, bot_id: str, name: str) -> None:
     """The bot may have been deleted."""
     _edit_entrants(store, bot_id, lambda bot: replace(bot, name=name) if bot.id == bot_id else bot)
+
+    def rename_entry(change: LadderChange) -> None:
+        if (entry := change.ladder.entries.get(bot_id)) and entry.name != name:
+            change.even_if_full()
+            change.put_entry(entry._replace(name=name))
+
+    for ladder_id in store.ladders.entered_anywhere(bot_id):
+        with suppress(NotFound):  # It has just been deleted.
+            store.ladders.change(ladder_id, rename_entry)
     store.bots.note_renaming()
 
 
@@ -32,6 +44,8 @@ def anonymise_in_results(store: Store, owner_id: str) -> None:
         )
 
     _edit_entrants(store, owner_id, anonymised)
+    for bot_id in store.ladders.bots_of_owner(owner_id):
+        ladders.disown_entries(store, bot_id, neutral_name(bot_id))
     store.bots.note_renaming()
 
 
@@ -41,7 +55,19 @@ def neutral_name(bot_id: str) -> str:
 
 
 def deleted_bot(store: Store, bot_id: str) -> RegisteredBot | None:
-    """A deleted bot as some tournament's copy of it shows it, if any does."""
+    """A deleted bot as a closed ladder or a tournament still shows it, if any does."""
+    for ladder_id in store.ladders.entered_anywhere(bot_id):
+        if entry := store.ladders.read(ladder_id).entries.get(bot_id):
+            owner_id, url = entry.candidate.owner, None if entry.connected else ""
+            return RegisteredBot(
+                bot_id,
+                entry.name,
+                owner_id,
+                url,
+                created_at=entry.entered_at,
+                connected=entry.connected,
+                version=entry.label,
+            )
     tournaments = filter(None, map(store.results.find, tournaments_holding(store.database, bot_id)))
     return next((bot for one in tournaments for bot in one.entrants if bot.id == bot_id), None)
 

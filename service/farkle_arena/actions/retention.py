@@ -8,7 +8,7 @@ from farkle_arena.store.bots.owners import ADMIN
 from farkle_arena.store.core.errors import NotFound
 from farkle_arena.system.logs import log
 
-from . import tournaments
+from . import ladder_closing, tournaments
 from .actors import Actor
 
 _AT_ONCE = 20
@@ -24,4 +24,8 @@ def delete_ended_before(store: Store, cutoff: float) -> Iterator[None]:
                     tournaments.delete(store, Actor(ADMIN), tournament.id)
                     log("tournament_expired", tournament_id=tournament.id)
         created_before = found[-1].created_at
+        yield
+    while ladder_ids := store.ladders.closed_before(cutoff, 1):
+        ladder_closing.erase(store, ladder_ids[0])
+        log("ladder_expired", ladder=ladder_ids[0])
         yield

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple, TypedDict
 
 from farkle_arena.store import Store
+from farkle_arena.store.ladders.records import Ladder
 from farkle_arena.store.notifications.records import Receiver
 from farkle_arena.store.tournaments.records import Tournament
 
-from . import standings
+from . import ladders, standings
 from .chat import ChatFields, chat_fields
-from .ladders import LadderRowView
 from .times import Timestamp, rfc3339
 
 ROWS_SENT = 10
@@ -20,7 +20,7 @@ class EventData(TypedDict):
     id: str
     name: str
     reason: str | None
-    standings: Sequence[standings.StandingView | LadderRowView]
+    standings: Sequence[standings.StandingView | ladders.LadderRowView]
 
 
 class Event(ChatFields):
@@ -38,7 +38,7 @@ class NotificationView(TypedDict):
     notify_url: str | None
     status: Annotated[
         Literal["none", "waiting", "pending", "delivered", "failed"],
-        "`none` without a URL, `waiting` until the end, and `pending` while attempts are being made.",
+        "`waiting` until the end, then `pending` while attempts are made. `none` if the end has no URL.",
     ]
     webhook_id: str | None
     attempts: int
@@ -47,12 +47,13 @@ class NotificationView(TypedDict):
     last_error: Annotated[str | None, "Why the latest attempt failed."]
 
 
-def notification_view(store: Store, subject_id: str, receiver: Receiver | None) -> NotificationView:
+def notification_view(store: Store, subject: Tournament | Ladder) -> NotificationView:
     """For the creator of a tournament or a ladder, and the admin."""
-    delivery = store.outbox.latest(subject_id) if receiver else None
+    receiver, ended = subject.receiver, subject.ended if isinstance(subject, Tournament) else subject.stopped
+    delivery = store.outbox.latest(subject.id) if receiver and ended else None
     return {
         "notify_url": receiver.url if receiver else None,
-        "status": delivery.status if delivery else "waiting" if receiver else "none",
+        "status": delivery.status if delivery else "waiting" if receiver and not ended else "none",
         "webhook_id": delivery.id if delivery else None,
         "attempts": delivery.attempts if delivery else 0,
         "last_attempt_at": rfc3339(delivery.last_attempt_at) if delivery else None,
@@ -65,7 +66,8 @@ def message_about(store: Store, subject_id: str) -> Message | None:
     """What to post about a tournament or a ladder, unless it no longer has an end or a receiver."""
     if tournament := store.results.find(subject_id):
         return _about_tournament(store, tournament)
-    return None
+    ladder = store.ladders.find(subject_id)
+    return _about_ladder(store, ladder) if ladder else None
 
 
 def _about_tournament(store: Store, tournament: Tournament) -> Message | None:
@@ -86,3 +88,17 @@ def _about_tournament(store: Store, tournament: Tournament) -> Message | None:
         **chat_fields(tournament.name, _HAPPENED[tournament.status], ranks, tournament.reason),
     }
     return Message(tournament.receiver, event)
+
+
+def _about_ladder(store: Store, ladder: Ladder) -> Message | None:
+    if ladder.receiver is None or ladder.closes_at is None or not ladder.stopped:
+        return None
+    rows = ladders.standings_of(store, ladder.id).rows[:ROWS_SENT]
+    ranks = [(row["rank"], row["name"]) for row in rows if row["rank"] is not None]
+    event: Event = {
+        "type": "ladder.closed",
+        "timestamp": rfc3339(ladder.closes_at),
+        "data": {"id": ladder.id, "name": ladder.name, "reason": None, "standings": rows},
+        **chat_fields(ladder.name, "closed", ranks, None),
+    }
+    return Message(ladder.receiver, event)

@@ -1,8 +1,11 @@
 """What is posted at a tournament's end, and who may know where."""
 
+import time
+
 import pytest
 
 from farkle_arena.actions import running
+from farkle_arena.views.times import rfc3339
 from tests.support.arena import Arena
 from tests.support.receivers import Receiver
 from tests.support.stored import keys_with
@@ -102,3 +105,32 @@ def test_the_address_guard_holds_when_the_url_is_given_and_when_it_is_used(arena
 def test_a_url_that_cannot_be_called_is_refused(arena, url):
     refused = arena.user.admin.call("POST", "/v1/tournaments", {"name": "A", "bots": TWO, "notify_url": url})
     assert (refused.refusal, list(refused.json["errors"])) == ((422, "invalid_value"), ["notify_url"])
+
+
+def test_each_close_of_a_ladder_is_posted_once(arena, new_bot, redis_server):
+    owner, receiver = arena.user.new_owner(), Receiver(new_bot)
+    made = owner.ok("POST", "/v1/ladders", {"name": "Term", "notify_url": receiver.url})
+    path = f"/v1/ladders/{made['id']}"
+    owner.register("mine", new_bot().url)
+    owner.ok("PUT", f"{path}/entries/mine")
+    owner.ok("POST", f"{path}/close")
+    owner.ok("POST", f"{path}/close")
+    attempted(arena, path)
+    (event,), ladder = receiver.events(made["notify_secret"]), owner.get(path)
+    assert (event["type"], event["timestamp"]) == ("ladder.closed", ladder["closes_at"])
+    assert event["data"] == {
+        "id": made["id"],
+        "name": "Term",
+        "reason": None,
+        "standings": ladder["standings"],
+    }
+    assert event["text"].startswith("Term closed")
+    assert "private-token" not in repr(ladder)
+
+    owner.ok("PATCH", path, {"closes_at": None})
+    assert owner.get(f"{path}/notification")["status"] == "waiting"
+    owner.ok("PATCH", path, {"closes_at": rfc3339(time.time() + 1)})  # The scheduler closes it this time.
+    attempted(arena, path)
+    assert len(receiver.ids) == len(set(receiver.ids)) == 2
+    owner.ok("DELETE", path)
+    assert keys_with(redis_server.client, "msg_") == []

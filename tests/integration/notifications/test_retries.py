@@ -13,6 +13,7 @@ from farkle_arena.store.notifications.records import RETRY_SECONDS
 from farkle_workers.scheduler.loop import Scheduler
 from tests.support.arena import Arena
 from tests.support.receivers import Receiver
+from tests.support.stored import full
 from tests.support.waiting import wait_for
 
 TWO = ["cautious", "bold"]
@@ -132,10 +133,7 @@ def test_a_receiver_that_hangs_delays_no_match_and_no_stop(arena, new_bot, redis
 def test_a_notification_waits_while_redis_is_full(arena, new_bot, redis_server):
     receiver = Receiver(new_bot)
     path = arena.user.admin.create(TWO, notify_url=receiver.url)
-    redis_server.client.config_set("maxmemory", 1)
-    try:
+    with full(redis_server):
         arena.user.admin.ok("POST", f"{path}/cancel")
         Scheduler(arena.store).tick()
-    finally:
-        redis_server.client.config_set("maxmemory", 0)
     arena.run_until(lambda: receiver.posts, seconds=LOST_SECONDS / 2)

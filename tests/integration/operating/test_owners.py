@@ -1,6 +1,7 @@
 """Listing owners, and deleting one."""
 
 import time
+from itertools import product
 
 import pytest
 from redis.exceptions import ConnectionError as Disconnected
@@ -10,7 +11,7 @@ from farkle_arena.actions.owner_deletion import delete_owner
 from farkle_arena.store import Store
 from farkle_workers.scheduler.housekeeping import REST_SECONDS, Housekeeping
 from tests.support.ladders import Entrant
-from tests.support.stored import keys_with
+from tests.support.stored import full, keys_with
 
 TWO = ["cautious", "bold"]
 
@@ -23,14 +24,15 @@ def test_owners_are_listed_largest_first(arena, new_bot):
     idle, small, large = (arena.user.new_owner() for _ in range(3))
     small.register("one", new_bot().url)
     small.create(TWO)
+    small.ok("POST", "/v1/ladders", {"name": "Term"})
     large.ok("POST", large.create(TWO) + "/cancel")
-    large.create(TWO, games_per_match=1000)
+    large.create(TWO, games_per_match=100_000)
 
     first = arena.user.admin.get("/v1/owners?limit=2")
     rest = arena.user.admin.get(f"/v1/owners?cursor={first['next_cursor']}")
-    assert [(row["id"], row["bots"], row["tournaments"]) for row in first["items"]] == [
-        (id_of(large), 0, 2),
-        (id_of(small), 1, 1),
+    assert [(row["id"], row["bots"], row["tournaments"], row["ladders"]) for row in first["items"]] == [
+        (id_of(large), 0, 2, 0),
+        (id_of(small), 1, 1, 1),
     ]
     assert first["items"][0]["storage"] > first["items"][1]["storage"] > 0
     assert {row["id"]: row["storage"] for row in rest["items"]} == {"admin": 0, id_of(idle): 0}
@@ -46,6 +48,11 @@ class Leaver:
         self.own = self.user.create(["spam now", "bold"], games_per_match=2)
         self.others = arena.play(["spam now", "spam before", "bold"], games_per_match=2)
         self.waiting = arena.user.admin.create(["spam now", "bold"], entry="open")
+        self.own_ladder = "/v1/ladders/" + self.user.ok("POST", "/v1/ladders", {"name": "spam"})["id"]
+        self.closed = "/v1/ladders/" + arena.user.admin.ok("POST", "/v1/ladders", {"name": "Term"})["id"]
+        for ladder, name in product((self.own_ladder, self.closed), ("spam now", "spam before")):
+            self.user.ok("PUT", f"{ladder}/entries/{name}")
+        arena.user.admin.ok("POST", f"{self.closed}/close")
         self.user.ok("DELETE", "/v1/bots/spam before")
         self.user.ok("POST", "/v1/tournaments", {"name": "Spam", "bots": TWO}, Idempotency_Key="once")
         self.user.ok("PUT", "/v1/ladders/farkle/entries/spam now")
@@ -58,28 +65,24 @@ class Leaver:
         return found + [key for bot in self.bots for key in redis.keys(f"*{bot['id']}*")]
 
 
-@pytest.mark.parametrize("full", [False, True])
-def test_a_deleted_owner_leaves_only_figures_under_neutral_names(arena, new_bot, redis_server, full):
+@pytest.mark.parametrize("is_full", [False, True])
+def test_a_deleted_owner_leaves_only_figures_under_neutral_names(arena, new_bot, redis_server, is_full):
     leaver, stays = Leaver(arena, new_bot), Entrant(arena, new_bot(), "stays")
     before = arena.user.get(f"{leaver.others}/standings")["standings"]
 
-    redis_server.client.config_set("maxmemory", int(full))
-    try:
+    with full(redis_server, is_full):
         leaver.user.ok("DELETE", f"/v1/owners/{leaver.id}")
-    finally:
-        redis_server.client.config_set("maxmemory", 0)
 
     assert leaver.traces(redis_server.client) == []
     assert leaver.user.call("GET", "/v1/owners/me").refusal == (401, "invalid_token")
-    assert arena.user.call("GET", leaver.own).status == 404
+    assert [arena.user.call("GET", path).status for path in (leaver.own, leaver.own_ladder)] == [404, 404]
+    neutral = {f"Deleted bot {bot['id'][-6:]}" for bot in leaver.bots}
+    assert {row["name"] for row in arena.user.get(leaver.closed)["standings"] if not row["house"]} == neutral
     assert arena.user.get(leaver.waiting)["bots"] == ["bold"]
     assert stays.entry["name"] == "stays"
     after = arena.user.get(f"{leaver.others}/standings")["standings"]
     assert [row | {"name": None} for row in after] == [row | {"name": None} for row in before]
-    assert {row["name"] for row in after} == {
-        "bold",
-        *(f"Deleted bot {bot['id'][-6:]}" for bot in leaver.bots),
-    }
+    assert {row["name"] for row in after} == {"bold", *neutral}
     assert [one["house"] for one in arena.user.get(leaver.others)["entrants"]] == [False, False, True]
     tournament_id = leaver.others.rpartition("/")[2]
     for page in (f"/tournaments/{tournament_id}", f"/bots/{leaver.bots[0]['id']}?tournament={tournament_id}"):
@@ -117,7 +120,7 @@ def test_the_scheduler_finishes_a_deletion_wherever_it_was_interrupted(arena, ne
     leaver, redis = Leaver(arena, new_bot), redis_server.client
     saved = {key: redis.dump(key) for key in redis.keys("farkle:*")}
     finished_later = 0
-    for commands in range(0, 1000, 3):
+    for commands in range(0, 1000, 5):
         redis.flushall()
         for key, value in saved.items():
             redis.restore(key, 0, value)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.ladders import GAMES, Entrant, shorten
-from tests.support.stored import keys_with
+from tests.support.stored import full, keys_with
 
 
 def showing(arena, paths, name):
@@ -32,11 +32,8 @@ def test_the_old_name_leaves_finished_results_and_their_caches(arena, new_bot, r
     assert showing(arena, paths, "spam") == paths
     showing(arena, ["/"], "spam")  # So that it is cached.
 
-    redis_server.client.config_set("maxmemory", int(first == "Redis fills"))
-    try:
+    with full(redis_server, first == "Redis fills"):
         assert arena.user.admin.ok("PATCH", bot, {"name": "fine"})["name"] == "fine"
-    finally:
-        redis_server.client.config_set("maxmemory", 0)
 
     assert showing(arena, {"/", *paths}, "spam") == set()
     assert showing(arena, paths, "fine") == paths
@@ -51,7 +48,8 @@ def test_the_old_name_leaves_a_ladder_and_its_matches(arena, new_bot, redis_serv
     paths |= {"/v1/ladders/farkle", "/ladders/farkle", spam.path}
     assert showing(arena, paths, "spam") == paths
 
-    arena.user.admin.ok("PATCH", f"/v1/bots/{spam.id}", {"name": "renamed"})
+    with full(redis_server):
+        arena.user.admin.ok("PATCH", f"/v1/bots/{spam.id}", {"name": "renamed"})
 
     assert showing(arena, paths, "renamed") == paths
     assert keys_with(redis_server.client, "spam") == []
@@ -74,3 +72,16 @@ def test_only_the_admin_renames_a_deleted_bot_and_not_to_anothers_name(arena, ne
     assert owner.call("PATCH", bot, {"name": "fine"}).status == 404
     assert admin.call("PATCH", bot, {"name": "Bold"}).refusal == (409, "name_taken")
     assert admin.call("PATCH", "/v1/bots/bot_0123456789abcdef", {"name": "fine"}).status == 404
+
+
+def test_a_deleted_bot_is_renamed_on_a_closed_ladder(arena, new_bot, redis_server):
+    owner, admin = arena.user.new_owner(), arena.user.admin
+    bot = "/v1/bots/" + owner.register("spam", new_bot().url)["id"]
+    ladder = "/v1/ladders/" + admin.ok("POST", "/v1/ladders", {"name": "Term"})["id"]
+    owner.ok("PUT", f"{ladder}/entries/spam")
+    admin.ok("POST", f"{ladder}/close")
+    owner.ok("DELETE", bot)
+    assert showing(arena, {ladder}, "spam") == {ladder}
+    assert admin.ok("PATCH", bot, {"name": "renamed"})["kind"] == "http"
+    assert showing(arena, {ladder}, "renamed") == {ladder}
+    assert keys_with(redis_server.client, "spam") == []

@@ -3,7 +3,7 @@
 import time
 
 from farkle_workers.scheduler.housekeeping import Housekeeping
-from tests.support.stored import keys_with
+from tests.support.stored import full, keys_with
 
 DAY = 86_400
 TWO = ["cautious", "bold"]
@@ -32,11 +32,23 @@ def test_only_what_ended_long_enough_ago_is_deleted_even_from_a_full_redis(arena
     sweep(arena, None, between + 1000 * DAY)
     sweep(arena, 7, between + 6 * DAY)
     assert len(listed(arena)) == 49
-    redis_server.client.config_set("maxmemory", 1)
-    try:
+    with full(redis_server):
         sweep(arena, 7, between + 7 * DAY)
-    finally:
-        redis_server.client.config_set("maxmemory", 0)
 
     assert listed(arena) == {waiting, ended_later, running}
     assert keys_with(redis_server.client, finished.rpartition("/")[2]) == []
+
+
+def test_a_ladder_is_kept_for_so_long_after_its_latest_close(arena, redis_server):
+    admin = arena.user.admin
+    closed, reopened, never_closed = (
+        admin.ok("POST", "/v1/ladders", {"name": "Term"})["id"] for _ in range(3)
+    )
+    for ladder in (closed, reopened):
+        admin.ok("POST", f"/v1/ladders/{ladder}/close")
+    admin.ok("PATCH", f"/v1/ladders/{reopened}", {"closes_at": None})
+    sweep(arena, 7, time.time() + 6 * DAY)
+    assert admin.get(f"/v1/ladders/{closed}")["status"] == "closed"
+    sweep(arena, 7, time.time() + 8 * DAY)
+    assert keys_with(redis_server.client, closed) == []
+    assert {one["id"] for one in admin.get("/v1/ladders?owner=admin")["items"]} == {reopened, never_closed}

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from redis.exceptions import RedisError
+from redis.exceptions import OutOfMemoryError, RedisError
 
 from farkle_arena.actions import running
 from farkle_arena.store import Store
@@ -91,6 +91,8 @@ class Scheduler:
             with suppress(Stale):
                 store.leases.grant(grant_count, self._with_slots(starts), now, to_stop)
                 self._leased.update(start.task for start in starts)
+        with suppress(OutOfMemoryError):  # The deliveries wait in the outbox until there is room.
+            store.outbox.queue_jobs(now)
         return held_back
 
     def _expire(self, lease: Lease) -> bool:

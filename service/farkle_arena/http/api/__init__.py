@@ -9,9 +9,11 @@ from . import (
     games,
     health,
     ladders,
+    notifications,
     owners,
     results,
     reviews,
+    rosters,
     rules,
     score,
     table,
@@ -47,6 +49,8 @@ def install(app: Flask) -> None:
             tournaments,
             results,
             ladders,
+            rosters,
+            notifications,
             health,
         ):
             api.register_blueprint(resource.blueprint)

@@ -4,6 +4,7 @@ import hmac
 import secrets
 import time
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from farkle_arena.store.core import keys
@@ -91,10 +92,10 @@ class Owners:
             some, pipeline = ids[first : first + _READ_AT_ONCE], redis.pipeline(transaction=False)
             for owner_id in some:
                 pipeline.hmget(keys.owner(owner_id), "bots", "storage")
-                pipeline.zcard(keys.owner_tournaments(owner_id))
+                pipeline.zcard(keys.owner_tournaments(owner_id)).zcard(keys.owner_ladders(owner_id))
             replies = iter(pipeline.execute())
             for owner_id in some:
-                (bots, storage), tournaments, ladders = next(replies), next(replies), 0
+                (bots, storage), tournaments, ladders = islice(replies, 3)
                 yield Holdings(owner_id, int(bots or 0), tournaments, ladders, int(storage or 0))
 
     def begin_deletion(self, owner_id: str) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import EVEN_IF_FULL, Command, Guard, Value
+from farkle_arena.store.notifications.outbox import announcing
 from farkle_arena.store.work.tasks import SOLVE
 from farkle_arena.tournament.formats import Pairing
 
@@ -106,6 +107,8 @@ class TournamentChange:
         ]
         if policy_of(tournament).counted:
             self.commands.append(("HINCRBY", keys.owner(tournament.owner_id), "tournaments", -1))
+        if tournament.receiver:
+            self.commands += announcing(tournament.id)
 
     def saving(self) -> list[Command]:
         """All its commands, and one that stores the tournament at its next revision."""

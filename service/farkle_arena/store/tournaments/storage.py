@@ -30,7 +30,7 @@ class Storage:
             games = paired * tournament.games_per_match
             table = 0 if is_preset(tournament.rules) else USUAL_TABLE
         entrants, seats = len(tournament.entrants), tournament.players_per_game
-        return estimated_bytes(
+        return tournament.roster_bytes + estimated_bytes(
             entrants=entrants, seats=seats, paired=paired, recorded=recorded, games=games, table=table
         )
 
