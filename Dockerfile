@@ -2,7 +2,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY pyproject.toml README.md ./
 COPY deploy/constraints.txt deploy/
-COPY examples/bot.py examples/bot.js examples/connect.py examples/
+COPY examples/bot.py examples/bot.js examples/Bot.java examples/connect.py examples/
 COPY service service
 COPY workers workers
 RUN python -m venv /opt/farkle \
@@ -20,6 +20,6 @@ RUN python -c "from farkle_arena.solver.coach import warm_up; warm_up()"
 RUN python -c "from farkle_arena.solver.exact.offers import build; assert build()"
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s \
-    CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz', timeout=4)"]
+    CMD ["python", "-c", "import os, urllib.request as web; web.urlopen(f'http://127.0.0.1:{os.getenv(\"PORT\") or 8000}/healthz', timeout=4)"]
 ENTRYPOINT ["farkle"]
-CMD ["serve", "--host", "0.0.0.0"]
+CMD ["up", "--host", "0.0.0.0", "--no-data-dir"]

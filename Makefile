@@ -4,7 +4,7 @@ BIN := .venv/bin
 PINNED := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint deploy/constraints.txt
 WITH_REDIS := PATH="$$PATH:$(CURDIR)/.redis/bin"
 
-.PHONY: run install test unit lint bench openapi pin redis
+.PHONY: run install test unit lint bench image openapi pin redis
 
 run: install redis
 	@$(WITH_REDIS) exec $(BIN)/farkle up --demo $(ARGS)
@@ -29,6 +29,12 @@ lint: .venv/installed-test
 bench: .venv/installed-test redis
 	@$(PINNED) --editable '.[bench]'
 	$(WITH_REDIS) $(BIN)/python -m tests.benchmarks $(ARGS)
+
+# Builds the Dockerfile with buildah, as root, and has the image play a tournament.
+IMAGE_DIR ?= .image
+image: .venv/installed-test redis
+	sh deploy/build-image.sh $(IMAGE_DIR)
+	$(WITH_REDIS) $(BIN)/python -m tests.try_image $(IMAGE_DIR)
 
 openapi: .venv/installed-test
 	$(BIN)/python -m tests.support.specs

@@ -10,12 +10,15 @@ x-arena: &arena
   env_file:
     - path: .env
       required: false
+  volumes:
+    # FARKLE_CA_BUNDLE names a file on the host. The containers see it at this path.
+    - ${FARKLE_CA_BUNDLE:-/dev/null}:/etc/farkle/ca-bundle.pem:ro
   environment:
     FARKLE_REDIS_URL: redis://redis:6379/0
     FARKLE_ADMIN_TOKEN: ${FARKLE_ADMIN_TOKEN:?set it to a long random string}
+    FARKLE_CA_BUNDLE: ${FARKLE_CA_BUNDLE:+/etc/farkle/ca-bundle.pem}
     # Each of these comes from your shell, or else from deploy/.env, or else is left unset.
     FARKLE_BOT_NETWORKS:
-    FARKLE_CA_BUNDLE:
     FARKLE_REGISTRATION:
     FARKLE_ADVICE:
     FARKLE_LOG_LEVEL:
@@ -42,6 +45,7 @@ x-arena: &arena
 services:
   api:
     <<: *arena
+    command: [serve, --host, 0.0.0.0]
     ports:
       - ${FARKLE_PUBLISH:-127.0.0.1:8000}:8000
 

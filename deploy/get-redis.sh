@@ -6,7 +6,7 @@ has() { command -v "$1" >/dev/null 2>&1; }
 
 has redis-server || has valkey-server && exit 0
 # `make run` can use a Redis elsewhere; tests and benchmarks always start their own.
-[ -n "${FARKLE_REDIS_URL:-}" ] && [ "${1:-run}" = run ] && exit 0
+[ -n "${FARKLE_REDIS_URL:-}${REDIS_URL:-}" ] && [ "${1:-run}" = run ] && exit 0
 
 for conda in micromamba mamba conda; do
     has $conda || continue

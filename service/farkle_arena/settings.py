@@ -57,13 +57,20 @@ class Settings:
         """An empty variable counts as unset, except that an empty list of ladders is none."""
         given: dict[str, Any] = {"ladders": ()} if "FARKLE_LADDERS" in environment else {}
         for setting in fields(cls):
-            variable = f"FARKLE_{setting.name.upper()}"
+            is_redis = setting.name == "redis_url"
+            variable = redis_variable(environment) if is_redis else f"FARKLE_{setting.name.upper()}"
             if text := environment.get(variable, "").strip():
                 try:
                     given[setting.name] = _read(setting.name, setting.default, text)
                 except ValueError as error:
                     raise BadSetting(f"{variable} {error}.") from None
         return cls(**given)
+
+
+def redis_variable(environment: Mapping[str, str] = os.environ) -> str:
+    """The variable that the Redis URL is read from. Hosting platforms set `REDIS_URL`."""
+    is_set = (name for name in ("FARKLE_REDIS_URL", "REDIS_URL") if environment.get(name, "").strip())
+    return next(is_set, "FARKLE_REDIS_URL")
 
 
 def _read(name: str, default: Any, text: str) -> Any:

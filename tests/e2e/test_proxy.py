@@ -25,6 +25,8 @@ def test_the_documented_nginx_block_serves_the_arena(arena, redis_server, tmp_pa
         assert user.call("GET", f"{played}/games").headers["Transfer-Encoding"] == "chunked"
         assert url in user.call("GET", entering, X_Forwarded_Host="forged.example").body.decode()
         assert user.call("POST", "/v1/score", b" " * 1_100_000).refusal == (413, "too_large")
+        assert [user.call("GET", path).status for path in ("/metrics", "//metrics", "/metrics/")] == [404] * 3
+        assert deployment.user.call("GET", "/metrics").status == 200
         # Twice the limit and one more, in case a new minute begins among them.
         forging = [user.call("POST", "/v1/owners", X_Forwarded_For=f"192.0.2.{last}") for last in range(7)]
         assert 429 in [reply.status for reply in forging]

@@ -14,17 +14,18 @@ from tests.support.waiting import wait_for
 
 
 class RedisServer:
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, options=()):
+        """`options` are more of redis-server's, such as a port to listen on as well."""
         self.folder = Path(tempfile.mkdtemp(prefix="farkle-test-", dir="/tmp"))  # Socket paths must be short.
         self.socket = self.folder / "redis.sock"
         self.url = f"unix://{self.socket}"
         self.client: Redis = connect(self.url)
-        self._durable = durable
+        self._durable, self._options = durable, options
         self.start()
 
     def start(self):
         options = ["--port", "0", "--unixsocket", self.socket, "--dir", self.folder, "--save", ""]
-        options += ["--appendonly", "yes" if self._durable else "no"]
+        options += ["--appendonly", "yes" if self._durable else "no", *map(str, self._options)]
         self.process = subprocess.Popen(
             [find_redis_server(), *options], stdout=subprocess.DEVNULL, env=os.environ | REDIS_ENVIRONMENT
         )

@@ -19,7 +19,9 @@ class Refused(Exception):
 class ArenaClient:
     def __init__(self, host: str, port: int, token: str) -> None:
         self._host, self._port = host, port
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        self._headers = {"Content-Type": "application/json"}
+        if token:
+            self._headers["Authorization"] = f"Bearer {token}"
 
     def call(self, method: str, path: str, body: Json | None = None) -> Any:
         """Raises Refused, with status 503 if the API is not there."""

@@ -34,10 +34,13 @@ class DataFolder:
             for folder in (self.logs, self.scratch):
                 folder.mkdir(exist_ok=True)
         except OSError as error:
-            message = f"Cannot use {self.path}: {(error.strerror or '').lower()}. Choose another --data-dir."
+            message = (
+                f"Cannot use {self.path}: {(error.strerror or '').lower()}. "
+                "Choose another --data-dir, or set REDIS_URL and use --no-data-dir."
+            )
             raise click.ClickException(message) from None
-        if trouble := self.disk_trouble():
-            raise click.ClickException(trouble)
+        if message := self.disk_error():
+            raise click.ClickException(message)
         self.socket = self.path / "redis.sock"
         if len(os.fsencode(self.socket)) > _LONGEST_SOCKET_PATH:
             self.socket = Path(tempfile.mkdtemp(prefix="farkle-", dir="/tmp")) / "redis.sock"
@@ -60,7 +63,7 @@ class DataFolder:
                 )
         return shared
 
-    def disk_trouble(self) -> str | None:
+    def disk_error(self) -> str | None:
         """Said by the supervisor, since a part cannot log it."""
         if shutil.disk_usage(self.path).free >= _FEWEST_FREE_BYTES:
             return None

@@ -13,10 +13,18 @@ import click
 from .listening import authority, check_port, host_option, port_option
 
 
-def metrics_folder() -> str:
-    """In memory where there is such a folder: writing to a mapped file on a full disk kills the process."""
+def scratch_folder() -> str:
+    """For the metrics and gunicorn's heartbeats.
+
+    It is in memory where there is such a folder, because writing to a mapped file on a full disk kills the
+    process, and because a read-only container has no other.
+    """
     in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-    return tempfile.mkdtemp(prefix="farkle-metrics-", dir=in_memory)
+    try:
+        return tempfile.mkdtemp(prefix="farkle-serve-", dir=in_memory)
+    except OSError:
+        message = "The web server needs a folder that it can write to. Mount /dev/shm, or set TMPDIR."
+        raise click.ClickException(message) from None
 
 
 @click.command("serve")
@@ -44,7 +52,7 @@ def command(host: str, port: int, processes: int) -> None:
     settings, parent = start_part(), os.getpid()
     look_at_redis(settings.redis_url)
     # prometheus_client adds up the processes' counts through files here, and looks for it when imported.
-    metrics = os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder()
+    scratch = os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch_folder()
 
     @loading()
     def make_app() -> object:
@@ -56,7 +64,7 @@ def command(host: str, port: int, processes: int) -> None:
         return app
 
     try:
-        Gunicorn(make_app, authority(host, port), processes).run()
+        Gunicorn(make_app, authority(host, port), processes, scratch=scratch).run()
     finally:
         if os.getpid() == parent:  # Gunicorn's workers leave through here too.
-            shutil.rmtree(metrics, ignore_errors=True)
+            shutil.rmtree(scratch, ignore_errors=True)

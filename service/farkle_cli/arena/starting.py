@@ -9,7 +9,7 @@ from farkle_cli.environment import read_settings
 
 
 def start_part() -> Settings:
-    settings = read_settings()
+    settings = read_settings(uses_redis=True)
     start_logging(settings.log_level)
     return settings
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 _PR_SET_PDEATHSIG = 1
@@ -25,10 +25,16 @@ class Part:
     """A process in a group of its own, so that Ctrl-C reaches only the supervisor.
 
     Not in a session of its own: Linux may share the cores evenly between sessions, whatever their priority.
+    A part with no `log` file writes to the supervisor's own output. It inherits the descriptors in `holds`.
     """
 
     def __init__(
-        self, name: str, command: Sequence[str], log: Path, environment: Mapping[str, str], holds: int
+        self,
+        name: str,
+        command: Sequence[str],
+        log: Path | None,
+        environment: Mapping[str, str],
+        holds: Sequence[int],
     ) -> None:
         self.name, self.log = name, log
         self._command, self._environment, self._holds = command, environment, holds
@@ -36,14 +42,14 @@ class Part:
 
     def start(self) -> None:
         self._started_at = time.monotonic()
-        with self.log.open("ab") as log:
+        with self.log.open("ab") if self.log else nullcontext() as log:
             self.process = subprocess.Popen(
                 self._command,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 env=self._environment,
-                pass_fds=[self._holds],
+                pass_fds=self._holds,
                 process_group=0,
                 preexec_fn=_end_with_parent,
             )
@@ -63,13 +69,15 @@ class Part:
     def trim_log(self) -> None:
         """Keep one older file. Parts append, so they write on at the new end."""
         with suppress(OSError):
-            if self.log.stat().st_size > _LOG_BYTES:
+            if self.log and self.log.stat().st_size > _LOG_BYTES:
                 self.log.with_suffix(".log.1").write_bytes(self.log.read_bytes())
                 os.truncate(self.log, 0)
 
-    def last_words(self) -> str:
+    def why_it_ended(self) -> str:
+        if self.log is None:
+            return "its error is above."
         lines = self.log.read_text(errors="replace").strip().splitlines()
-        return lines[-1].removeprefix("Error: ") if lines else "it printed nothing"
+        return f"{lines[-1].removeprefix('Error: ') if lines else 'it printed nothing'} ({self.log})"
 
     def wait_to_end(self) -> None:
         with suppress(subprocess.TimeoutExpired):

@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 
 from farkle_arena.bots.addresses import is_loopback
+from farkle_arena.settings import Settings, redis_variable
 from farkle_arena.wire.sizes import size_in_words
 from farkle_cli.environment import read_settings
 
@@ -35,20 +36,22 @@ class _Stopped(Exception):
 
 
 class _Arena:
-    def __init__(self, folder: DataFolder, stopping: Callable[[], bool]) -> None:
+    """With no `folder`, the arena keeps nothing on this machine, and its parts log to standard error."""
+
+    def __init__(self, folder: DataFolder | None, stopping: Callable[[], bool]) -> None:
         self.folder, self._stopping = folder, stopping
-        self.environment = dict(
-            os.environ, TMPDIR=str(folder.scratch), OBJC_DISABLE_INITIALIZE_FORK_SAFETY="YES"
-        )
+        self.environment = dict(os.environ, OBJC_DISABLE_INITIALIZE_FORK_SAFETY="YES")
+        if folder:
+            self.environment["TMPDIR"] = str(folder.scratch)
         self._parts: list[Part] = []
-        self._disk_trouble: str | None = None
+        self._disk_error: str | None = None
 
     def is_set(self, variable: str) -> bool:
         return bool(self.environment.get(variable, "").strip())
 
     def add(self, name: str, command: Sequence[str], **variables: str) -> None:
-        log = self.folder.logs / f"{name}.log"
-        self._parts.append(Part(name, command, log, self.environment | variables, self.folder.lock))
+        log, locks = (self.folder.logs / f"{name}.log", [self.folder.lock]) if self.folder else (None, [])
+        self._parts.append(Part(name, command, log, self.environment | variables, locks))
 
     def stop_all(self) -> None:
         # Workers save their games as they stop, so Redis and the bots outlive them.
@@ -61,29 +64,25 @@ class _Arena:
         """While starting, a part that dies is an error rather than something to restart."""
         give_up_at = time.monotonic() + _START_SECONDS
         while cause := not_ready():
-            if trouble := self.folder.disk_trouble():
-                raise click.ClickException(trouble)
+            if self.folder and (disk_error := self.folder.disk_error()):
+                raise click.ClickException(disk_error)
             for part in self._parts:
                 if part.dead:
-                    raise click.ClickException(
-                        f"The {part.name} did not start: {part.last_words()} ({part.log})"
-                    )
+                    raise click.ClickException(f"The {part.name} did not start: {part.why_it_ended()}")
             if time.monotonic() > give_up_at:
-                raise click.ClickException(
-                    f"The arena did not start in time. {cause} See the logs in {self.folder.logs}."
-                )
+                logs = f"in {self.folder.logs}" if self.folder else "above"
+                raise click.ClickException(f"The arena did not start in time. {cause} See the logs {logs}.")
             self._pause(0.05)
 
     def tend(self) -> None:
-        if (trouble := self.folder.disk_trouble()) != self._disk_trouble:
-            click.echo(trouble or "The disk has room again.", err=True)
-            self._disk_trouble = trouble
+        if self.folder and (disk_error := self.folder.disk_error()) != self._disk_error:
+            click.echo(disk_error or "The disk has room again.", err=True)
+            self._disk_error = disk_error
         for part in self._parts:
             part.trim_log()
             if part.revive():
-                click.echo(
-                    f"The {part.name} stopped, and was started again. Its log is {part.log}.", err=True
-                )
+                log = part.log or "above"
+                click.echo(f"The {part.name} stopped, and was started again. Its log is {log}.", err=True)
         self._pause(0.2)
 
     def _pause(self, seconds: float) -> None:
@@ -93,43 +92,55 @@ class _Arena:
 
     def close(self) -> None:
         self.stop_all()
-        self.folder.close()
+        if self.folder:
+            self.folder.close()
 
 
-def _start_redis(arena: _Arena, max_memory: int | None) -> None:
-    if arena.is_set("FARKLE_REDIS_URL"):
+def _start_redis(arena: _Arena, settings: Settings) -> None:
+    if arena.is_set(variable := redis_variable()):
         from .storage import require_redis
 
-        require_redis(arena.environment["FARKLE_REDIS_URL"].strip())
-        return
-    arena.environment["FARKLE_REDIS_URL"] = arena.folder.redis_url
+        click.echo(f"Using the Redis at {variable}. Without that variable, `up` runs its own Redis.")
+        require_redis(settings.redis_url)
+    elif arena.folder:
+        _start_own_redis(arena, arena.folder, settings.max_memory)
+    else:
+        raise click.ClickException("With --no-data-dir the arena needs a Redis elsewhere. Set REDIS_URL.")
+
+
+def _start_own_redis(arena: _Arena, folder: DataFolder, max_memory: int | None) -> None:
+    arena.environment["FARKLE_REDIS_URL"] = folder.redis_url
     cap = max_memory or default_cap()
-    stored = _load_redis(arena, cap)
+    stored = _load_redis(arena, folder, cap)
     # Only loading tells what is stored. The cap goes on the command line, so that it outlasts a crash.
     if max_memory is None and default_cap(stored) > cap:
         arena.stop_all()
-        _load_redis(arena, cap := default_cap(stored))
+        _load_redis(arena, folder, cap := default_cap(stored))
     click.echo(f"Redis uses {size_in_words(stored)}, and may use {size_in_words(cap)} (FARKLE_MAX_MEMORY).")
 
 
-def _load_redis(arena: _Arena, cap: int) -> int:
+def _load_redis(arena: _Arena, folder: DataFolder, cap: int) -> int:
     """Start the arena's own Redis, and return the bytes that it takes."""
-    folder = arena.folder
     arena.add("redis", folder.redis_command(find_redis_server(), cap), **REDIS_ENVIRONMENT)
     arena.wait_while(lambda: None if stored_bytes(folder.socket) else "Redis has not loaded its data.")
     return stored_bytes(folder.socket) or 0
 
 
-def _configure(arena: _Arena, host: str) -> None:
-    environment = arena.environment
-    click.echo(f"Data and logs are in {arena.folder.path}.")
-    if not arena.is_set("FARKLE_ADMIN_TOKEN"):
-        environment["FARKLE_ADMIN_TOKEN"] = arena.folder.admin_token()
+def _set_admin_token(arena: _Arena) -> None:
+    if arena.is_set("FARKLE_ADMIN_TOKEN"):
+        return
+    if arena.folder:
+        arena.environment["FARKLE_ADMIN_TOKEN"] = arena.folder.admin_token()
         click.echo(f"The admin token is in {arena.folder.token_file}.")
+    else:
+        click.echo("This arena has no admin. To have one, set FARKLE_ADMIN_TOKEN to a long random string.")
+
+
+def _set_bot_networks(arena: _Arena, host: str) -> None:
     if arena.is_set("FARKLE_BOT_NETWORKS"):
         return
     if is_loopback(host):
-        environment["FARKLE_BOT_NETWORKS"] = "public,local"
+        arena.environment["FARKLE_BOT_NETWORKS"] = "public,local"
         click.echo(
             "Bots may be on public addresses, and on loopback if they are registered from this machine."
         )
@@ -149,26 +160,41 @@ def _configure(arena: _Arena, host: str) -> None:
     show_default=True,
     help="The folder for data, logs and the admin token. It is created if missing.",
 )
+@click.option(
+    "--no-data-dir",
+    is_flag=True,
+    help="Keep no folder, as in a container: use the Redis at REDIS_URL, and log to standard error.",
+)
 @workers_option
 @processes_option
 @click.option("--demo", is_flag=True, help="Play a first tournament, with the example bot in it.")
 def command(
-    host: str, port: int, data_dir: Path, workers: int | None, processes: int | None, demo: bool
+    host: str,
+    port: int,
+    data_dir: Path,
+    no_data_dir: bool,
+    workers: int | None,
+    processes: int | None,
+    demo: bool,
 ) -> None:
     """Run and supervise Redis, the API, a scheduler and workers, until Ctrl-C."""
-    settings = read_settings()
+    settings = read_settings(uses_redis=True)
     own_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    with closing(_Arena(DataFolder(data_dir), stop_signals())) as arena, suppress(_Stopped):
+    folder = None if no_data_dir else DataFolder(data_dir)
+    with closing(_Arena(folder, stop_signals())) as arena, suppress(_Stopped):
         check_port(host, port)  # Only now, when the parts of an earlier start have let go of it.
-        _start_redis(arena, settings.max_memory)
-        _configure(arena, host)
+        _start_redis(arena, settings)
+        if folder:
+            click.echo(f"Data and logs are in {folder.path}.")
+        _set_admin_token(arena)
+        _set_bot_networks(arena, host)
         click.echo("Starting. (A first start compiles the solver, and takes a little longer.)")
         arena.add("api", [*_FARKLE, "serve", "--host", host, "--port", str(port)])
         sizes = {"--workers": workers, "--processes": processes}
         given = [word for option, size in sizes.items() if size for word in (option, str(size))]
         arena.add("workers", [*_FARKLE, "worker", *given])
         arena.add("scheduler", [*_FARKLE, "scheduler"])
-        client = ArenaClient(own_host, port, arena.environment["FARKLE_ADMIN_TOKEN"].strip())
+        client = ArenaClient(own_host, port, arena.environment.get("FARKLE_ADMIN_TOKEN", "").strip())
         arena.wait_while(client.not_ready)
         shown = socket.gethostname() if own_host != host else host
         url = f"http://{authority(shown, port)}"

@@ -58,10 +58,9 @@ def test_the_files_that_the_image_copies_build_the_whole_package(tmp_path):
     } <= set(names)
 
 
-def test_the_image_serves_as_a_plain_user_with_a_health_check():
+def test_the_image_runs_a_whole_arena_as_a_plain_user_and_keeps_no_folder():
     options = parsed(*json.loads(re.search(r"^CMD (.*)", DOCKERFILE, re.M)[1]))
-    assert options["host"] == "0.0.0.0"
-    assert f":{options['port']}/healthz" in DOCKERFILE.partition("HEALTHCHECK")[2]
+    assert (options["host"], options["no_data_dir"]) == ("0.0.0.0", True)
     assert re.findall(r"^USER (.*)", DOCKERFILE, re.M) == ["10001"]
 
 
@@ -70,6 +69,7 @@ def test_compose_runs_real_commands_with_workers_that_scale_and_a_durable_redis(
         {},
         {"processes": None, "workers": None},
     )
+    assert parsed(*SERVICES["api"]["command"])["host"] == "0.0.0.0"
     assert [name for name, service in SERVICES.items() if "ports" in service] == ["api"]
     assert "--appendonly yes" in " ".join(SERVICES["redis"]["command"])
     assert "--maxmemory ${FARKLE_MAX_MEMORY:-2GB}" in " ".join(SERVICES["redis"]["command"])
@@ -79,10 +79,28 @@ def test_compose_runs_real_commands_with_workers_that_scale_and_a_durable_redis(
 def test_compose_passes_on_every_setting_and_gives_none_a_value_of_its_own():
     passed = dict.fromkeys(f"FARKLE_{name.upper()}" for name in vars(Settings()))
     for service in ("api", "scheduler", "worker"):
-        assert (
-            SERVICES[service]["environment"] | {"FARKLE_REDIS_URL": None, "FARKLE_ADMIN_TOKEN": None}
-            == passed
-        )
+        fixed = dict.fromkeys(["FARKLE_REDIS_URL", "FARKLE_ADMIN_TOKEN", "FARKLE_CA_BUNDLE"])
+        assert SERVICES[service]["environment"] | fixed == passed
+
+
+def test_compose_mounts_the_authorities_where_the_setting_says():
+    for service in ("api", "scheduler", "worker"):
+        (volume,) = SERVICES[service]["volumes"]
+        path = re.fullmatch(r"\$\{FARKLE_CA_BUNDLE:-/dev/null\}:(.*):ro", volume)[1]
+        assert SERVICES[service]["environment"]["FARKLE_CA_BUNDLE"] == f"${{FARKLE_CA_BUNDLE:+{path}}}"
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+def test_systemd_accepts_the_unit_and_the_arena_accepts_its_command_and_settings(tmp_path):
+    unit = (ROOT / "deploy" / "farkle-arena.service").read_text()
+    program, *arguments = re.search(r"^ExecStart=(.*)", unit, re.M)[1].split()
+    assert str(parsed(*arguments)["data_dir"]) == "/var/lib/farkle-arena"
+    settings = Settings.from_environment(dict(re.findall(r"(FARKLE_\w+)=(\S+)", unit)))
+    assert (settings.trusted_proxies, settings.registration) == (1, "admin")
+    copy = tmp_path / "farkle-arena.service"
+    copy.write_text(unit.replace(program, sys.executable))  # The program must exist.
+    checked = subprocess.run(["systemd-analyze", "verify", copy], capture_output=True, text=True)
+    assert (checked.returncode, copy.name in checked.stderr) == (0, False), checked.stderr
 
 
 def pins_for(system, machine, python):

@@ -16,6 +16,8 @@ from farkle_arena.system.machine import machine_id
 from farkle_cli.arena import data_folder, serve
 from farkle_cli.arena.data_folder import DataFolder
 from farkle_cli.arena.storage import look_at_redis, require_redis, wait_for_redis
+from farkle_cli.environment import read_settings
+from tests.support.commands import parsed
 from tests.support.waiting import wait_for
 
 
@@ -101,6 +103,39 @@ def test_containers_with_names_of_their_own_are_one_machine(monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has /dev/shm")
 def test_metrics_are_kept_off_the_disk_which_may_fill():
-    folder = Path(serve.metrics_folder())
+    folder = Path(serve.scratch_folder())
     folder.rmdir()
     assert folder.parent == Path("/dev/shm")
+
+
+def test_a_platforms_redis_url_is_used_unless_the_arena_has_its_own():
+    platform = {"REDIS_URL": "redis://platform:1/0"}
+    assert Settings.from_environment(platform).redis_url == "redis://platform:1/0"
+    assert Settings.from_environment(platform | {"FARKLE_REDIS_URL": " "}).redis_url == "redis://platform:1/0"
+    assert (
+        Settings.from_environment(platform | {"FARKLE_REDIS_URL": "redis://own"}).redis_url == "redis://own"
+    )
+
+
+def test_a_bad_redis_url_is_named_and_stops_no_command_that_has_no_use_for_it(monkeypatch):
+    monkeypatch.setenv("REDIS_URL", "for-another-program:6379")
+    with pytest.raises(click.ClickException, match=r"^REDIS_URL is a URL"):
+        read_settings(uses_redis=True)
+    assert read_settings().redis_url == Settings().redis_url
+
+
+@pytest.mark.parametrize("command", ["up", "serve"])
+def test_a_platforms_port_is_used_unless_the_option_is_given(command, monkeypatch):
+    monkeypatch.setenv("PORT", "5123")
+    assert (parsed(command)["port"], parsed(command, "--port", 9000)["port"]) == (5123, 9000)
+    monkeypatch.setenv("PORT", "")
+    assert parsed(command)["port"] == 8000
+
+
+def test_days_to_keep_are_unset_or_at_least_one():
+    assert [Settings.from_environment({"FARKLE_KEEP_DAYS": days}).keep_days for days in ("", "30")] == [
+        None,
+        30,
+    ]
+    with pytest.raises(BadSetting, match="FARKLE_KEEP_DAYS is a whole number from 1"):
+        Settings.from_environment({"FARKLE_KEEP_DAYS": "0"})

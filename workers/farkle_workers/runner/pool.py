@@ -19,7 +19,7 @@ from farkle_arena.store.core import keys
 from farkle_arena.store.work.workers import WorkerOffer
 from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.system.logs import log
-from farkle_arena.system.machine import allow_many_open_files, cores, machine_id
+from farkle_arena.system.machine import allow_many_open_files, cores, machine_id, visible_cores
 
 from .worker import Worker
 
@@ -36,7 +36,7 @@ def run_pool(settings: Settings, processes: int, matches: int, stopping: Callabl
     store, pool_id = Store(settings), keys.new_id("pool")
 
     def start(computes: bool) -> tuple[WorkerOffer, BaseProcess]:
-        offer = WorkerOffer(keys.new_id("worker"), computes, pool_id, matches, machine_id(), cores())
+        offer = WorkerOffer(keys.new_id("worker"), computes, pool_id, matches, machine_id(), visible_cores())
         child = multiprocessing.get_context("fork").Process(
             target=_run_worker, args=(settings, offer, os.getpid())
         )

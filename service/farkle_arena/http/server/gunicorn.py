@@ -74,7 +74,12 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
     """Run it only in a process that gevent has patched."""
 
     def __init__(
-        self, make_app: Callable[[], Any], bind: str, processes: int, patience: int = PATIENCE_SECONDS
+        self,
+        make_app: Callable[[], Any],
+        bind: str,
+        processes: int,
+        patience: int = PATIENCE_SECONDS,
+        scratch: str | None = None,
     ) -> None:
         self._make_app = make_app
         self._options = {
@@ -87,6 +92,7 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
             "keepalive": patience,
             "sendfile": False,  # It would go round the connection's deadline.
             "graceful_timeout": 3,
+            "worker_tmp_dir": scratch,
             "preload_app": True,
             "control_socket_disable": True,
             "logger_class": _JsonLogger,
