@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 
 from tests.support.arena import Arena
 from tests.support.browser import LEAST_CONTRAST, LONG_MARKUP, PHONE, Site, visiting
+from tests.support.forms import REFUSED, confirm, error_beside, field, keeping_token, kept_token, press
 from tests.support.users import ADMIN_TOKEN
 
-REFUSED = r"status of 4\d\d|ERR_FAILED"
 HOUSE = ["random", "bold", "cautious", "solver"]
 
 
@@ -24,31 +24,9 @@ def visit_as(visit, site):
     """Opens a page in a browser that keeps a user's token."""
 
     def open_page(user, path, **options):
-        kept = {"name": "farkle.token", "value": json.dumps({"version": 1, "token": user.token})}
-        state = {"cookies": [], "origins": [{"origin": site.url, "localStorage": [kept]}]}
-        return visit(path, REFUSED, storage_state=state, **options)
+        return visit(path, REFUSED, storage_state=keeping_token(site.url, user), **options)
 
     return open_page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-
-
-def confirm(page):
-    page.locator("#confirm [value=yes]").click()
-
-
-def field(page, name):
-    return page.locator(f'[name="{name}"]').first
-
-
-def error_beside(page, name):
-    return page.locator(f'[data-field="{name}"] > .error')
-
-
-def kept_token(page):
-    return json.loads(page.evaluate("localStorage['farkle.token'] ?? '{}'")).get("token")
 
 
 def tournaments(arena):

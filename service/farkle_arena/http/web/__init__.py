@@ -16,7 +16,7 @@ def install(app: Flask) -> None:
     pages = Blueprint("pages", __name__, static_folder="static")
     pages.get("/")(home.page)
     pages.get("/tournaments/<tournament_id>", endpoint="tournament")(tournament_page)
-    pages.get("/ladders/<rules>", endpoint="ladder")(ladder_page)
+    pages.get("/ladders/<ladder_id>", endpoint="ladder")(ladder_page)
     pages.get("/matches/<match_id>")(games.games_page)
     pages.get("/matches/<match_id>/games/<int:number>", endpoint="replay")(replay.page)
     pages.get("/bots/<name:bot_id>", endpoint="bot")(bot_page)

@@ -9,6 +9,7 @@ from flask import Response, request
 from farkle_arena.http.serving.context import store
 from farkle_arena.http.serving.problems import Problem, problem_response
 from farkle_arena.store.core.errors import NotFound
+from farkle_arena.store.ladders.records import Ladder
 from farkle_arena.store.tournaments.records import Tournament
 
 from .rendering import add_security_headers, render
@@ -59,3 +60,10 @@ def if_missing(detail: str) -> Iterator[None]:
 def find_tournament(tournament_id: str) -> Tournament:
     with if_missing("There is no such tournament. It may have been deleted."):
         return store().results.tournament(tournament_id)
+
+
+def find_organisers_ladder(ladder_id: str) -> Ladder:
+    ladder = store().ladders.find(ladder_id)
+    if ladder is None or ladder.standing:
+        raise Problem(404, "not_found", "No organiser has such a ladder. It may have been deleted.")
+    return ladder

@@ -28,8 +28,8 @@ def page() -> Response:
     try:
         board = leading_board()
         # The commands hold the address, and one reader's must never reach another.
-        how = commands(ladder=board.ladder["rules"] if board else None)
-        what = (before, after, *how.values(), store().results.census(), board and board.roster)
+        how = commands(ladder=board.ladder["id"] if board else None)
+        what = (before, after, *how.values(), store().results.census(), board and board.rows_revision)
         return shared_page("home", what, partial(_render, before, after, board, how), live=True)
     except (RedisError, Refusal) as error:
         if (problem := as_problem(error)).code == "busy":

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from farkle_arena.engine import SUN
+from farkle_arena.engine import PRESETS, SUN
 from farkle_arena.words import counted, faces, move_words, prose, rules_card, rules_words
 from farkle_arena.words.faults import WHAT_HAPPENED
 
@@ -30,6 +30,11 @@ def marked(
     return [(face, kept[index], index == sun_at) for index, face in enumerate(roll)]
 
 
+def ladder_title(ladder_id: str, name: str) -> str:
+    """What a sentence calls a ladder. A standing ladder's id is its preset."""
+    return f"the {ladder_id} ladder" if ladder_id in PRESETS else name
+
+
 FILTERS: dict[str, Callable[..., object]] = {
     "cost": prose.cost,
     "counted": counted,
@@ -38,6 +43,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "farkle_word": rules_card.farkle_word,
     "fault": WHAT_HAPPENED.__getitem__,
     "format_name": _FORMATS.__getitem__,
+    "ladder_title": ladder_title,
     "marked": marked,
     "moment": prose.moment,
     "move": move_words,

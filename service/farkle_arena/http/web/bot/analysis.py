@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from farkle_arena.game.seating import seating
 from farkle_arena.http.serving.context import store
+from farkle_arena.http.web.words import ladder_title
 from farkle_arena.rating.findings import cost_words
 from farkle_arena.rating.leaks import LeakKind
 from farkle_arena.store.tournaments.records import Tournament
@@ -64,17 +65,18 @@ class Analysis(NamedTuple):
 
 def of_ladder(entry: LadderEntryView) -> Analysis | None:
     """None until the present version has made a move there."""
-    rules, bot_id, present = entry["rules"], entry["bot_id"], entry["versions"][-1]
+    ladder_id, bot_id, present = entry["ladder"], entry["bot_id"], entry["versions"][-1]
     if present["games"] <= present["forfeits"]:
         return None
     view, failed = (
-        ladder_mistakes.leaks_view(store(), rules, bot_id, with_items=False),
+        ladder_mistakes.leaks_view(store(), ladder_id, bot_id, with_items=False),
         present["forfeits"] > 0,
     )
-    if not (leaks := _leaks(view, f"the {rules} ladder", f"/v1/ladders/{rules}", failed)):
+    title = ladder_title(ladder_id, entry["ladder_name"])
+    if not (leaks := _leaks(view, title, f"/v1/ladders/{ladder_id}", failed)):
         return None
-    worst = ladder_mistakes.worst_mistakes(store(), rules, bot_id, MISTAKES_SHOWN)
-    return Analysis([entry["version"]], leaks, list(map(_shown, worst)), True, failed)
+    worst = ladder_mistakes.worst_mistakes(store(), ladder_id, bot_id, MISTAKES_SHOWN)
+    return Analysis([present["version"]], leaks, list(map(_shown, worst)), True, failed)
 
 
 def of_tournaments(newest_first: Sequence[Played], present: str | None) -> Analysis | None:

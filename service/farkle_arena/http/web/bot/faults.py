@@ -54,10 +54,10 @@ def fault_advice(
 
 def ladder_fault_advice(entry: LadderEntryView, bot: RegisteredBot) -> list[FaultAdvice]:
     """Those of the present version, in the matches that it keeps and the one that it is playing."""
-    kept = entry["versions"][-1]["latest_matches"]
+    kept, present = entry["versions"][-1]["latest_matches"], entry["present_version"]
 
     def read() -> list[FaultAdvice]:
-        faults = list(store().faults.on_ladder(bot.id, entry["rules"]))
+        faults = list(store().faults.on_ladder(bot.id, entry["ladder"]))
         played_in = {
             tournament.id
             for tournament in store().results.tournaments(
@@ -65,11 +65,11 @@ def ladder_fault_advice(entry: LadderEntryView, bot: RegisteredBot) -> list[Faul
             )
             if not tournament.ended or tournament.match_id(0) in kept
             for played in tournament.entrants
-            if (played.id, label_of(played)) == (bot.id, entry["version"])
+            if (played.id, label_of(played)) == (bot.id, present)
         }
         return _by_kind(bot, [fault for fault in faults if fault.tournament_id in played_in])
 
-    return shared("ladder faults", (bot.id, entry["rules"], entry["version"], *kept), read, _size, live=True)
+    return shared("ladder faults", (bot.id, entry["ladder"], present, *kept), read, _size, live=True)
 
 
 def _size(found: list[FaultAdvice]) -> int:

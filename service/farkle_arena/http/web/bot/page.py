@@ -7,8 +7,8 @@ from flask import request
 
 from farkle_arena.bots.terms import DEFAULT_VERSION
 from farkle_arena.http.serving.context import settings, store
-from farkle_arena.http.serving.problems import Problem
 from farkle_arena.http.web.bars import Axis
+from farkle_arena.http.web.errors import Link, Missing
 from farkle_arena.http.web.match.links import back_query
 from farkle_arena.http.web.paging import cursor, split
 from farkle_arena.http.web.rendering import render
@@ -25,6 +25,7 @@ from .ladders import BotOnLadder, bot_on_ladder
 
 TOURNAMENTS_A_PAGE = 10
 _NO_BOT = "No bot has this name or id. It may have been renamed, or deleted before it played."
+_DELETED_SINCE = "This bot was deleted after the ladder closed. Its result stays in the standings."
 
 
 class TournamentEntry(NamedTuple):
@@ -71,7 +72,7 @@ def bot_page(bot_id: str) -> str:
         )
         entries = _entries(played, bot_id)
     if not (registered or entries):
-        raise Problem(404, "not_found", _NO_BOT)
+        raise _missing(bot_id, ladder)
     bot = registered or entries[0].tournament.entrants[entries[0].entrant]
     results = [_result(entry) for entry in entries]
     on_ladder = None
@@ -84,7 +85,7 @@ def bot_page(bot_id: str) -> str:
     return render(
         "bot/page",
         bot=bot_view(bot, store().presence.of([bot_id])[bot_id]),
-        back=back_query([bot_id], on_ladder.entry["rules"] if on_ladder else None),
+        back=back_query([bot_id], on_ladder.entry["ladder"] if on_ladder else None),
         failing=None if outdated else failing,
         failed_earlier=failing if outdated else None,
         ladder_fault_advice=ladder_fault_advice(on_ladder.entry, bot) if on_ladder and not bot.house else [],
@@ -101,6 +102,14 @@ def bot_page(bot_id: str) -> str:
         before=before,
         older=older,
     )
+
+
+def _missing(bot_id: str, ladder_id: str) -> Missing:
+    """A closed ladder keeps the row of a deleted bot, and the row still links here."""
+    ladder = store().ladders.find(ladder_id)
+    if ladder and store().ladders.bot_on(ladder.id, bot_id):
+        return Missing(_DELETED_SINCE, [Link(ladder.name, f"/ladders/{ladder.id}")])
+    return Missing(_NO_BOT, [])
 
 
 def presence_part(bot_id: str) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from flask import request
 
 from farkle_arena.game.seating import MAX_SEATS
-from farkle_arena.http.serving.context import settings, store
+from farkle_arena.http.serving.context import store
 from farkle_arena.http.web.errors import Link, Missing
 from farkle_arena.store.core.errors import NotFound
 from farkle_arena.store.tournaments.records import Tournament
@@ -39,8 +39,8 @@ def finding_match(match_id: str) -> Iterator[tuple[Tournament, Match]]:
     try:
         yield store().results.match(match_id)
     except NotFound:
-        ladder = request.args.get("ladder", "")
-        query = f"?ladder={ladder}" if ladder in settings().ladders else ""
+        ladder = store().ladders.find(request.args.get("ladder", ""))
+        query = f"?ladder={ladder.id}" if ladder else ""
         bots = store().bots.many(request.args.getlist("bot")[:MAX_SEATS]).values()
         back = [Link(bot.name, f"/bots/{bot.id}{query}") for bot in sorted(bots, key=lambda bot: bot.house)]
         raise Missing(_NO_LONGER_KEPT if query and back else _NO_MATCH, back) from None

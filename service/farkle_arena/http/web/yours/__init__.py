@@ -2,7 +2,7 @@
 
 from flask import Blueprint
 
-from . import bot, home, length, toolbar, tournament_form
+from . import bot, home, ladder_form, ladder_toolbar, length, rosters, toolbar, tournament_form
 
 
 def add_routes(pages: Blueprint) -> None:
@@ -14,3 +14,8 @@ def add_routes(pages: Blueprint) -> None:
     pages.post("/tournaments/new/rules")(tournament_form.rules_part)
     pages.post("/tournaments/new/length")(length.length_part)
     pages.get("/tournaments/<tournament_id>/edit")(tournament_form.edit_page)
+    pages.get("/yours/ladders/<ladder_id>", endpoint="ladder_toolbar")(ladder_toolbar.toolbar_part)
+    pages.get("/ladders/new", endpoint="new_ladder")(ladder_form.new_page)
+    pages.get("/ladders/<ladder_id>/edit", endpoint="edit_ladder")(ladder_form.edit_page)
+    pages.get("/ladders/<ladder_id>/<any(roster, codes):template>")(rosters.ladder_roster_page)
+    pages.get("/tournaments/<tournament_id>/<any(roster, codes):template>")(rosters.tournament_roster_page)

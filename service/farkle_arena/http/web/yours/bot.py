@@ -14,6 +14,7 @@ from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core.errors import NotFound
 from farkle_arena.system.starters import join_line
 from farkle_arena.views.bots import BotView, bot_view
+from farkle_arena.views.ladders import LadderView, ladder_summaries, ladder_view
 from farkle_arena.views.tournaments import TournamentView, tournament_view
 
 from .visitor import private_page, visitor
@@ -24,7 +25,8 @@ TOURNAMENTS_READ = 30  # Of the bot's and of the arena's, the latest.
 
 class OwnersView(NamedTuple):
     connect: str | None  # The command, less its token, if this visitor's token can connect the bot.
-    ladders: dict[str, bool]  # Whether it is on each.
+    ladders: list[LadderView]  # The standing ones, and any others that it is on.
+    on_ladders: list[str]  # Their ids.
     tournaments: list[TournamentView]
     faults: list[FaultGroup]
 
@@ -33,10 +35,12 @@ def page(bot_id: str) -> Response:
     reader, bot = visitor(), _registered(bot_id)
     if not reader.acts_for(bot.owner_id):
         return private_page("bot", reader, bot=_view(bot), own=None)
-    on_ladders = store().ladders.entered(bot.id)
+    on_ladders = store().ladders.ladders_of(bot.id)
+    organised = [ladder_view(store(), ladder) for ladder in on_ladders if not ladder.standing]
     own = OwnersView(
         connect=_connect_line(bot) if bot.connected and reader.owner_id == bot.owner_id else None,
-        ladders={rules: rules in on_ladders for rules in settings().ladders},
+        ladders=[*organised, *ladder_summaries(store(), settings())],
+        on_ladders=[ladder.id for ladder in on_ladders],
         tournaments=_entered_or_open(bot),
         faults=fault_groups(bot, list(islice(bots.faults(store(), reader, bot.id), FAULTS_READ))),
     )

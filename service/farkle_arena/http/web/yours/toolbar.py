@@ -10,15 +10,16 @@ from farkle_arena.http.web.errors import find_tournament
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.tournament.formats import most_rounds
+from farkle_arena.views.rosters import tournament_roster
 from farkle_arena.views.standings import standings_of
 from farkle_arena.views.tournaments import view_with_presence
 from farkle_arena.wire import Json
 from farkle_arena.wire.rules import dump_rules
 from farkle_arena.words import listed
 
+from .finals import Final, final_of, name_with
 from .visitor import Visitor, private_page, visitor
 
-USUAL_FINALISTS, MOST_FINALISTS = 4, 16
 Options = list[tuple[str, str]]  # A select's values, each with its words.
 
 
@@ -27,19 +28,6 @@ class Rematch(NamedTuple):
 
     terms: Json
     bot_ids: list[str]
-
-
-class Final(NamedTuple):
-    """A round robin of the best bots, to create in one step."""
-
-    terms: Json
-    ranked_ids: list[str]  # Best first.
-    sizes: list[int]  # How many of them may play.
-    usual_size: int
-
-    @property
-    def size_options(self) -> list[tuple[int, int]]:
-        return [(size, size) for size in self.sizes]
 
 
 class OrganisersView(NamedTuple):
@@ -56,15 +44,15 @@ def toolbar_part(tournament_id: str) -> Response:
     view = view_with_presence(store(), tournament)
     waiting = tournament.status == "scheduled" and reader.owner_id is not None
     entered = [bot for bot in tournament.entrants if waiting and bot.owner_id == reader.owner_id]
-    own = []
+    organises, own = reader.acts_for(tournament.owner_id), []
     if waiting and (not entered or reader.is_admin):  # Only the admin may enter several.
         own = store().bots.page(None, settings().max_bots_per_owner, reader.owner_id)
     return private_page(
         "toolbar",
         reader,
         tournament=view,
-        organiser=_organisers_view(reader, tournament) if reader.acts_for(tournament.owner_id) else None,
-        names={bot.id: bot.name for bot in tournament.entrants},
+        organiser=_organisers_view(reader, tournament) if organises else None,
+        roster=tournament_roster(store(), tournament) if organises else [],
         entered=[{"id": bot.id, "name": bot.name} for bot in entered],
         own_bots=[(bot.id, bot.name) for bot in own if bot.id not in view["bots"]],
     )
@@ -73,7 +61,7 @@ def toolbar_part(tournament_id: str) -> Response:
 def _organisers_view(reader: Visitor, tournament: Tournament) -> OrganisersView:
     if tournament.status == "scheduled" and tournament.entry == "open":
         absent = [(name, name) for name in HOUSE_BOTS if tournament.entrant_named(name) is None]
-        return OrganisersView(tournament.entry_code, absent)
+        return OrganisersView(None if tournament.has_roster else tournament.entry_code, absent)
     if not (tournament.ended and tournament.started_at):
         return OrganisersView()
     played = [tournament.entrants[entrant] for entrant in tournament.lineup.playing]
@@ -93,9 +81,8 @@ def _organisers_view(reader: Visitor, tournament: Tournament) -> OrganisersView:
 
 def _same_terms(tournament: Tournament, suffix: str) -> Json:
     """The seed is not among them, since everyone now knows its dice."""
-    longest = settings().max_name_length
     return {
-        "name": (tournament.name.removesuffix(suffix)[: max(longest - len(suffix), 1)] + suffix)[:longest],
+        "name": name_with(tournament.name, suffix),
         "follows": tournament.id,
         "rules": dump_rules(tournament.rules),
         "players_per_game": tournament.players_per_game,
@@ -115,14 +102,6 @@ def _again(tournament: Tournament, bot_ids: list[str]) -> Rematch | None:
 
 
 def _final(tournament: Tournament, existing: set[str]) -> Final | None:
-    """No size is offered that would part bots that share a rank."""
+    """A final of all the bots would be the tournament again, so it leaves at least one out."""
     rows = [row for row in standings_of(store(), tournament).rows if row["bot_id"] in existing]
-    sizes = [
-        size
-        for size in range(tournament.players_per_game, min(len(rows), MOST_FINALISTS + 1))
-        if rows[size - 1]["rank"] != rows[size]["rank"]
-    ]
-    if not sizes:
-        return None
-    usual = min(sizes, key=lambda size: abs(size - USUAL_FINALISTS))
-    return Final(_same_terms(tournament, ": final"), [row["bot_id"] for row in rows], sizes, usual)
+    return final_of(rows, _same_terms(tournament, ": final"), tournament.players_per_game, len(rows) - 1)

@@ -17,6 +17,7 @@ from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.tournament.formats import FORMATS, Format, RankBy
+from farkle_arena.views.rosters import tournament_roster
 from farkle_arena.views.times import rfc3339
 from farkle_arena.views.tournaments import tournament_view
 from farkle_arena.wire import BadValue, read_rules
@@ -51,6 +52,7 @@ class ShownTerms:
     name: str = ""
     entry: str = "open"
     entry_code: str | None = None
+    roster: Sequence[str] = ()
     expected: int = 10
     starts_at: str | None = None
     base: str = DEFAULT_RULES.base
@@ -92,6 +94,7 @@ def edit_page(tournament_id: str) -> Response:
         terms = replace(
             _terms_of(tournament, choices),
             entry_code=tournament.entry_code,
+            roster=[row["label"] for row in tournament_roster(store(), tournament)],
             starts_at=rfc3339(tournament.starts_at),
         )
     return _page(reader, f"edit-{tournament.id}", terms, tournament)
