@@ -40,7 +40,7 @@ def graded_games(coach, bot, rival, games):
     rows = []
     for number in range(games):
         seat = number % 2
-        game = play_game(coach.rules, (rival, bot) if seat else (bot, rival), GameDice("likeness", 0, number))
+        game = play_game(coach.rules, (rival, bot) if seat else (bot, rival), GameDice("copies", 0, number))
         graded = grade(coach, game.steps)
         adjusted = game.outcome.points(seat) - graded.lucks[seat]
         rows.append((graded.decisions[seat], graded.errors[seat], adjusted))

@@ -4,11 +4,12 @@
 """
 
 from collections.abc import Iterable
+from math import sqrt
 from typing import NamedTuple
 
-MOST_ERROR_RATE = 8e-5  # Under the preset that suits it best, `max-score` gives away over twice as much.
-UNSEEN_ERRORS = 0.04  # A bot's costly mistakes are rare, so a few games may have missed them all.
-MOST_DECISIONS_A_GAME = 70  # No preset averages more. In a longer game, each decision matters less.
+MOST_ERROR_RATE = 1e-4  # Where it does best, `max-score` gives away nearly twice as much.
+_UNSEEN_ERRORS = 0.03
+_MOST_DECISIONS_A_GAME = 70  # The presets have about this many at most. In longer games, each matters less.
 
 
 class GradedGames(NamedTuple):
@@ -22,14 +23,16 @@ class GradedGames(NamedTuple):
 
 def plays_like_solver(results: Iterable[GradedGames]) -> bool:
     """Whether the bot's error rate is clearly below that of `max-score`."""
-    errors, decisions = UNSEEN_ERRORS, 0.0
+    errors = decisions = 0.0
     for result in results:
         errors += result.errors
         decisions += _decisions_that_matter(result)
-    return errors <= MOST_ERROR_RATE * decisions
+    # Costly mistakes are rare, so a short run may miss them. As with any count of rare events, the noise is
+    # even on a scale of square roots, so the margin is added there.
+    return (sqrt(errors) + sqrt(_UNSEEN_ERRORS)) ** 2 <= MOST_ERROR_RATE * decisions
 
 
 def _decisions_that_matter(result: GradedGames) -> float:
     """A mistake costs little in a one-sided game, so against `random` every sound bot looks perfect."""
     closeness = 0.0 if result.skill is None else 4 * result.skill * (1 - result.skill)
-    return closeness * min(result.decisions, MOST_DECISIONS_A_GAME * result.games)
+    return closeness * min(result.decisions, _MOST_DECISIONS_A_GAME * result.games)

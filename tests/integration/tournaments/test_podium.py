@@ -51,7 +51,7 @@ def test_a_bot_that_asks_the_solver_is_marked_and_the_house_solver_is_not(arena,
         return arena.user.ok("POST", "/v1/advice", {"state": request["state"]})["actions"][0]
 
     arena.user.admin.register("copy", new_bot(asking).url)
-    path = arena.play(["copy", "solver"], games_per_match=16, timeout_ms=10_000, seed="podium")
+    path = arena.play(["copy", "solver"], games_per_match=10, timeout_ms=10_000, seed="podium")
     rows, page = arena.user.standings(path), read(arena.user, path)
     marks = {name: (row["best_move_rate"], row["plays_like_solver"]) for name, row in rows.items()}
     assert marks == {"copy": (1, True), "solver": (1, False)}

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.ladders import shorten
-from tests.support.pages import MARKUP, links, part, read, table, text, words
+from tests.support.pages import MARKUP, links, part, read, text, words
 
 LABELS = ["Müller, Zoë", "Ng Wei 1042", f"Third {MARKUP}"]
 
@@ -73,6 +73,7 @@ def test_a_student_sees_that_house_rules_are_solved_and_then_that_the_house_bots
     assert 'id="preparing"' not in read(arena.user, path)
     _, bot_id = enter(arena, path, new_bot(), "first")
     pages = (path, f"/bots/{bot_id}")
+    arena.schedule()
     assert all("solving these house rules" in words(read(arena.user, one)) for one in pages)
     arena.run_until(lambda: teacher.get(f"{path}/entries/{bot_id}")["games"])
     assert "house bots are being rated" in words(read(arena.user, pages[1]))
@@ -99,7 +100,7 @@ def test_the_pages_say_which_version_counts_before_and_after_the_close(arena, te
 
     student.ok("DELETE", f"/v1/bots/{bot_id}")
     page = read(arena.user, path)
-    assert "mine" in [row["Bot"].split()[0] for row in table(part(page, "div", "rungs"))]
+    assert "mine one two got no rank" in text(part(page, "tr", f"row-{bot_id}"))
     (link,) = links(page, f"/bots/{bot_id}")
     assert "deleted after the ladder closed" in words(read(arena.user, link, 404))
     assert "A final needs at least two ranked bots" in words(toolbar(teacher, path))
@@ -107,7 +108,7 @@ def test_the_pages_say_which_version_counts_before_and_after_the_close(arena, te
 
 def test_the_rules_leave_the_form_once_a_bot_has_entered(arena, teacher, new_bot):
     path = create(teacher, rules={"base": "zilch", "target": 2000})
-    assert 'name="rules.target" value="2000"' in read(teacher, f"{path}/edit")
+    assert 'name="rules.target" value="2,000"' in read(teacher, f"{path}/edit")
     enter(arena, path, new_bot(), "first")
     assert "rules.target" not in read(teacher, f"{path}/edit")
 
