@@ -62,7 +62,9 @@ class Leaver:
         found = [
             key for text in (self.id, "spam", self.server.url, *secrets) for key in keys_with(redis, text)
         ]
-        return found + [key for bot in self.bots for key in redis.keys(f"*{bot['id']}*")]
+        figures = f"farkle:ladder:{self.closed.rpartition('/')[2]}:versions:".encode()
+        named = [key for bot in self.bots for key in redis.keys(f"*{bot['id']}*")]
+        return found + [key for key in named if not key.startswith(figures)]
 
 
 @pytest.mark.parametrize("is_full", [False, True])
