@@ -18,6 +18,7 @@ from .actors import Actor
 from .errors import Forbidden
 from .ladder_closing import close_if_due, close_now, erase, reopen
 from .limits import admit_ladder_storage, admit_open_ladder, admit_rules
+from .notifications import receiver_at
 from .rosters import with_labels
 
 _SAME_TIME_SECONDS = 0.001  # A reply gives a time to the millisecond.
@@ -32,14 +33,24 @@ class LadderRequest:
     closes_at: float | None
     entry_code: str | None = field(repr=False)
     roster: Sequence[str] | None = field(repr=False)
+    notify_url: str | None = field(repr=False)
 
 
-def create(store: Store, settings: Settings, actor: Actor, wanted: LadderRequest) -> Ladder:
+def create(
+    store: Store, settings: Settings, actor: Actor, wanted: LadderRequest, from_this_machine: bool
+) -> Ladder:
     owner_id, now = actor.require_token(), store.database.now()
     _check_closing_time(wanted.closes_at, now)
     admit_rules(wanted.rules)
     ladder = Ladder(
-        keys.new_id("ladder"), wanted.name, owner_id, wanted.rules, now, wanted.closes_at, wanted.entry_code
+        id=keys.new_id("ladder"),
+        name=wanted.name,
+        owner_id=owner_id,
+        rules=wanted.rules,
+        created_at=now,
+        closes_at=wanted.closes_at,
+        entry_code=wanted.entry_code,
+        receiver=receiver_at(settings, wanted.notify_url, from_this_machine),
     )
 
     def edit(change: LadderChange) -> None:
@@ -63,12 +74,18 @@ def as_creator(store: Store, actor: Actor, reference: str) -> Ladder:
 
 
 def update(
-    store: Store, settings: Settings, actor: Actor, reference: str, changes: Mapping[str, Any]
+    store: Store,
+    settings: Settings,
+    actor: Actor,
+    reference: str,
+    changes: Mapping[str, Any],
+    from_this_machine: bool,
 ) -> Ladder:
     """`changes` are fields of a `LadderRequest`, and None clears one."""
     ladder = as_creator(store, actor, reference)
     if changes.get("rules", ladder.rules) != ladder.rules:
         admit_rules(changes["rules"])
+    receiver = receiver_at(settings, changes.get("notify_url"), from_this_machine, ladder.receiver)
 
     def edit(change: LadderChange) -> Ladder:
         record = change.ladder.record
@@ -79,6 +96,8 @@ def update(
             _set_rules(change, changes["rules"])
         if "entry_code" in changes:
             record.entry_code = changes["entry_code"]
+        if "notify_url" in changes:
+            record.receiver = receiver
         if "roster" in changes:
             _set_roster(store, change, changes["roster"])
         if "closes_at" in changes:

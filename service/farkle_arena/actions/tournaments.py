@@ -27,6 +27,7 @@ from .actors import Actor
 from .entry_codes import code_digest
 from .limits import admit_loans, admit_rules, admit_size, admit_tournament
 from .listing import listed_bots
+from .notifications import receiver_at
 from .pings import ping_entrants
 from .rosters import with_labels
 from .terms import check_fit, check_rotations, check_start
@@ -52,6 +53,7 @@ class TournamentRequest:
     players_per_game: int = 2
     follows: str | None = None  # The id of the earlier round.
     roster: Sequence[str] | None = field(default=None, repr=False)
+    notify_url: str | None = field(default=None, repr=False)
 
 
 def create(
@@ -60,6 +62,7 @@ def create(
     actor: Actor,
     wanted: TournamentRequest,
     idempotency_key: str | None = None,
+    from_this_machine: bool = False,
 ) -> Tournament:
     """With a key, the same request again returns the tournament that the first one made."""
     owner_id = actor.require_token()
@@ -91,6 +94,7 @@ def create(
         starts_at=wanted.starts_at,
         players_per_game=wanted.players_per_game,
         follows=wanted.follows,
+        receiver=receiver_at(settings, wanted.notify_url, from_this_machine),
     )
     admit_rules(wanted.rules)
 
@@ -135,15 +139,22 @@ def _check_follows(store: Store, actor: Actor, earlier_id: str) -> None:
 
 
 def update(
-    store: Store, settings: Settings, actor: Actor, tournament_id: str, changes: Mapping[str, Any]
+    store: Store,
+    settings: Settings,
+    actor: Actor,
+    tournament_id: str,
+    changes: Mapping[str, Any],
+    from_this_machine: bool = False,
 ) -> Tournament:
     """Change a scheduled tournament. `changes` are fields of a `TournamentRequest`; None clears one.
 
-    The admin may change the name alone at any time.
+    After the start, its creator may still change `notify_url`, and the admin its name too.
     """
-    as_creator(store, actor, tournament_id)
-    if actor.is_admin and changes.keys() == {"name"}:
-        return store.tournaments.change(tournament_id, lambda change: _rename(change, changes["name"]))
+    changes, receiver = dict(changes), as_creator(store, actor, tournament_id).receiver
+    if "notify_url" in changes:
+        changes["receiver"] = receiver_at(settings, changes.pop("notify_url"), from_this_machine, receiver)
+    if changes and changes.keys() <= ({"receiver", "name"} if actor.is_admin else {"receiver"}):
+        return store.tournaments.change(tournament_id, lambda change: _change_at_any_time(change, changes))
     if "rules" in changes:
         admit_rules(changes["rules"])
 
@@ -171,10 +182,13 @@ def update(
     return tournament
 
 
-def _rename(change: TournamentChange, name: str) -> None:
-    change.tournament.name = name
-    change.even_if_full()
-    change.commands.append(("INCR", keys.RENAMES))
+def _change_at_any_time(change: TournamentChange, changes: Mapping[str, Any]) -> None:
+    tournament = change.tournament
+    tournament.receiver = changes.get("receiver", tournament.receiver)
+    if "name" in changes:
+        tournament.name = changes["name"]
+        change.even_if_full()
+        change.commands.append(("INCR", keys.RENAMES))
 
 
 def _set_roster(store: Store, change: TournamentChange, labels: Sequence[str] | None) -> None:

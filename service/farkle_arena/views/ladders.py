@@ -1,7 +1,7 @@
 """Ladders and their standings."""
 
 from collections.abc import Collection, Hashable, Sequence
-from typing import Annotated, Literal, NamedTuple, TypedDict
+from typing import Annotated, Literal, NamedTuple, NotRequired, TypedDict
 
 import orjson
 
@@ -17,6 +17,7 @@ from .figures import ConfidenceInterval, ErrorRate, PlaysLikeSolver
 from .sharing import shared
 from .spreadsheets import NO_COLUMN, as_csv
 from .times import Timestamp, rfc3339
+from .tournaments import NotifySecret
 
 _ROW_BYTES = 1200
 
@@ -51,6 +52,7 @@ class LadderView(TypedDict):
     preparing: Preparing
     entries: Annotated[int, "House bots apart."]
     games: Annotated[int, "All that it has counted."]
+    notify_secret: NotRequired[NotifySecret]
 
 
 class LadderRowView(TypedDict):

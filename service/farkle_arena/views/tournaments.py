@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import orjson
 
@@ -22,6 +22,7 @@ from farkle_arena.wire import RulesJson, rules_fragment
 from .times import Timestamp, rfc3339
 
 MatchStatus = Literal["scheduled", "running", "finished", "cancelled"]
+NotifySecret = Annotated[str, "Only in the reply that sets `notify_url`. It verifies the notification."]
 _OVERDUE_SECONDS = 5.0
 
 
@@ -87,6 +88,7 @@ class TournamentView(TypedDict):
     created_at: Timestamp
     started_at: Timestamp | None
     ended_at: Timestamp | None
+    notify_secret: NotRequired[NotifySecret]
 
 
 class MatchView(TypedDict):

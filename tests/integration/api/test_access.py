@@ -1,6 +1,7 @@
 """Every route as nobody, another owner, the owner and the admin; and what must never be shown."""
 
 import logging
+import re
 import subprocess
 import sys
 
@@ -8,12 +9,13 @@ import pytest
 
 from farkle_arena.actions import pings
 from tests.support.arena import Arena
+from tests.support.ladders import shorten
 from tests.support.specs import operations
 
 ROLES = ("nobody", "other", "owner", "admin")
 PUBLIC = (200, 200, 200, 200)
 TOURNAMENT = "/v1/tournaments/{tournament_id}"
-LADDER = "/v1/ladders/{rules}"
+LADDER = "/v1/ladders/{ladder_id}"
 ACCESS = {
     ("POST", "/v1/owners"): (201, 201, 201, 201),
     ("POST", "/v1/owners/{owner_id}/token"): (401, 403, 403, 200),
@@ -35,6 +37,18 @@ ACCESS = {
     ("POST", f"{TOURNAMENT}/cancel"): (401, 403, 200, 200),
     ("PUT", LADDER + "/entries/{bot_id}"): (401, 403, 200, 200),
     ("DELETE", LADDER + "/entries/{bot_id}"): (401, 403, 204, 204),
+    ("POST", "/v1/ladders"): (401, 201, 201, 201),
+    ("PATCH", LADDER): (401, 403, 200, 200),
+    ("DELETE", LADDER): (401, 403, 204, 204),
+    ("POST", f"{LADDER}/close"): (401, 403, 200, 200),
+    ("GET", f"{LADDER}/entry-code"): (401, 403, 200, 200),
+    **{
+        ("GET", f"{holder}/{private}"): (401, 403, 200, 200)
+        for holder in (TOURNAMENT, LADDER)
+        for private in ("roster", "notification")
+    },
+    ("GET", "/v1/owners"): (401, 403, 403, 200),
+    ("DELETE", "/v1/owners/{owner_id}"): (401, 403, 204, 204),
     ("GET", "/v1/ladders"): PUBLIC,
     **{("GET", LADDER + end): PUBLIC for end in ("", "/entries/{bot_id}", "/mistakes", "/leaks")},
     **{
@@ -73,7 +87,7 @@ def request_for(method, template, **ids):
         f"{one['name']}={one['example']}" for one in operation.get("parameters", ()) if "example" in one
     )
     body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
-    return f"{template.format(name='five-dice', rules='farkle', number=0, **ids)}?{query}", body
+    return f"{template.format(name='five-dice', number=0, **ids)}?{query}", body
 
 
 @pytest.fixture
@@ -95,14 +109,16 @@ def test_access_and_that_each_example_runs(arena, new_bot, method, template, mon
     for role in ROLES:
         owner = arena.user.new_owner()
         bot = owner.register(f"of {role}", **kind)
-        if method != "PUT" and template.startswith(LADDER):
-            owner.ok("PUT", f"/v1/ladders/farkle/entries/{bot['id']}")
+        ladder_id = owner.ok("POST", "/v1/ladders", {"name": "Club"})["id"] if LADDER in template else None
+        if ladder_id and method != "PUT":
+            owner.ok("PUT", f"/v1/ladders/{ladder_id}/entries/{bot['id']}")
         tournament_id = owner.create([bot["id"], "bold"], entry="open").rpartition("/")[2]
         ids = {
             "owner_id": bot["owner_id"],
             "bot_id": bot["id"],
             "tournament_id": tournament_id,
             "match_id": played,
+            "ladder_id": ladder_id,
         }
         path, body = request_for(method, template, **ids)
         if (method, template) == ("POST", "/v1/bots") and role != "nobody":
@@ -165,6 +181,7 @@ def test_no_url_secret_token_or_unrevealed_seed_is_public_or_logged(
         arena.work()
     match_id = owner.get(f"{path}/matches")["items"][0]["id"]
     ids = {"bot_id": bot["id"], "tournament_id": path.rpartition("/")[2], "match_id": match_id}
+    ids["ladder_id"] = "farkle"
     addresses = [request_for(*route, **ids)[0] for route, statuses in ACCESS.items() if route[0] == "GET"]
     shown = [
         user.call("GET", one).body.decode() for one in addresses for user in (arena.user, owner.new_owner())
@@ -177,6 +194,49 @@ def test_no_url_secret_token_or_unrevealed_seed_is_public_or_logged(
     stored = redis_server.client.hgetall("farkle:owners")
     assert stored
     assert bot["token"].partition(".")[2] not in str(stored)
+
+
+def test_no_label_or_code_is_in_a_public_reply_a_page_or_the_log(arena, new_bot, caplog, capsys, monkeypatch):
+    caplog.set_level(logging.DEBUG)
+    shorten(monkeypatch)
+    organiser, student = arena.user.new_owner(), arena.user.new_owner()
+    bot, private = student.register("mine", new_bot().url), {"roster": ["private a", "private b"]}
+    private["entry_code"] = "private code"
+    ladder = "/v1/ladders/" + organiser.ok("POST", "/v1/ladders", {"name": "Club", **private})["id"]
+    tournament = organiser.create(["bold"], entry="open", games_per_match=2, **private)
+    codes = [
+        item["code"] for path in (ladder, tournament) for item in organiser.get(f"{path}/roster")["items"]
+    ]
+    shown = [
+        student.call("PUT", f"{ladder}/entries/mine", {"entry_code": "wrong"}).body,
+        student.call("PUT", f"{ladder}/entries/mine", {"entry_code": codes[0]}).body,
+        student.call("PUT", f"{ladder}/entries/mine", {"entry_code": codes[1]}).body,
+        student.call("POST", f"{tournament}/entries", {"bot": "mine", "entry_code": codes[2]}).body,
+    ]
+    assert organiser.call("PATCH", ladder, {"roster": ["private c"] * 2}).status == 422
+    ids = {"bot_id": bot["id"], "owner_id": organiser.get("/v1/owners/me")["id"], "number": 0}
+    ids |= {"ladder_id": ladder.rpartition("/")[2], "tournament_id": tournament.rpartition("/")[2]}
+
+    def read_everything():
+        client, token = arena.app.test_client(), {"Authorization": f"Bearer {student.token}"}
+        for rule in arena.app.url_map.iter_rules():
+            if "GET" in rule.methods and rule.arguments <= ids.keys():
+                path = re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(ids[found[1]]), rule.rule)
+                for query in ("", "?format=csv", "?bot=mine", f"?owner={ids['owner_id']}"):
+                    shown.append(client.get(path + query, headers=token).data)
+
+    read_everything()
+    organiser.ok("POST", f"{tournament}/start")
+    arena.run_until(
+        lambda: student.get(f"{ladder}/entries/mine")["games"] and student.get(tournament)["ended_at"]
+    )
+    organiser.ok("POST", f"{ladder}/close")
+    ids["match_id"] = student.get(f"{ladder}/entries/mine")["versions"][0]["latest_matches"][0]
+    read_everything()
+    texts = [one.decode() for one in shown] + capsys.readouterr().err.splitlines() + caplog.messages
+    assert sum("Club" in text for text in texts) > 5
+    for secret in ("private a", "private b", "private c", *codes):
+        assert not [text for text in texts if secret in text]
 
 
 def allowed_origin(user, method, path, **headers):

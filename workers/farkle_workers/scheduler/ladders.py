@@ -41,8 +41,12 @@ class LadderSchedulers:
         self._began = self._ticked_at = 0.0
 
     def tick(self, now: float, leases: Sequence[Lease]) -> list[OpenWork]:
-        """Do what is due. Returns the ladders' matches that are to be played now."""
-        store, open_work = self._store, []
+        """Do what is due. Returns the ladders' matches that are to be played now, in order of priority.
+
+        When the workers are full, a ladder with few matches in play goes before a ladder with many.
+        """
+        store, leased = self._store, {lease.task.subject_id for lease in leases}
+        queue: list[tuple[int, float, OpenWork]] = []
         returned = store.presence.returned()
         # The first tick looks at every ladder that waits for anything, so that paused bots are probed soon.
         revisions = store.timetable.due(now if self._began else inf, returned)
@@ -56,14 +60,18 @@ class LadderSchedulers:
                 continue
             try:
                 with suppress(NotFound):  # It has just been deleted.
-                    open_work += scheduler.tick(since, now, revisions[ladder_id], returned, leases)
+                    own = scheduler.tick(since, now, revisions[ladder_id], returned, leased)
+                    own.sort(key=lambda work: work.tournament_id not in leased)
+                    if own and own[0].tournament_id in leased:
+                        scheduler.played_at = now
+                    queue += [(place, scheduler.played_at, work) for place, work in enumerate(own)]
             except RedisError:
                 raise
             except Exception:  # It would recur on every tick, and stop the tournaments.
                 log("ladder_failed", logging.ERROR, ladder=ladder_id)
                 self._failed_until[ladder_id] = now + _AFTER_AN_ERROR_SECONDS
         store.presence.welcome(returned.difference(*(one.paused for one in self._schedulers.values())))
-        return open_work
+        return [work for *_, work in sorted(queue, key=lambda one: one[:2])]
 
 
 class _LadderScheduler:
@@ -74,12 +82,13 @@ class _LadderScheduler:
         self._ladder: LadderState | None = None
         self._playing: list[str] = []  # The open matches that are not held.
         self.paused: dict[str, Entry] = {}
+        self.played_at = 0.0  # When a worker last had one of its matches.
         self._look_at = 0.0
 
     def tick(
-        self, since: float, now: float, revision: str, returned: Collection[str], leases: Sequence[Lease]
+        self, since: float, now: float, revision: str, returned: Collection[str], leased: set[str]
     ) -> list[OpenWork]:
-        """`since` is the time of the tick before."""
+        """`since` is the time of the tick before. `leased` has the tournaments that a job is working on."""
         if self._ladder is None or self._ladder.revision != revision:
             self._remember(self._store.ladders.read(self._id))
         assert self._ladder is not None
@@ -94,7 +103,7 @@ class _LadderScheduler:
                 self._close_or_pause(change, open_work)
                 for bot_id in back:
                     unpause(change, bot_id)
-                start_at = self._start_matches(change, now, {lease.task.subject_id for lease in leases})
+                start_at = self._start_matches(change, now, leased)
                 look_at = min(start_at, self._probe(change, since), ladder.record.closes_at or inf)
             try:
                 changed = change.commit()

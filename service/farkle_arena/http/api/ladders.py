@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from flask import Response
+from flask import Response, request
 
 from farkle_arena.actions import ladder_organising, ladders
 from farkle_arena.actions.bots import named_in
 from farkle_arena.http.serving.access import actor
 from farkle_arena.http.serving.context import settings, store
+from farkle_arena.http.serving.locality import is_from_this_machine
+from farkle_arena.store.ladders.records import Ladder
 from farkle_arena.views.ladder_entries import LadderEntryView, entry_view
 from farkle_arena.views.ladder_mistakes import leaks_view, worst_mistakes
 from farkle_arena.views.ladders import (
@@ -70,7 +72,15 @@ def _entered(ladder_id: str, reference: str) -> str:
 @blueprint.arguments(LadderRequestSchema)
 def create_ladder(wanted: ladder_organising.LadderRequest) -> LadderView:
     """Create a ladder for a course or a club"""
-    return ladder_view(store(), ladder_organising.create(store(), settings(), actor(), wanted))
+    ladder = ladder_organising.create(store(), settings(), actor(), wanted, is_from_this_machine(request))
+    return _creators_view(ladder, sets_url=wanted.notify_url is not None)
+
+
+def _creators_view(ladder: Ladder, sets_url: bool) -> LadderView:
+    view = ladder_view(store(), ladder)
+    if sets_url and ladder.receiver:
+        view["notify_secret"] = ladder.receiver.secret
+    return view
 
 
 @blueprint.operation("GET", "/v1/ladders")
@@ -100,10 +110,13 @@ def get_ladder(asked: LadderPageRequest, ladder_id: str) -> LadderStandingsView 
 def update_ladder(changes: Mapping[str, object], ladder_id: str) -> LadderView:
     """Change a ladder
 
-    For its creator and the admin. Null clears `closes_at`, `entry_code` or `roster`. Clearing `closes_at`,
-    or moving it into the future, opens a closed ladder again. `rules` cannot change once a bot has entered.
+    For its creator and the admin. Null clears `closes_at`, `entry_code`, `roster` or `notify_url`. Clearing
+    `closes_at`, or moving it into the future, opens a closed ladder again. `rules` cannot change once a bot
+    has entered.
     """
-    return ladder_view(store(), ladder_organising.update(store(), settings(), actor(), ladder_id, changes))
+    local = is_from_this_machine(request)
+    ladder = ladder_organising.update(store(), settings(), actor(), ladder_id, changes, local)
+    return _creators_view(ladder, sets_url="notify_url" in changes)
 
 
 @blueprint.operation("POST", f"{ONE}/close", token="required", refuses=(403,))

@@ -10,7 +10,8 @@ from flask import request
 from farkle_arena.actions import entries, tournaments
 from farkle_arena.http.serving.access import actor
 from farkle_arena.http.serving.context import settings, store
-from farkle_arena.store.tournaments.records import STATUSES, Status
+from farkle_arena.http.serving.locality import is_from_this_machine
+from farkle_arena.store.tournaments.records import STATUSES, Status, Tournament
 from farkle_arena.system.long_reads import long_read
 from farkle_arena.views.sharing import computing
 from farkle_arena.views.tournaments import TournamentView, view_with_presence
@@ -48,10 +49,16 @@ def create_tournament(wanted: tournaments.TournamentRequest) -> TournamentView:
 
     A closed one without `starts_at` starts at once. An open one waits for `starts_at` or `/start`.
     """
-    tournament = tournaments.create(
-        store(), settings(), actor(), wanted, request.headers.get("Idempotency-Key")
-    )
-    return view_with_presence(store(), tournament)
+    key, local = request.headers.get("Idempotency-Key"), is_from_this_machine(request)
+    tournament = tournaments.create(store(), settings(), actor(), wanted, key, local)
+    return _creators_view(tournament, sets_url=wanted.notify_url is not None)
+
+
+def _creators_view(tournament: Tournament, sets_url: bool) -> TournamentView:
+    view = view_with_presence(store(), tournament)
+    if sets_url and tournament.receiver:
+        view["notify_secret"] = tournament.receiver.secret
+    return view
 
 
 @dataclass(frozen=True)
@@ -98,12 +105,13 @@ def get_tournament(tournament_id: str) -> TournamentView:
 def update_tournament(changes: Mapping[str, object], tournament_id: str) -> TournamentView:
     """Change a scheduled tournament
 
-    Null clears `starts_at`, `entry_code`, `roster`, `rounds` or `games_per_match`. `bots`, `rules` and
-    `roster` are replaced whole. It stays scheduled until `starts_at` or `/start`. The admin may send `name`
-    alone at any time.
+    Null clears `starts_at`, `entry_code`, `roster`, `notify_url`, `rounds` or `games_per_match`. `bots`,
+    `rules` and `roster` are replaced whole. It stays scheduled until `starts_at` or `/start`. After the
+    start, only `notify_url` can change, and for the admin `name`.
     """
-    changed = tournaments.update(store(), settings(), actor(), tournament_id, changes)
-    return view_with_presence(store(), changed)
+    local = is_from_this_machine(request)
+    changed = tournaments.update(store(), settings(), actor(), tournament_id, changes, local)
+    return _creators_view(changed, sets_url="notify_url" in changes)
 
 
 class EntryCodeView(TypedDict):

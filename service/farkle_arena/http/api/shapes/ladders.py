@@ -10,6 +10,7 @@ from farkle_arena.http.serving.context import settings
 from farkle_arena.views.ladders import LadderStandingsView
 from farkle_arena.wire import Json
 
+from .notifications import notify_url_field
 from .requests import NameField, Request, SecretField, TimeField
 from .rosters import RosterField
 from .rules import RulesField
@@ -30,6 +31,7 @@ class LadderRequestSchema(Request):
         load_default=None, about="What an entry must quote, unless there is a roster. Case does not count."
     )
     roster = RosterField()
+    notify_url = notify_url_field()
 
 
 class LadderChangesSchema(LadderRequestSchema):
@@ -37,7 +39,7 @@ class LadderChangesSchema(LadderRequestSchema):
 
     loads_into = dict
     example = {"name": "Spring course"}
-    _CLEARABLE = ("closes_at", "entry_code", "roster")
+    _CLEARABLE = ("closes_at", "entry_code", "roster", "notify_url")
 
     def on_bind_field(self, field_name: str, field_obj: Field) -> None:
         field_obj.required, field_obj.load_default = False, missing

@@ -21,6 +21,7 @@ from farkle_arena.wire.rules import rules_fingerprint
 from farkle_arena.wire.values import shown
 
 from .derived import descriptions
+from .notifications import notify_url_field
 from .requests import (
     BotReference,
     ChoiceField,
@@ -79,6 +80,7 @@ class TournamentRequestSchema(Request):
         about="What an entry to an open tournament must quote. Case and spacing do not count.",
     )
     roster = RosterField()
+    notify_url = notify_url_field()
     follows = TextField(
         "a tournament's id",
         load_default=None,
@@ -121,7 +123,7 @@ class TournamentChangesSchema(TournamentRequestSchema):
 
     loads_into = dict
     example = {"games_per_match": 40}
-    _CLEARABLE = ("starts_at", "entry_code", "roster", "rounds", "games_per_match")
+    _CLEARABLE = ("starts_at", "entry_code", "roster", "notify_url", "rounds", "games_per_match")
 
     class Meta:
         exclude = ("follows",)
