@@ -23,6 +23,7 @@ class LadderTerms(NamedTuple):
     roster: Sequence[str] = ()
     entry_code: str | None = None
     closes_at: str | None = None
+    notify_url: str | None = None
     rules: Rules = DEFAULT_RULES
 
 
@@ -33,8 +34,14 @@ def new_page() -> Response:
 def edit_page(ladder_id: str) -> Response:
     ladder, reader, terms = find_organisers_ladder(ladder_id), visitor(), None
     if reader.acts_for(ladder.owner_id):
-        labels = [row["label"] for row in ladder_roster(store(), ladder)]
-        terms = LadderTerms(ladder.name, labels, ladder.entry_code, rfc3339(ladder.closes_at), ladder.rules)
+        terms = LadderTerms(
+            name=ladder.name,
+            roster=[row["label"] for row in ladder_roster(store(), ladder)],
+            entry_code=ladder.entry_code,
+            closes_at=rfc3339(ladder.closes_at),
+            notify_url=ladder.receiver.url if ladder.receiver else None,
+            rules=ladder.rules,
+        )
     return _page(reader, terms, ladder_view(store(), ladder))
 
 

@@ -11,6 +11,7 @@ from farkle_arena.http.web.errors import find_organisers_ladder
 from farkle_arena.store.ladders.records import Ladder
 from farkle_arena.views.bots import BotView, bot_view
 from farkle_arena.views.ladders import LadderRowView, ladder_view, standings_of
+from farkle_arena.views.notifications import NotificationView, notification_view
 from farkle_arena.views.rosters import RosterRowView, ladder_roster
 from farkle_arena.wire.rules import dump_rules
 
@@ -27,6 +28,7 @@ class LadderControls(NamedTuple):
     final: Final | None
     finalists: list[BotView]  # The bots that a final of any size could have.
     too_late_for_final: bool
+    notification: NotificationView
 
 
 def toolbar_part(ladder_id: str) -> Response:
@@ -59,4 +61,5 @@ def _controls(reader: Visitor, ladder: Ladder, entries: list[LadderRowView]) -> 
         final=None if too_late else final_of(ranked, terms, MIN_SEATS, len(ranked)),
         finalists=[bot_view(bot, seen[bot.id]) for bot in best],
         too_late_for_final=too_late,
+        notification=notification_view(store(), ladder),
     )

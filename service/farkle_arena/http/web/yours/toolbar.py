@@ -10,6 +10,7 @@ from farkle_arena.http.web.errors import find_tournament
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.tournament.formats import most_rounds
+from farkle_arena.views.notifications import notification_view
 from farkle_arena.views.rosters import tournament_roster
 from farkle_arena.views.standings import standings_of
 from farkle_arena.views.tournaments import view_with_presence
@@ -53,6 +54,7 @@ def toolbar_part(tournament_id: str) -> Response:
         tournament=view,
         organiser=_organisers_view(reader, tournament) if organises else None,
         roster=tournament_roster(store(), tournament) if organises else [],
+        notification=notification_view(store(), tournament) if organises else None,
         entered=[{"id": bot.id, "name": bot.name} for bot in entered],
         own_bots=[(bot.id, bot.name) for bot in own if bot.id not in view["bots"]],
     )

@@ -55,6 +55,7 @@ class ShownTerms:
     roster: Sequence[str] = ()
     expected: int = 10
     starts_at: str | None = None
+    notify_url: str | None = None
     base: str = DEFAULT_RULES.base
     house_rules: dict[str, str] = field(default_factory=dict)
     format: Format = "round_robin"
@@ -96,6 +97,7 @@ def edit_page(tournament_id: str) -> Response:
             entry_code=tournament.entry_code,
             roster=[row["label"] for row in tournament_roster(store(), tournament)],
             starts_at=rfc3339(tournament.starts_at),
+            notify_url=tournament.receiver.url if tournament.receiver else None,
         )
     return _page(reader, f"edit-{tournament.id}", terms, tournament)
 
