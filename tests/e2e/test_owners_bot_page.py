@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.test_forms import confirm, press
+from tests.support.forms import confirm, press
 
 
 @pytest.fixture

@@ -42,3 +42,8 @@ def links(markup, pattern):
 
 def part(markup, tag, name):
     return re.search(f'<{tag} [^>]*id="{name}".*?</{tag}>', markup, re.S)[0]
+
+
+def said(arena, path, name, tag="p"):
+    """The text of one element of a page, as anyone reads it."""
+    return text(part(read(arena.user, path), tag, name))

@@ -69,7 +69,7 @@ def test_a_student_sees_that_house_rules_are_solved_and_then_that_the_house_bots
     arena, teacher, new_bot, monkeypatch
 ):
     shorten(monkeypatch)
-    monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 1)  # Their match solves the rules.
+    monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 1)  # Their match solves rules.
     path = create(teacher, rules={"target": 1000})
     assert 'id="preparing"' not in read(arena.user, path)
     _, bot_id = enter(arena, path, new_bot(), "first")

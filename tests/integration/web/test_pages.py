@@ -12,8 +12,7 @@ from farkle_arena.http.web.bars import Axis
 from farkle_arena.http.web.match import games as match_page
 from tests.support.arena import Arena
 from tests.support.pages import BROWSER, MARKUP, links, part, read, words
-
-HOUSE = ["solver", "max-score", "cautious", "bold", "random"]
+from tests.support.tournaments import HOUSE
 
 
 def test_closed_registration_asks_for_a_token(redis_server):

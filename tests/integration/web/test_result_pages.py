@@ -2,15 +2,9 @@
 
 import re
 
-from tests.integration.web.test_pages import HOUSE
 from tests.support.arena import Arena
-from tests.support.pages import each, links, part, read, table, text
-
-SHORT = {"rules": "greed", "games_per_match": 2}
-
-
-def said(arena, path, name, tag="p"):
-    return text(part(read(arena.user, path), tag, name))
+from tests.support.pages import each, links, part, read, said, table, text
+from tests.support.tournaments import HOUSE, SHORT
 
 
 def test_a_swiss_shows_points_byes_and_tiebreaks_that_add_up_after_a_disqualification(arena):

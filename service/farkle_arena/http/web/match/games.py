@@ -32,7 +32,15 @@ def games_page(match_id: str) -> Response:
         [view] = match_views(store(), tournament, [match])
         pages = max(-(-match.games // GAMES_A_PAGE), 1)
         page = min(max(int(cursor("page") or 1), 1), pages)
-        what = ("games page", match.number, page, tournament.revision, match.games, view["status"])
+        what = (
+            "games page",
+            match.number,
+            page,
+            tournament.revision,
+            tournament.name,
+            match.games,
+            view["status"],
+        )
         return shared_page(
             tournament.id,
             what,

@@ -43,7 +43,14 @@ def page(match_id: str, number: int) -> Response:
         if number >= match.games:
             back = Link("the match", f"/matches/{match_id}{own_back_query(tournament)}")
             raise Missing("This match has no such finished game. Games are numbered from 0.", [back])
-        what = ("replay page", match.number, number, tournament.revision, number + 1 < match.games)
+        what = (
+            "replay page",
+            match.number,
+            number,
+            tournament.revision,
+            tournament.name,
+            number + 1 < match.games,
+        )
         return shared_page(tournament.id, what, partial(_render, tournament, match, number))
 
 
