@@ -75,7 +75,7 @@ class Owners:
         return keys.OWNERS, owner_id, stored
 
     def count(
-        self, owner_id: str, what: Literal["bots", "tournaments", "storage", "loans"]
+        self, owner_id: str, what: Literal["bots", "tournaments", "storage", "loans", "ladders_opened"]
     ) -> tuple[int, Guard]:
         """One of an owner's counts, and the guard that it has not changed.
 
