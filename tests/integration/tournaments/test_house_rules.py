@@ -25,7 +25,7 @@ OWN_RULES = {
 )
 def test_a_tournament_is_exported_as_version_3_and_verifies(arena, tmp_path, rules, players, words):
     bots = ["solver", "cautious", "bold"][:players]
-    path = arena.play(bots, rules=rules, players=players, games_per_match=6, seed="house rules")
+    path = arena.play(bots, rules=rules, players_per_game=players, games_per_match=6, seed="house rules")
     games = arena.user.games(path)
     assert [game["version"] for game in games] == [3] * 6
     pages = (read(arena.user, f"/matches/{game['match_id']}/games/{game['game']}") for game in games)

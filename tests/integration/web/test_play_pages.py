@@ -141,7 +141,7 @@ def test_a_bad_game_is_refused(stateless, part, change):
 
 @pytest.mark.parametrize(("bot", "usual"), [("cautious", 300), ("bold", 1000)])
 def test_a_house_bots_description_has_its_figure_for_each_kind_of_dice(bot, usual):
-    figures = [to_scale(PRESETS[preset].rules, usual) for preset in ("farkle", "cosmic-wimpout")]
+    figures = [to_scale(PRESETS[preset].rules, usual) for preset in ("farkle", "thousand", "cosmic-wimpout")]
     assert list(map(int, re.findall(r"\d+", HOUSE_BOTS[bot]))) == figures
 
 
