@@ -36,8 +36,8 @@ def refusal_words(state: State, move: Move) -> str:
         return {
             "below_opening": f"Needs {rules.opening:,} to open",
             "below_min_bank": f"Needs {rules.min_bank:,} to bank",
-            "below_pit": f"Needs {least:,} to leave the pit",
-            "below_barrel": f"Needs {least:,} to leave the barrel",
+            "below_pit": f"Pit: needs {least:,}",
+            "below_barrel": f"Barrel: needs {least:,}",
             "must_bank": "These must be banked",
             "must_roll": "Clear the flash first" if move.flash else "All score: throw on",
         }[error.code]

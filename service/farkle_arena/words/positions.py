@@ -1,6 +1,6 @@
 """A position in one sentence, as the player to move sees it."""
 
-from farkle_arena.engine import Player, Rules, State, least_bank, on_barrel, pit_at
+from farkle_arena.engine import State, on_barrel, pit_at
 from farkle_arena.wire.text import counted, faces
 
 from .prose import listed
@@ -27,11 +27,3 @@ def position_words(state: State) -> str:
     in_hand = f" with {state.turn_points:,} in the turn" if state.turn_points else ""
     on_sun_die = f" (a {state.sun_die} on the sun die)" if state.sun_die else ""
     return f"{scores}, threw {faces(sorted(state.roll))}{on_sun_die}{in_hand}."
-
-
-def held_words(rules: Rules, player: Player) -> str:
-    """What a player on the barrel or in a pit must bank, for a scoreboard. Empty for any other player."""
-    least = least_bank(rules, player.on_board, player.score)
-    if on_barrel(rules, player.score):
-        return f"Barrel: needs {least:,}"
-    return f"Pit: needs {least:,}" if pit_at(rules, player.score) else ""

@@ -66,8 +66,8 @@ def test_the_buttons_are_the_legal_actions_and_every_selection_has_an_answer(sta
         ({"finish": "exact"}, 9950, [1, 5, 3, 3, 4, 6], "1", "That would pass 10,000"),
         ({"keep": "best"}, 600, [1, 5, 3, 3, 4, 6], "1", "only the keep with the most points"),
         ({"after_set": "must_roll"}, 600, [2, 2, 2, 3, 4, 6], "2 2 2", "Three alike: throw on"),
-        ("thousand", 220, [1, 2, 3, 3, 6], "1", "Bank 10 Needs 80 to leave the pit"),
-        ("thousand", 880, [1, 2, 3, 3, 6], "1", "Bank 10 Needs 120 to leave the barrel"),
+        ("thousand", 220, [1, 2, 3, 3, 6], "1", "Bank 10 Pit: needs 80"),
+        ("thousand", 880, [1, 2, 3, 3, 6], "1", "Bank 10 Barrel: needs 120"),
         ("thousand", 875, [1, 2, 3, 3, 6], "1", "Bank 10 for a score of 880"),
         ("thousand", 545, [1, 2, 3, 3, 6], "1", "Bank 10 for a score of 0"),
         ("cosmic-wimpout", 50, [0, 4, 4, 2, 3], "0 4 4", "Bank 40 Clear the flash first"),
@@ -101,10 +101,10 @@ def test_the_rules_card_explains_combinations_and_the_sun_die(stateless, preset,
     assert ("wild sun in place of its 3" in card) == has_sun_die
 
 
-def test_the_scoreboard_says_what_a_pit_and_the_barrel_need(stateless):
-    players = [{"name": "Ann", "score": 220, "farkles": 2}, {"name": "Bob", "score": 880}]
+def test_the_scoreboard_says_who_is_in_a_pit_or_on_the_barrel(stateless):
+    players = [{"name": "Ann", "score": 220}, {"name": "Bob", "score": 880}]
     board = text(drawn(stateless, {"rules": "thousand", "players": players}))
-    assert "Ann 220 Pit: needs 80, 2 farkles Bob 880 Barrel: needs 120" in board
+    assert "Ann 220 In a pit Bob 880 On the barrel" in board
 
 
 def test_a_bots_turn_has_a_scene_for_each_throw_and_each_keep(stateless):

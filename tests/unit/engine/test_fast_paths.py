@@ -81,7 +81,7 @@ def test_dumped_json_takes_little_more_than_its_length():
 )
 def test_the_throws_of_a_player_who_wants_points(typed):
     def facts(throws):
-        return throws.unit, throws.fine, throws.max_rows, [part.tolist() for part in throws.tree]
+        return throws.unit, throws.unrounded, throws.max_rows, [part.tolist() for part in throws.tree]
 
     rules = read_rules(typed)
     assert facts(throws_for(rules, False)) == facts(finish(_making_throws(rules, False)))

@@ -126,7 +126,7 @@ class TestBarrel:
         state = recorded(thousand({"score": 880, "farkles": 2}, 0), 0)
         assert scores(recorded(recorded(state, 0), 5)) == [785, 0]
 
-    def test_a_player_whom_a_penalty_drops_from_the_target_to_above_it_is_on_it(self):
+    def test_a_score_between_it_and_the_target_counts_as_on_it(self):
         state = thousand(950, 0)
         assert (refused(state, 45), recorded(state, 50).winner) == ("below_barrel", 0)
 

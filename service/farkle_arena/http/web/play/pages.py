@@ -8,7 +8,7 @@ from flask import request
 
 from farkle_arena.actions.autoplay import ADVISERS
 from farkle_arena.actions.reviews import review_game
-from farkle_arena.engine import PRESETS, State
+from farkle_arena.engine import PRESETS, State, on_barrel, pit_at
 from farkle_arena.game.retracing import MAX_EVENTS, read_events, retrace
 from farkle_arena.game.seating import MAX_SEATS
 from farkle_arena.http.serving.context import settings
@@ -19,7 +19,6 @@ from farkle_arena.system.long_reads import long_read
 from farkle_arena.views.sharing import POSTED_GAMES, computing
 from farkle_arena.wire import BadValue, read_state
 from farkle_arena.wire.values import read_int, read_present, read_word
-from farkle_arena.words.positions import held_words
 
 from .choices import choices_in
 from .scenes import Seating, latest_turns, scenes_of
@@ -84,7 +83,8 @@ def _render_scenes(state: State, events: list[Any], seating: Seating, counts: di
         "play/scenes",
         scenes=scenes_of(turns, now, seating, counts.get("seen", len(events))),
         choices=choices_in(now),
-        held_words=held_words,
+        on_barrel=on_barrel,
+        pit_at=pit_at,
         turns=turns,
         now=now,
         rules=state.rules,
