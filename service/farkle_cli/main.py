@@ -10,6 +10,7 @@ _COMMANDS = {
     "score": ("score:command", "Score a throw."),
     "check": ("author.check:command", "Test a bot against positions of every kind."),
     "duel": ("author.duel:command", "Find out which of two bots is better."),
+    "tournament": ("author.tournament.command:command", "Play a tournament of bots or submissions here."),
     "connect": ("author.connect:command", "Connect a bot on this computer to an arena."),
     "verify": ("author.verify:command", "Check exported games against their seed."),
     "solve": ("solve:command", "Solve a rule set and write its table."),

@@ -9,7 +9,7 @@ import orjson
 
 from farkle_arena.engine import Rules
 from farkle_arena.wire import BadValue, dump_json, read_rules, read_rules_file
-from farkle_arena.wire.values import AMBIGUOUS_NUMBER, read_int, shown
+from farkle_arena.wire.values import AMBIGUOUS_NUMBER, find_word, read_int, shown
 
 _LARGEST_NUMBER = 10**18
 
@@ -26,6 +26,13 @@ class WholeNumber(click.IntRange):
                 f"{error.problem}." if ambiguous else f"{shown(value)} is not a whole number.", param, ctx
             )
         return super().convert(number, param, ctx)
+
+
+class Word(click.Choice[str]):
+    """One of some words, whatever its capitals, hyphens and underscores."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert(find_word(value, self.choices) or value, param, ctx)
 
 
 class RulesParam(click.ParamType):  # type: ignore[type-arg]

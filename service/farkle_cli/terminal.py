@@ -4,6 +4,7 @@ import shutil
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 
 import click
 from rich.console import Console
@@ -31,6 +32,11 @@ def harmless(text: str) -> str:
     )
 
 
+def harmless_lines(text: str) -> str:
+    """As `harmless`, for text whose lines and tabs are to be kept."""
+    return "\n".join(harmless(line.removesuffix("\r").expandtabs()) for line in text.split("\n"))
+
+
 def say(text: str, label: str = "", err: bool = False) -> None:
     """A paragraph that hangs from its label. It is plain text: nothing in it is read as markup."""
     lines = textwrap.wrap(
@@ -52,6 +58,21 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("", total=1)
         yield lambda share, note="": progress.update(task, completed=min(share, 0.999), description=note)
+
+
+@contextmanager
+def counting(title: str, total: int) -> Iterator[Callable[[], None]]:
+    """Yields a function to call as each of `total` items is done. With no terminal, each tenth is printed."""
+    numbers, has_bar = count(1), Console(stderr=True).is_terminal
+    with progress_bar(title) as show:
+
+        def count_one() -> None:
+            done = next(numbers)
+            show(done / total, f"{done:,} of {total:,}")
+            if not has_bar and 10 * done // total > 10 * (done - 1) // total:
+                click.echo(f"{title}: {done:,} of {total:,}", err=True)
+
+        yield count_one
 
 
 @contextmanager

@@ -17,7 +17,7 @@ Answer = Move | Fault | None
 class Bot(ABC):
     """One side of one match."""
 
-    decisions_at_once = 0  # 0 for a bot in this process, which nobody has to wait for.
+    decisions_at_once = 0  # 0 for a bot that answers before `decide` gives way to another game.
     batch_size = 1
 
     def __init__(self) -> None:

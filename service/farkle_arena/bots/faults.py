@@ -30,4 +30,4 @@ class Fault(NamedTuple):
     status: int | None
     seconds: float
     reply: bytes
-    traceback: str = ""  # Of a function in this process that raised.
+    traceback: str = ""  # Of the error that a program gave in place of an action.

@@ -130,7 +130,7 @@ def check_bot(
             for trial, answer in zip(asked, ask(bot, [trial.game for trial in asked]), strict=True):
                 if isinstance(answer, Fault):
                     trial.failed = True
-                    failures.append(_failure_report(trial, answer, concurrency, terms.batch_size))
+                    failures.append(_failure_report(trial, answer, concurrency, bot))
                 elif trial.move is None:
                     trial.move = answer
                 done += 1
@@ -164,13 +164,13 @@ def _round_latency(concurrency: int, latency: Histogram) -> RoundLatency:
     }
 
 
-def _failure_report(trial: _Trial, fault: Fault, concurrency: int, batch_size: int) -> FailureReport:
+def _failure_report(trial: _Trial, fault: Fault, concurrency: int, bot: Bot) -> FailureReport:
     report: FailureReport = {
         "rules": rules_name(trial.game.state.rules),
         "position": trial.kind,
         "words": position_words(trial.game.state),
         "concurrency": concurrency,
-        **fault_report(fault, batch_size),
+        **fault_report(fault, bot),
     }
     if concurrency > 1:
         report["mend"] = _CONCURRENT_MEND

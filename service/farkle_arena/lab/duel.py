@@ -193,7 +193,7 @@ class Duel:
         if not isinstance(bot, HouseBot):
             latency = Latency(p50=percentile(bot.latency, 0.5), p99=percentile(bot.latency, 0.99))
         if tally.faults and bot.faults:
-            last_fault = fault_report(bot.faults[-1], bot.batch_size)
+            last_fault = fault_report(bot.faults[-1], bot)
         return {
             "id": LETTERS[side],
             "name": self._names[side],
@@ -210,7 +210,11 @@ class Duel:
 
 def _duel_mistake(numbered: tuple[int, GameMistake]) -> DuelMistake:
     number, mistake = numbered
+    return {"game": number, "step": mistake.step, **game_mistake_report(mistake)}
+
+
+def game_mistake_report(mistake: GameMistake) -> MistakeReport:
     report = mistake_report(mistake)
     if mistake.slip.spot.flaw == "forfeit":
         report["words"]["played"] = "No legal move, and the game was forfeited"
-    return {"game": number, "step": mistake.step, **report}
+    return report

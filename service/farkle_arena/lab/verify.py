@@ -128,7 +128,7 @@ class _Audit:
     def __init__(self, seed: str | None, published_hash: str | None) -> None:
         self._seed, self._published_hash = seed, published_hash
         self._first: tuple[int, ExportedGame] | None = None
-        self._matches: dict[int, _MatchSeen] = {}
+        self._matches: dict[tuple[int, str | None], _MatchSeen] = {}
         self._bots: dict[str, BotTotals] = {}
         self._mismatches, self._unreadable = _Problems(), _Problems()
         self._lost_games = 0  # Unreadable lines that may have been games.
@@ -155,7 +155,9 @@ class _Audit:
         first_line, first = self._first = self._first or (line, replay)
         seats = len(replay.bots)
         sides = tuple(replay.bots[seat_of(side, replay.game, seats)] for side in range(seats))
-        match = self._matches.setdefault(replay.match_number, _MatchSeen(line, replay.match_id, sides))
+        # The matches of `farkle tournament --against` share one number, since they share their dice.
+        key = replay.match_number, None if replay.tournament_id else replay.match_id
+        match = self._matches.setdefault(key, _MatchSeen(line, replay.match_id, sides))
         if replay.tournament_id != first.tournament_id:
             raise Mismatch(f"the tournament is not that of line {first_line}; verify one at a time")
         match.see(replay.game)
@@ -242,7 +244,7 @@ class _Audit:
         """A missing game is a mismatch, unless it may be on a line that cannot be read."""
         missing = sum(match.missing for match in self._matches.values())
         problems = self._mismatches if missing > self._lost_games else self._unreadable
-        for number, match in self._matches.items():
+        for (number, _), match in self._matches.items():
             if match.missing:
                 more = f", with {match.missing - 1:,} more" if match.missing > 1 else ""
                 problems.note(f"this game of match {number} is missing{more}", None, number, match.unbroken)
@@ -251,13 +253,16 @@ class _Audit:
         """What an honest export may show too, and the file alone cannot settle."""
         notes = []
         lengths = {max(match.beyond, default=match.unbroken - 1) + 1 for match in self._matches.values()}
-        absent = max(self._matches) + 1 - len(self._matches)
+        numbers = {number for number, _ in self._matches}
+        absent = max(numbers) + 1 - len(numbers)
         if self.games > 1 and (absent or len(lengths) > 1 or min(lengths) % seats):
             cut = "odd in length" if seats == 2 else f"no multiple of {seats} in length"
             notes.append(
                 f"Some matches are shorter than others, {cut} or absent. Unless the tournament was "
                 "unfinished, or a knockout's tie played on, games are missing: compare with the standings."
             )
+        if len(numbers) < len(self._matches):
+            notes.append("Several matches had the same dice, as they do in `farkle tournament --against`.")
         if self._walkovers:
             notes.append(
                 f"{counted(self._walkovers, 'game')} ended with a bot down, which the dice cannot show."

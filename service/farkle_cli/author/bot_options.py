@@ -3,20 +3,41 @@
 import base64
 import os
 import re
+from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 import click
 
 from farkle_arena.bots import terms
+from farkle_arena.bots.programs.files import (
+    COMMAND_PREFIX,
+    NotAProgram,
+    Program,
+    has_interpreter,
+    read_program,
+)
 from farkle_arena.lab.faults import FaultReport
+from farkle_arena.solver.house import HOUSE_BOTS
+from farkle_arena.wire.values import find_word
 from farkle_cli.options import WholeNumber
-
-from .bot_files import BotFile, bot_file
+from farkle_cli.terminal import harmless
 
 TIMEOUTS_MS = WholeNumber(terms.MIN_TIMEOUT_MS, terms.MAX_TIMEOUT_MS)
 BATCH_SIZES = WholeNumber(1, terms.MAX_BATCH_SIZE)
 CONCURRENCIES = WholeNumber(1, terms.MAX_CONCURRENCY)
 SECRET_VARIABLE = "FARKLE_SIGNING_SECRET"
+BOT_FORMS = (
+    "A bot is a URL, FILE.py[:decide], FILE.js, FILE.java, an executable file, 'cmd:COMMAND LINE', "
+    "or a folder that holds run, bot.py, bot.js or Bot.java."
+)
+BOT_FORMS_AND_HOUSE_BOTS = f"{BOT_FORMS} The house bots are {', '.join(HOUSE_BOTS)}."
+
+
+class NamedProgram(NamedTuple):
+    typed: str
+    program: Program
+
 
 timeout_option = click.option(
     "--timeout-ms",
@@ -38,21 +59,33 @@ def url(text: str) -> str:
     return text
 
 
-def url_or_file(text: str) -> str | BotFile:
-    if file := bot_file(text):
-        return file
-    if looks_like_a_file(text):
-        raise click.BadParameter(
-            f"a Python bot is named as FILE.py or FILE.py:FUNCTION, not {text!r}. "
-            "Start any other bot, and give its URL."
-        )
-    return url(text)
+def url_or_program(text: str) -> str | NamedProgram:
+    text = text.strip()
+    if not names_a_program(text):
+        return url(text)
+    try:
+        return NamedProgram(text, read_program(text))
+    except NotAProgram as error:
+        raise click.BadParameter(harmless(str(error))) from None
 
 
-def looks_like_a_file(text: str) -> bool:
-    return "://" not in text and bool(
-        re.search(r"^[./~]|\\|\.py:", text) or os.path.exists(text) or os.path.exists(f"{text}.py")
+def any_bot(text: str) -> str | NamedProgram:
+    """A house bot's name, a URL or a program."""
+    if house_bot := find_word(text, HOUSE_BOTS):
+        return house_bot
+    if text == "localhost" or re.search("[:/.]", text) or names_a_program(text.strip()):
+        return url_or_program(text)
+    raise click.BadParameter(
+        f"there is no house bot {text!r}. Give a URL, a file, a folder, or one of {', '.join(HOUSE_BOTS)}."
     )
+
+
+def names_a_program(text: str) -> bool:
+    """A path that does not exist counts too, unless it may be a URL that lacks its scheme."""
+    if text.startswith(COMMAND_PREFIX) or "://" in text:
+        return text.startswith(COMMAND_PREFIX)
+    is_a_path = re.search(r"^[./~]|^[^.:]+/|\\|\.pyw?:", text, re.IGNORECASE) or has_interpreter(Path(text))
+    return bool(is_a_path) or os.path.exists(text) or os.path.exists(f"{text}.py")
 
 
 def shown_url(text: str) -> str:

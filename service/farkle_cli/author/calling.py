@@ -1,10 +1,10 @@
 """Calls a user's own bot through the arena's code, so that no command can disagree with a tournament."""
 
 import asyncio
+import codecs
 import secrets
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,31 +13,33 @@ import click
 
 from farkle_arena.bots.addresses import ANYWHERE
 from farkle_arena.bots.attendance import Attendance
-from farkle_arena.bots.base import Bot
-from farkle_arena.bots.blocking import local_games, remote_answers, remote_games
+from farkle_arena.bots.base import Answer, Bot
+from farkle_arena.bots.blocking import local_answers, local_games, remote_answers, remote_games
 from farkle_arena.bots.decisions import practice_game
 from farkle_arena.bots.faults import Fault
-from farkle_arena.bots.function import FunctionBot
 from farkle_arena.bots.http import HttpBot
 from farkle_arena.bots.http_client import HttpClient
 from farkle_arena.bots.match import MatchLoop
+from farkle_arena.bots.programs.bot import ProgramBot, ProgramTerms
+from farkle_arena.bots.programs.files import Program
+from farkle_arena.bots.programs.log import ProgramLog
 from farkle_arena.bots.remote import CallTerms
 from farkle_arena.bots.replies import OurTrouble
 from farkle_arena.bots.slots import Caller, Slots
 from farkle_arena.engine import Rules
 from farkle_arena.game.game import Game
-from farkle_arena.lab.duel import MATCH_NUMBER, DuelTerms
 from farkle_arena.lab.local_bots import local_bot
 from farkle_cli.environment import read_settings
-from farkle_cli.terminal import CannotRun, harmless
+from farkle_cli.terminal import CannotRun, harmless, harmless_lines
 
-from .bot_options import shown_url
+from .bot_options import NamedProgram, shown_url
 
 if TYPE_CHECKING:  # It loads the compiler.
     from farkle_arena.solver.coach import Coach
 
 _NO_SECRET = "whsec_AAAA"  # The arena signs every call, so the headers are sent regardless.
 _QUIET_WAIT_SECONDS = 2.0  # Before the user is told that a bot is being waited for.
+_MOST_BYTES_ECHOED = 1_000_000  # Of one program's log.
 
 
 class BotUrl(NamedTuple):
@@ -50,7 +52,7 @@ class BotUrl(NamedTuple):
     timeout_ms: int
 
 
-Duellist = str | BotUrl | FunctionBot  # A house bot's name, a bot with a URL, or one from a file.
+Player = str | BotUrl | ProgramBot  # A house bot's name, a bot with a URL, or a program that has started.
 
 
 class Calls:
@@ -80,27 +82,56 @@ class Calls:
             )
             raise CannotRun(f"Cannot reach {shown_url(named.url)}. {answer.failure.detail} {mend}")
 
-    def duel_match(self, duellists: tuple[Duellist, Duellist], terms: DuelTerms, coach: "Coach") -> MatchLoop:
-        bots = [self._bot(duellist, terms.rules, coach) for duellist in duellists]
-        return MatchLoop(terms.rules, terms.seed, MATCH_NUMBER, bots, terms.most_games)
+    def program_bot(self, program: Program, terms: ProgramTerms, log: ProgramLog) -> ProgramBot:
+        """Whatever it starts is stopped when these calls end."""
+        bot = ProgramBot(program, terms, log)
+        self._cleanup.push(lambda error, *_: bot.end(at_once=error is not None))
+        return bot
 
-    def games(self, match: MatchLoop) -> Iterator[Game]:
-        if not any(bot.decisions_at_once for bot in match.bots):
-            return local_games(match)
-        for bot in match.bots:
-            if isinstance(
-                bot, FunctionBot
-            ):  # It may run an event loop itself, which needs a thread without one.
-                thread, function = self._cleanup.enter_context(ThreadPoolExecutor(1)), bot.function
-                bot.function = lambda request: thread.submit(function, request).result()  # noqa: B023
-        return remote_games(self.runner, match)
+    def started(self, named: NamedProgram, terms: ProgramTerms) -> ProgramBot:
+        """Stop at once if the program gives no answer. Any answer will do, however wrong."""
+        bot = self.program_bot(named.program, terms, ProgramLog(_LogEcho(named.typed)))
+        waiting = "{} has not answered its practice call yet. Waiting for up to {:g} s."
+        fault = bot.start(
+            lambda seconds: click.echo(waiting.format(harmless(named.typed), seconds), err=True)
+        )
+        if fault and bot.out:
+            raise CannotRun(
+                f"{named.typed} did not start. {fault.failure.detail} {fault.failure.quote}".strip()
+            )
+        return bot
 
-    def _bot(self, duellist: Duellist, rules: Rules, coach: "Coach") -> Bot:
-        if isinstance(duellist, BotUrl):
-            bot = self.http_bot(duellist, rules)
+    def bot(self, player: Player, rules: Rules, coach: "Coach") -> Bot:
+        if isinstance(player, BotUrl):
+            bot = self.http_bot(player, rules)
             bot.when_away = partial(_wait_for, bot, asyncio.Lock())
             return bot
-        return local_bot(duellist, coach) if isinstance(duellist, str) else duellist
+        return local_bot(player, coach) if isinstance(player, str) else player
+
+    def games(self, match: MatchLoop) -> Iterator[Game]:
+        if any(bot.decisions_at_once for bot in match.bots):
+            return remote_games(self.runner, match)
+        return local_games(match)
+
+    def answers(self, bot: Bot, games: Sequence[Game]) -> Iterator[Answer]:
+        return remote_answers(self.runner, bot, games) if bot.decisions_at_once else local_answers(bot, games)
+
+
+class _LogEcho:
+    """Copies a program's log to standard error, so that it is no part of the report."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._bytes_left = name, _MOST_BYTES_ECHOED
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def __call__(self, data: bytes) -> None:
+        if self._bytes_left <= 0:
+            return
+        self._bytes_left -= len(data)
+        text = self._decoder.decode(data)
+        if self._bytes_left <= 0:
+            text += f"\nThe rest of what {self._name} prints is not shown.\n"
+        click.echo(harmless_lines(text), nl=False, err=True)
 
 
 async def _wait_for(bot: HttpBot, one_game_waits: asyncio.Lock) -> None:
@@ -125,8 +156,7 @@ def _say_waiting(bot: HttpBot) -> None:
 
 @contextmanager
 def open_calls() -> Iterator[Calls]:
-    # With a factory, the loop is not made the thread's own, so a bot's file can still make one.
-    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner, ExitStack() as cleanup:
+    with asyncio.Runner() as runner, ExitStack() as cleanup:
         try:
             yield Calls(runner, cleanup)
         except OurTrouble as trouble:

@@ -1,14 +1,11 @@
 """`farkle check`."""
 
-import sys
-from contextlib import redirect_stdout
-from functools import partial
+import secrets
 
 import click
 
-from farkle_arena.bots.blocking import local_answers, remote_answers
 from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
-from farkle_arena.bots.function import FunctionBot
+from farkle_arena.bots.programs.bot import ProgramTerms
 from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from farkle_arena.engine import Rules
 from farkle_arena.lab.check import (
@@ -24,13 +21,13 @@ from farkle_cli.options import RulesParam, echo_json, json_option
 from farkle_cli.terminal import judging, progress_bar, say
 
 from . import bot_options
-from .bot_files import BotFile
+from .bot_options import NamedProgram
 from .calling import BotUrl, open_calls
 from .saying import say_custom_rules, say_fault, say_findings, say_mistakes
 
 
-@click.command("check")
-@click.argument("url", metavar="BOT", type=bot_options.url_or_file)
+@click.command("check", epilog=bot_options.BOT_FORMS)
+@click.argument("bot", type=bot_options.url_or_program)
 @click.option(
     "--rules",
     "rule_sets",
@@ -64,7 +61,7 @@ from .saying import say_custom_rules, say_fault, say_findings, say_mistakes
 @json_option
 @judging()
 def command(
-    url: str | BotFile,
+    bot: str | NamedProgram,
     rule_sets: tuple[Rules, ...],
     timeout_ms: int,
     secret: str | None,
@@ -74,17 +71,15 @@ def command(
 ) -> None:
     """Send BOT positions of every kind, as the arena would, and grade its choices.
 
-    BOT is a URL, or FILE.py[:decide].
-
     Exits with 0 for a sound bot, 1 if any call failed, and 2 if it could not be checked.
     """
     if not as_json:
         for rules in dict.fromkeys(rule_sets):
             say_custom_rules(rules)
-    if isinstance(url, BotFile):
-        report = _check_file(url, rule_sets, timeout_ms)
+    if isinstance(bot, NamedProgram):
+        report = _check_program(bot, rule_sets, timeout_ms, batch_size)
     else:
-        report = _check_url(BotUrl(url, secret, batch_size, concurrency, timeout_ms), rule_sets)
+        report = _check_url(BotUrl(bot, secret, batch_size, concurrency, timeout_ms), rule_sets)
     if as_json:
         echo_json(report)
     else:
@@ -98,13 +93,14 @@ def command(
     raise click.exceptions.Exit(0 if report["sound"] else 1)
 
 
-def _check_file(file: BotFile, rule_sets: tuple[Rules, ...], timeout_ms: int) -> CheckReport:
-    with redirect_stdout(sys.stderr):  # What the bot prints is no part of the report.
-        bot = FunctionBot(file.load(rule_sets[0], timeout_ms), timeout_ms)
+def _check_program(
+    named: NamedProgram, rule_sets: tuple[Rules, ...], timeout_ms: int, batch_size: int
+) -> CheckReport:
+    with open_calls() as calls:
+        bot = calls.started(named, ProgramTerms(rule_sets[0], timeout_ms, secrets.token_hex(8), batch_size))
+        terms = CheckTerms(named.typed, timeout_ms, bot.batch_size)
         with progress_bar("Checking") as show:
-            return check_bot(
-                lambda _: bot, local_answers, rule_sets, CheckTerms(file.typed, timeout_ms), show
-            )
+            return check_bot(lambda _: bot, calls.answers, rule_sets, terms, show)
 
 
 def _check_url(named: BotUrl, rule_sets: tuple[Rules, ...]) -> CheckReport:
@@ -114,7 +110,7 @@ def _check_url(named: BotUrl, rule_sets: tuple[Rules, ...]) -> CheckReport:
         calls.require_running(named, rule_sets[0])
         report = check_bot(
             lambda concurrency: calls.http_bot(named._replace(concurrency=concurrency), rule_sets[0]),
-            partial(remote_answers, calls.runner),
+            calls.answers,
             rule_sets,
             terms,
             show,

@@ -3,20 +3,21 @@
 import re
 import secrets
 import shlex
-import sys
 from collections.abc import Sequence
-from contextlib import nullcontext, redirect_stdout
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
-from farkle_arena.bots.function import FunctionBot
+from farkle_arena.bots.match import MatchLoop
+from farkle_arena.bots.programs.bot import ProgramTerms
 from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from farkle_arena.engine import Rules
 from farkle_arena.lab.duel import (
     LETTERS,
+    MATCH_NUMBER,
     MOST_GAMES,
     BotOut,
     BotReport,
@@ -26,31 +27,21 @@ from farkle_arena.lab.duel import (
     solved_coach,
 )
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.wire.values import find_word
 from farkle_arena.words import counted
-from farkle_cli.options import WholeNumber, echo_json, json_option, rules_option
+from farkle_cli.options import WholeNumber, Word, echo_json, json_option, rules_option
 from farkle_cli.terminal import CannotRun, judging, progress_bar, say
 
 from . import bot_options
-from .bot_files import BotFile
-from .calling import BotUrl, Duellist, open_calls
-from .saying import say_custom_rules, say_fault, say_findings, say_mistakes, say_traceback
+from .bot_options import NamedProgram
+from .calling import BotUrl, Calls, Player, open_calls
+from .saying import say_custom_rules, say_fault, say_findings, say_mistakes, say_traceback, warn_if_costly
 
 # 1 is what a crash exits with, and 2 an error.
 EXIT_CODES = {"better": 0, "worse": 3, "equal": 4, "undecided": 5}
+PASSING_VERDICTS = {"better": ("better",), "not-worse": ("better", "equal", "undecided")}
 
 Value = TypeVar("Value")
-Named = str | BotUrl | BotFile  # A house bot, a bot with a URL, or one in a file.
-
-
-def _bot(text: str) -> str | BotFile:
-    if house_bot := find_word(text, HOUSE_BOTS):
-        return house_bot
-    if text == "localhost" or re.search("[:/.]", text) or bot_options.looks_like_a_file(text):
-        return bot_options.url_or_file(text)
-    raise click.BadParameter(
-        f"there is no house bot {text!r}. Give a URL, FILE.py, or one of {', '.join(HOUSE_BOTS)}."
-    )
+Named = str | BotUrl | NamedProgram  # A house bot, a bot with a URL, or a program.
 
 
 def _even(text: Any) -> int:
@@ -76,9 +67,9 @@ def _each(option: str, given: Sequence[Value], default: Value) -> tuple[Value, V
     return (given[0], given[-1]) if given else (default, default)
 
 
-@click.command("duel", epilog=f"House bots: {', '.join(HOUSE_BOTS)}.")
-@click.argument("a", type=_bot)
-@click.argument("b", type=_bot)
+@click.command("duel", epilog=bot_options.BOT_FORMS_AND_HOUSE_BOTS)
+@click.argument("a", type=bot_options.any_bot)
+@click.argument("b", type=bot_options.any_bot)
 @rules_option
 @click.option(
     "--margin",
@@ -115,11 +106,16 @@ def _each(option: str, given: Sequence[Value], default: Value) -> tuple[Value, V
     show_default=True,
     help="Calls at once to a bot.",
 )
+@click.option(
+    "--pass-if",
+    type=Word(PASSING_VERDICTS),
+    help="For CI: exit with 0 if this is so of A, and with 1 if not. Only the verdict worse fails not-worse.",
+)
 @json_option
 @judging()
 def command(
-    a: str | BotFile,
-    b: str | BotFile,
+    a: str | NamedProgram,
+    b: str | NamedProgram,
     rules: Rules,
     margin: float,
     max_games: int | None,
@@ -130,9 +126,10 @@ def command(
     secret: tuple[str, ...],
     batch_size: tuple[int, ...],
     concurrency: tuple[int, ...],
+    pass_if: str | None,
     as_json: bool,
 ) -> None:
-    """Play A against B until it is clear which is better. Each is a URL, FILE.py[:decide] or a house bot.
+    """Play A against B until it is clear which is better.
 
     Give --secret, --batch-size or --concurrency once for both bots, or twice: A's and then B's.
 
@@ -140,14 +137,15 @@ def command(
     """
     if games and max_games:
         raise click.UsageError("Give --games or --max-games, not both.")
+    batch_sizes = _each("--batch-size", batch_size, 1)
     first, second = (
         name
-        if isinstance(name, BotFile) or name in HOUSE_BOTS
+        if isinstance(name, NamedProgram) or name in HOUSE_BOTS
         else BotUrl(name, its_secret, its_batch, its_slots, timeout_ms)
         for name, its_secret, its_batch, its_slots in zip(
             (a, b),
             _each("--secret", secret, None),
-            _each("--batch-size", batch_size, 1),
+            batch_sizes,
             _each("--concurrency", concurrency, DEFAULT_CONCURRENCY),
             strict=True,
         )
@@ -157,8 +155,7 @@ def command(
     )
     if not as_json:
         say_custom_rules(rules)
-    with redirect_stdout(sys.stderr):  # What a bot prints is no part of the report.
-        report = _play((first, second), terms, save, timeout_ms)
+    report = _play((first, second), terms, save, timeout_ms, batch_sizes)
     if as_json:
         echo_json(report)
     else:
@@ -166,6 +163,8 @@ def command(
         say_findings("A's leaks", report["findings"])
         say_mistakes("A's costliest mistakes", [(f"game {one['game']}", one) for one in report["mistakes"]])
         _say_verdict(report, "--games" if games else "--max-games")
+    if pass_if:
+        raise click.exceptions.Exit(0 if report["verdict"] in PASSING_VERDICTS[pass_if] else 1)
     raise click.exceptions.Exit(EXIT_CODES[report["verdict"]])
 
 
@@ -190,7 +189,9 @@ def _no_verdict(out: BotOut, bot: Named) -> CannotRun:
     if isinstance(bot, BotUrl) and _name(bot) != bot.url:
         check = f"`farkle check` on {letter}'s URL"
     # A served bot's reply may repeat its URL's query.
-    problem = f"{failure.detail} {failure.quote}".rstrip() if isinstance(bot, BotFile) else failure.detail
+    problem = (
+        f"{failure.detail} {failure.quote}".rstrip() if isinstance(bot, NamedProgram) else failure.detail
+    )
     say_traceback(out.fault.traceback, err=True)
     return CannotRun(
         f"No verdict: {letter} failed {FAILURES_TO_FORFEIT} calls in a row ({failure.kind}). "
@@ -198,42 +199,33 @@ def _no_verdict(out: BotOut, bot: Named) -> CannotRun:
     )
 
 
-def _loaded(bots: tuple[Named, Named], rules: Rules, timeout_ms: int) -> tuple[Duellist, Duellist]:
-    def player(bot: Named) -> Duellist:
-        return FunctionBot(bot.load(rules, timeout_ms), timeout_ms) if isinstance(bot, BotFile) else bot
-
-    (a, b), known = bots, set(sys.modules)
-    first = player(a)
-    if isinstance(a, BotFile) and isinstance(b, BotFile):
-        a.make_way_for(b, known)
-    return first, player(b)
+def _ready(calls: Calls, bot: Named, terms: ProgramTerms) -> Player:
+    if isinstance(bot, NamedProgram):
+        return calls.started(bot, terms)
+    if isinstance(bot, BotUrl):
+        calls.require_running(bot, terms.rules)
+    return bot
 
 
-def _warn_if_costly(rules: Rules) -> None:
-    """An arena refuses such rules, but here they take nobody else's time."""
-    from farkle_arena.solver.cost import too_costly  # It loads the compiler.
-
-    if reason := too_costly(rules):
-        say(
-            f"this duel may be slow, and a tournament would refuse these rules. {reason}",
-            "Warning: ",
-            err=True,
-        )
-
-
-def _play(bots: tuple[Named, Named], terms: DuelTerms, save: Path | None, timeout_ms: int) -> DuelReport:
-    path = save and save.absolute()  # Loading a bot may change the working folder.
-    players = _loaded(bots, terms.rules, timeout_ms)
+def _play(
+    bots: tuple[Named, Named],
+    terms: DuelTerms,
+    save: Path | None,
+    timeout_ms: int,
+    batch_sizes: Sequence[int],
+) -> DuelReport:
     with open_calls() as calls:
-        for player in players:
-            if isinstance(player, BotUrl):
-                calls.require_running(player, terms.rules)
-        _warn_if_costly(terms.rules)
+        players = [
+            _ready(calls, bot, ProgramTerms(terms.rules, timeout_ms, f"{letter}:{terms.seed}", batch_size))
+            for bot, letter, batch_size in zip(bots, LETTERS, batch_sizes, strict=True)
+        ]
+        warn_if_costly(terms.rules, "duel")
         try:
-            with path.open("wb") if path else nullcontext() as file:
+            with save.open("wb") if save else nullcontext() as file:
                 with progress_bar("Solving these rules") as show:
                     coach = solved_coach(terms.rules, show)
-                match = calls.duel_match(players, terms, coach)
+                sides = [calls.bot(player, terms.rules, coach) for player in players]
+                match = MatchLoop(terms.rules, terms.seed, MATCH_NUMBER, sides, terms.most_games)
                 duel = Duel(terms, _names(bots), match.bots, coach)
                 with progress_bar("Duelling") as show:
                     duel.judge(calls.games(match), file, show)

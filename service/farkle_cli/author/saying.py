@@ -1,4 +1,4 @@
-"""Prints the parts that the reports of `check` and `duel` share."""
+"""Prints the parts that the reports of `check`, `duel` and `tournament` share."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -7,13 +7,14 @@ import click
 
 from farkle_arena.engine import Rules, is_preset
 from farkle_arena.lab.faults import FaultReport
+from farkle_arena.lab.feedback import WordedMistake
 from farkle_arena.rating.findings import FINDINGS_SHOWN, Finding, cost_words
 from farkle_arena.rating.mistakes import MistakeReport
 from farkle_arena.wire import dump_json
 from farkle_arena.words import counted, rules_words
-from farkle_cli.terminal import harmless, say
+from farkle_cli.terminal import harmless, harmless_lines, say
 
-Example = TypeVar("Example", bound=MistakeReport)
+Example = TypeVar("Example", bound=WordedMistake)
 
 
 def say_custom_rules(rules: Rules) -> None:
@@ -21,6 +22,16 @@ def say_custom_rules(rules: Rules) -> None:
     if not is_preset(rules):
         say(f"{rules_words(rules)}.", "Rules: ")
         click.echo()
+
+
+def warn_if_costly(rules: Rules, work: str) -> None:
+    """An arena refuses such rules, but here they take nobody else's time."""
+    from farkle_arena.solver.cost import too_costly  # It loads the compiler.
+
+    if reason := too_costly(rules):
+        say(
+            f"this {work} may be slow, and an arena would refuse these rules. {reason}", "Warning: ", err=True
+        )
 
 
 def say_fault(fault: FaultReport, with_request: bool) -> None:
@@ -33,8 +44,8 @@ def say_fault(fault: FaultReport, with_request: bool) -> None:
 
 
 def say_traceback(traceback: str, err: bool = False) -> None:
-    for line in traceback.splitlines():
-        click.echo(f"    {harmless(line)}", err=err)
+    for line in harmless_lines(traceback).splitlines():
+        click.echo(f"    {line}", err=err)
 
 
 def say_findings(title: str, findings: Sequence[Finding[Example]]) -> None:

@@ -1,33 +1,19 @@
 """`duel` and `check` on a Python file."""
 
 import json
-import sys
 
+import numpy
 import pytest
 
 import farkle_arena as farkle
 from farkle_arena.solver.exact.offers import Source
-from farkle_cli.author.bot_files import bot_file
 from tests.support.bots import example
 from tests.support.commands import PATIENT, refusal, report, run, words
+from tests.support.programs import FIRST_ACTION, written
 from tests.support.specs import ROOT
 
 EXAMPLE = ROOT / "examples" / "bot.py"
 SHORT = ("--games", 4, "--seed", "s", *PATIENT)
-
-
-@pytest.fixture(autouse=True)
-def _as_before(monkeypatch):
-    """Loading a bot changes these, as importing it would."""
-    for name in ("path", "argv", "dont_write_bytecode"):
-        value = getattr(sys, name)
-        monkeypatch.setattr(sys, name, list(value) if isinstance(value, list) else value)
-
-
-def written(path, text):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(text)
-    return path
 
 
 def test_a_bot_is_asked_and_plays_the_same_in_a_file_a_function_and_a_server(new_bot, tmp_path):
@@ -70,61 +56,94 @@ def test_an_error_shows_the_bots_own_traceback(tmp_path, command):
     assert result.output.count('File "') == 1
 
 
-def test_what_a_bot_prints_stays_out_of_the_report_and_a_late_return_is_a_fault(tmp_path):
+def test_what_a_bot_prints_stays_out_of_the_report_and_an_endless_loop_is_a_timeout(tmp_path):
     source = """
-import time
-print("loading")
 def play(request):
-    print("thinking")
-    time.sleep(0.11 if request["decision"] < 2 else 0)
+    print({"thinking": 1}); print("{}")
+    while request["decision"] == 1 and not request["practice"]:
+        pass
     return request["legal_actions"][0]
 """
-    _, result = report(
-        "duel", f"{written(tmp_path / 'slow.py', source)}:play", "bold", *SHORT[:4], "--timeout-ms", 100
-    )
-    assert list(result["bots"][0]["fault_kinds"]) == ["timeout"]
+    bot = f"{written(tmp_path / 'slow.py', source)}:play"
+    result = run("duel", bot, "bold", *SHORT[:4], "--timeout-ms", 200, "--json")
+    assert list(json.loads(result.stdout)["bots"][0]["fault_kinds"]) == ["timeout"]
+    assert "{'thinking': 1}" in result.stderr
+    assert ", in play" in result.stderr.partition("The bot was stopped here")[2]
 
 
-def test_two_versions_each_get_the_module_beside_them(tmp_path):
-    for folder, index in (("new", 0), ("old", -1)):
-        written(tmp_path / folder / "taste.py", f"INDEX = {index}")
-        source = "import taste\ndef decide(request):\n    return request['legal_actions'][taste.INDEX]"
-        written(tmp_path / folder / "mine.py", source)
+@pytest.mark.parametrize(
+    ("index", "own_file", "text"),
+    [
+        ("__import__('lib.tuning').tuning.INDEX", "lib/tuning.py", "INDEX = {}"),
+        ("int(open('limit.txt').read())", "limit.txt", "{}"),
+    ],
+)
+def test_two_versions_each_get_their_own_modules_and_data(tmp_path, index, own_file, text):
+    for folder, value in (("new", 0), ("old", -1)):
+        written(tmp_path / folder / own_file, text.format(value))
+        written(
+            tmp_path / folder / "mine.py", f"def decide(request): return request['legal_actions'][{index}]"
+        )
     _, result = report("duel", tmp_path / "new" / "mine.py", tmp_path / "old" / "mine.py", *SHORT)
-    assert [bot["wins"] for bot in result["bots"]] == [4, 0]
+    assert [(bot["wins"], bot["faults"]) for bot in result["bots"]] == [(4, 0), (0, 0)]
+
+
+def test_a_bots_random_numbers_follow_the_duels_seed_and_not_its_rivals(tmp_path):
+    drawing = written(
+        tmp_path / "drawing.py", f"import random\nprint('drew', random.random())\n{FIRST_ACTION}"
+    )
+    seeding = written(tmp_path / "seeding.py", f"import random\nrandom.seed(1)\n{FIRST_ACTION}")
+    first, other, again = (
+        run("duel", seeding, drawing, "--games", 2, "--seed", seed, *PATIENT).stderr for seed in "aba"
+    )
+    assert "drew 0." in first
+    assert first == again != other
+
+
+def test_numpy_integers_are_played(tmp_path):
+    source = """
+import numpy
+def decide(request):
+    action = request["legal_actions"][0]
+    return {"type": action["type"], "keep": list(numpy.array(action["keep"]))}
+"""
+    _, result = report("duel", written(tmp_path / "bot.py", source), "bold", *SHORT)
+    assert result["bots"][0]["faults"] == 0
+
+    def decide(request):
+        action = request["legal_actions"][0]
+        return {"type": action["type"], "keep": numpy.array(action["keep"])}
+
+    assert farkle.duel(decide, "bold", 4, "s").skill == result["skill"]
+
+
+def test_a_module_of_the_bots_does_not_hide_one_that_runs_it(tmp_path):
+    written(tmp_path / "json.py", "raise SystemExit")
+    assert run("check", written(tmp_path / "random.py", FIRST_ACTION), "--rules", "greed").exit_code == 0
 
 
 def test_a_file_that_cannot_be_loaded_is_refused(tmp_path):
-    assert "There is no Python file" in refusal("check", tmp_path / "absent.py")
+    assert "There is no file or folder" in refusal("check", tmp_path / "absent.py")
     assert "has no function play" in refusal("duel", "bold", f"{EXAMPLE}:play")
     assert "SyntaxError" in refusal("check", written(tmp_path / "typo.py", "def decide(:"))
 
 
-@pytest.mark.parametrize(
-    ("typed", "function"),
-    [(r"C:\bots\bot.py", "decide"), (r"C:\my bots\BOT.PY:play", "play"), ("http://localhost/bot.py", None)],
-)
-def test_a_drive_letter_is_no_function_and_a_url_no_file(typed, function):
-    assert getattr(bot_file(typed), "function", None) == function
-
-
-@pytest.mark.parametrize("typed", ["mine", "./mine", "mine.py:", "mine.py:decide()", "mine.js"])
+@pytest.mark.parametrize("typed", ["mine", "./mine", "mine.py:", "mine.py:decide()", "mine.java", "new/mine"])
 @pytest.mark.parametrize("command", [("duel", "bold"), ("check",)])
 def test_a_misnamed_file_is_not_taken_for_a_url(tmp_path, monkeypatch, command, typed):
     monkeypatch.chdir(tmp_path)
-    for name in ("mine.py", "mine.js"):
-        written(tmp_path / name, "")
-    assert "FILE.py or FILE.py:FUNCTION" in refusal(command[0], typed, *command[1:])
+    written(tmp_path / "mine.py", "")
+    assert "There is no file or folder" in refusal(command[0], typed, *command[1:])
 
 
 def test_a_duel_says_what_a_file_returned(tmp_path):
     bot = written(tmp_path / "silent.py", "def decide(request):\n    pass\n")
-    assert "not null" in refusal("duel", bot, "bold", *SHORT)
+    assert "It returned None" in refusal("duel", bot, "bold", *SHORT)
 
 
 def test_games_are_saved_where_asked_though_the_bot_changes_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    bot = written(tmp_path / "bots" / "roaming.py", f"{EXAMPLE.read_text()}\nimport os\nos.chdir('bots')\n")
+    bot = written(tmp_path / "bots" / "roaming.py", f"{EXAMPLE.read_text()}\nimport os\nos.chdir('/')\n")
     run("duel", bot, "bold", *SHORT, "--save", "games")
     assert len((tmp_path / "games").read_text().splitlines()) == 4
 

@@ -142,11 +142,11 @@ def test_custom_rules_are_said_back_before_any_call(new_bot, command):
     )
 
 
-def test_rules_that_a_tournament_would_refuse_are_played_with_a_warning():
+def test_rules_that_an_arena_would_refuse_are_played_with_a_warning():
     rules = json.dumps({"target": 500, "scoring": {"single": dict.fromkeys("12345", 50)}})
     result = run("duel", "cautious", "bold", "--rules", rules, "--games", 2, "--seed", 1, "--json")
     assert json.loads(result.stdout)["games"] == 2
-    assert "a tournament would refuse these rules" in " ".join(result.stderr.split())
+    assert "an arena would refuse these rules" in " ".join(result.stderr.split())
 
 
 def test_faults_are_reported(new_bot):

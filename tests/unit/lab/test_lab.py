@@ -6,7 +6,10 @@ from itertools import count
 
 import pytest
 
+from farkle_arena.bots.base import Bot
+from farkle_arena.bots.blocking import local_answers
 from farkle_arena.bots.faults import Failure, Fault
+from farkle_arena.bots.house import HouseBot
 from farkle_arena.engine import PRESETS
 from farkle_arena.game.dice import GameDice
 from farkle_arena.game.game import Game
@@ -33,8 +36,13 @@ def games_between(*bots):
         yield game
 
 
+def new_duel():
+    bots = [HouseBot(None), HouseBot(None)]  # They are never asked: the tests bring finished games.
+    return Duel(TERMS, ("one", "two"), bots, solved_coach(RULES))
+
+
 def test_a_duel_judges_an_endless_stream_and_takes_no_game_after_its_verdict():
-    duel, saved = Duel(TERMS, ("one", "two"), solved_coach(RULES)), io.BytesIO()
+    duel, saved = new_duel(), io.BytesIO()
     games = games_between(cautious, reckless)
     duel.judge(games, saved)
     report = duel.report()
@@ -46,27 +54,21 @@ def test_a_duel_judges_an_endless_stream_and_takes_no_game_after_its_verdict():
 
 
 def test_a_duel_without_a_pair_of_games_has_no_report():
-    duel = Duel(TERMS, ("one", "two"), solved_coach(RULES))
+    duel = new_duel()
     duel.judge([next(games_between(cautious, cautious))])
     with pytest.raises(CannotJudge, match="two games"):
         duel.report()
 
 
-class FailsOnHotDice:
-    out = False
-
-    def __init__(self, concurrency):
-        self.latency = {}
-
-    def ask(self, games):
-        for index, game in enumerate(games):
-            fault = Fault(index, 0, Failure("bad_reply", "It raised."), {}, None, 0, b"")
-            hot = any(move.hot_dice for move in game.moves)
-            yield index, fault if hot else cautious(game.state, game.moves)
+class FailsOnHotDice(Bot):
+    async def decide(self, game):
+        if any(move.hot_dice for move in game.moves):
+            return Fault(game.number, 0, Failure("bad_reply", "It raised."), {}, None, 0, b"")
+        return cautious(game.state, game.moves)
 
 
 def test_a_check_asks_a_plain_function():
-    report = check_bot(FailsOnHotDice, [RULES], CheckTerms("bot.py"))
+    report = check_bot(lambda _: FailsOnHotDice(), local_answers, [RULES], CheckTerms("bot.py"))
     (scores,) = report["rules"]
     failed = {kind["kind"]: kind["failed"] for kind in scores["kinds"]}
     assert not report["sound"]

@@ -1,0 +1,1 @@
+"""Bots that are programs on this computer, which read requests and write actions as lines of JSON."""

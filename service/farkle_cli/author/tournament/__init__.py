@@ -1,0 +1,1 @@
+"""`farkle tournament`."""
