@@ -1,7 +1,6 @@
 """Health checks and Prometheus metrics."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from typing import TypedDict
 
@@ -19,6 +18,7 @@ from farkle_arena.http.serving.problems import as_problem
 from farkle_arena.store.core import meters
 from farkle_arena.store.core.errors import Refusal
 from farkle_arena.system.latency import milliseconds_of
+from farkle_arena.views.workload import workload
 
 from .smorest import Blueprint
 
@@ -44,21 +44,14 @@ class ArenaCollector(Collector):
         yield from metrics
 
     def _from_redis(self) -> Iterator[Metric]:
-        running, counters = store().backlog.running(), store().meters.counters()
-        leased = Counter(
-            lease.task.subject_id
-            for lease in store().leases.all()[1]
-            if lease.task.kind in ("match", "solve")
-        )
-        waiting = sum(max(work.open_tasks - leased[work.tournament_id], 0) for work in running)
-        workers = sum(not worker.computes for worker in store().workers.announced(store().database.now()))
-        yield GaugeMetricFamily("farkle_tournaments_running", "Tournaments being played.", len(running))
-        yield GaugeMetricFamily("farkle_matches_running", "Matches that have a worker.", leased.total())
-        yield GaugeMetricFamily("farkle_queue_depth", "Matches waiting for a worker or a bot.", waiting)
-        yield GaugeMetricFamily("farkle_workers", "Worker processes that call bots.", workers)
+        load, counters = workload(store()), store().meters.counters()
+        yield GaugeMetricFamily("farkle_tournaments_running", "Tournaments being played.", len(load.waiting))
+        yield GaugeMetricFamily("farkle_matches_running", "Matches that have a worker.", load.playing.total())
         yield GaugeMetricFamily(
-            "farkle_scheduler_up", "Whether a scheduler is running.", store().health.has_scheduler()
+            "farkle_queue_depth", "Matches waiting for a worker or a bot.", load.waiting.total()
         )
+        yield GaugeMetricFamily("farkle_workers", "Worker processes that call bots.", load.calling_workers)
+        yield GaugeMetricFamily("farkle_scheduler_up", "Whether a scheduler is running.", load.has_scheduler)
         yield CounterMetricFamily("farkle_games", "Games finished.", counters.get(meters.GAMES, 0))
         faults = CounterMetricFamily("farkle_faults", "Faults charged to bots.", labels=["kind"])
         for kind in FAULT_KINDS:
