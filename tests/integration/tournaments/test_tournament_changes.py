@@ -5,11 +5,10 @@ import re
 import pytest
 
 from farkle_arena.actions import running
-from tests.integration.web.test_pages import HOUSE
-from tests.integration.web.test_result_pages import SHORT, said
 from tests.support.arena import Arena
 from tests.support.ladders import Entrant
-from tests.support.pages import links, part, read, table, text
+from tests.support.pages import links, part, read, said, table, text
+from tests.support.tournaments import HOUSE, SHORT
 
 
 def test_a_tournament_ranks_by_skill_unless_told_otherwise_and_an_edit_keeps_its_setting(arena):
@@ -122,4 +121,5 @@ def test_a_running_tournament_says_why_play_has_stopped_on_a_full_redis(own_redi
     assert arena.user.get(path)["reason"].startswith("Play has stopped")
     assert said(arena, path, "reason") == arena.user.get(path)["reason"]
     own_redis.client.config_set("maxmemory", 0)
+    arena.schedule()
     assert arena.user.get(path)["reason"] is None
