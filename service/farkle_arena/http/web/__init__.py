@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Flask
 
-from . import home, play, starters, yours
+from . import admin, home, play, starters, yours
 from .bot.page import bot_page, presence_part
 from .errors import error_response
 from .ladder.page import ladder_page
@@ -24,6 +24,7 @@ def install(app: Flask) -> None:
     pages.get("/starters/<name>")(starters.download)
     pages.get("/join", strict_slashes=False)(starters.join)
     pages.get("/join/<short_id>")(starters.join)
+    pages.get("/admin", endpoint="admin")(admin.page)
     play.add_routes(pages)
     yours.add_routes(pages)
     pages.after_request(add_security_headers)
