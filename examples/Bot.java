@@ -67,9 +67,18 @@ public class Bot {
             return decide(request).toString();
         } catch (RuntimeException error) {
             // One bad decision costs a turn. Left uncaught, it would end the program.
-            error.printStackTrace();
-            return "{\"error\": \"decide threw " + error.getClass().getSimpleName() + ".\"}";
+            String trace = "";
+            for (StackTraceElement frame : error.getStackTrace()) {
+                if (frame.getMethodName().equals("answer")) break;
+                trace += "  at " + frame + "\n";
+            }
+            return "{\"error\": " + quote("decide threw " + error) + ", \"traceback\": " + quote(trace) + "}";
         }
+    }
+
+    static String quote(String text) {
+        String escaped = text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+        return '"' + escaped.replaceAll("[^ -~]", "?") + '"';
     }
 }
 

@@ -40,8 +40,7 @@ function answer(request) {
     return decide(request) ?? { error: "decide returned nothing." };
   } catch (error) {
     // One bad decision costs a turn. Left uncaught, it would end the program.
-    console.error(error);
-    return { error: `decide threw ${error}.` };
+    return { error: `decide threw ${error}.`, traceback: error?.stack };
   }
 }
 
@@ -56,10 +55,10 @@ if (process.env.FARKLE_PROTOCOL === "lines") {
     try {
       const chunks = [];
       for await (const chunk of call) chunks.push(chunk);
-      reply.end(JSON.stringify(answer(JSON.parse(Buffer.concat(chunks)))));
+      reply.end(JSON.stringify(decide(JSON.parse(Buffer.concat(chunks)))));
     } catch (error) {
       console.error(error);
-      reply.writeHead(400).end();
+      reply.writeHead(500).end();
     }
   });
   const [port = 8001, host = "127.0.0.1"] = process.argv.slice(2);

@@ -1,8 +1,8 @@
 """Connects a bot on this computer to a Farkle arena. It needs Python 3.9 or later, and no open port.
 
     python3 connect.py ARENA bot.py --name NAME --ladder
-    python3 connect.py ARENA bot.py --name NAME --enter TOURNAMENT
-    python3 connect.py ARENA http://127.0.0.1:8001/ --name NAME
+    python3 connect.py ARENA bot.js --name NAME --enter TOURNAMENT
+    python3 connect.py ARENA Bot.java --name NAME --ladder ID --code CODE
 
 It polls the arena for your bot's calls, and sends back the answers. You need not read or change this file.
 """
@@ -11,34 +11,37 @@ from __future__ import annotations
 
 import argparse
 import base64
-import ctypes
 import hashlib
 import hmac
 import io
 import ipaddress
+import itertools
 import json
 import os
 import random
 import re
+import shlex
+import signal
 import socket
 import ssl
+import subprocess
 import sys
 import tempfile
 import threading
 import time
-import traceback
 import unicodedata
 import urllib.request
 from codecs import BOM_UTF8
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
 from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPSConnection
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO, TypedDict
+from queue import Empty, SimpleQueue
+from typing import Any, BinaryIO, NamedTuple, TextIO, TypedDict
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 POLL_SECONDS = 10.0  # The arena answers a poll within this time, even if it has no call,
@@ -52,11 +55,12 @@ PRACTICE_SECONDS = 90.0  # For a practice call, in which a bot may be loading wh
 FAULTS_SECONDS = 2.0  # Between two looks at the faults that the arena saw.
 RATING_SECONDS, RESTING_SECONDS = 2.0, 30.0  # Between two looks at a rating: while it moves, and at most.
 REPEAT_SECONDS = 15.0  # The same trouble is printed no more often than this.
-TIMED_DECISIONS = 200  # About four games. On a ladder, a function's batch size is then chosen,
+TIMED_DECISIONS = 200  # About four games. On a ladder, a program's batch size is then chosen,
 BATCH_SECONDS, LARGEST_BATCH = 0.02, 20  # to take this long at most. A ladder's match has 20 games.
 MOST_BYTES = 16_000_000  # Read of any reply.
 AWAY_STATUSES = (429, 502, 503, 504)
 WRONG_URL_STATUSES = (301, 302, 303, 307, 308, 404, 405)
+OPEN_STATUSES = ("open", "scheduled")  # Of a ladder, and of a tournament.
 NETWORK_ERRORS = (OSError, HTTPException)
 VERDICTS = {
     "better": "Better than version {}",
@@ -64,6 +68,33 @@ VERDICTS = {
     "equal": "As good as version {}, and no better",
     "undecided": "Too close to version {} to tell yet",
 }
+PREPARING = "The arena is solving the rules and rating the house bots first. Your bot plays after that."
+
+INTERPRETERS = {".js": "node", ".mjs": "node", ".cjs": "node", ".java": "java"}
+SOURCE = re.compile(
+    r".+\.(pyw?|[cm]?js|ts|java|kt|scala|c|cc|cpp|h|hpp|cs|go|rs|rb|pl|lua|jl|r|hs|ml|sh)", re.I
+)
+NOT_ITS_OWN = ("connect.py", "node_modules", "__pycache__", "__MACOSX")
+IMPORT_LINE = re.compile(r"""^.*(?:import|require|from\s*['"]).*$""", re.MULTILINE)
+ERROR_LINE = re.compile(r"^\S*(Error|Exception)\b|\S: error\b")
+SLOW_FUNCTION = 'If it starts a server, put that under `if __name__ == "__main__":`.'
+SLOW_PROGRAM = (
+    "Unless it is still loading, it may have forgotten to flush standard output after its answer.\n"
+    "If it is a web server, start it yourself and give its URL as BOT."
+)
+NO_ANSWER = (
+    "It did not answer its practice call within the timeout of {:g} s. "
+    "Write each answer as one line of JSON, and flush standard output."
+)
+NO_FLUSH = (
+    "It answered only once its input was closed. "
+    "Read one line at a time, and flush standard output after each answer."
+)
+NOT_AN_ACTION = "Your bot printed JSON that is not an answer: {}. Print anything else to standard error."
+FILES_CHANGED = (
+    "Your bot has to be restarted, and its files have changed since this command began. "
+    "Run the command again to play the new version."
+)
 
 Json = dict[str, Any]
 
@@ -76,6 +107,10 @@ class Closed(Exception):
     """The program is stopping. This ends each thread that would talk to the arena again."""
 
 
+class Exited(Exception):
+    """The bot's process has ended. Its text says how."""
+
+
 class Answer(TypedDict, total=False):
     call_id: str
     reply: object
@@ -83,6 +118,12 @@ class Answer(TypedDict, total=False):
     late: bool
     away: bool
     retry_after_ms: int
+
+
+def in_background(work: Callable[..., object], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=arguments, daemon=True)
+    thread.start()
+    return thread
 
 
 # Printing
@@ -158,10 +199,7 @@ class Reply(NamedTuple):
     @property
     def json(self) -> Json:
         """Empty unless the body is a JSON object."""
-        with suppress(ValueError, RecursionError):
-            if isinstance(parsed := json.loads(self.body), dict):
-                return parsed
-        return {}
+        return value if isinstance(value := parsed(self.body), dict) else {}
 
     @property
     def detail(self) -> str:
@@ -339,174 +377,405 @@ def in_words(error: Exception) -> str:
     return brief(getattr(error, "strerror", None) or error, 100).rstrip(".") or type(error).__name__
 
 
-# The bot: a Python file, or a server on this computer
+# The bot's files
 
+# Run as `python -c PYTHON_RUNNER FILE FUNCTION`, this makes a program of a Python function.
+PYTHON_RUNNER = r"""
+import sys
+sys.path[:] = filter(None, sys.path)  # A bot may be called random.py, and must not hide these modules.
+import importlib.machinery, importlib.util, json, os, random, signal, traceback
 
-class Decision(threading.Thread):
-    """One call of the user's function, in a thread that can be left behind if it hangs."""
-
-    def __init__(self, work: Callable[[], Answer]) -> None:
-        super().__init__(daemon=True)
-        self._work, self.answer = work, Answer()
-
-    def run(self) -> None:
-        with suppress(Abandoned):
-            self.answer = self._work()
-
-    def whereabouts(self) -> str:
-        frame = sys._current_frames().get(self.ident or 0) if self.is_alive() else None
-        return users_lines(traceback.extract_stack(frame)) if frame else ""
-
-    def abandon(self) -> None:
-        """Or an endless loop would take the processor from every later decision."""
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(
-            ctypes.c_ulong(self.ident or 0), ctypes.py_object(Abandoned)
-        )
-
-
-class Abandoned(BaseException):
-    """Raised inside a decision that has been given up."""
-
-
-def users_lines(stack: traceback.StackSummary) -> str:
-    """A stack without this program's part of it."""
-    ours = (__file__, threading.__file__)
-    theirs = [line for line in stack if line.filename not in ours and not line.filename.startswith("<frozen")]
+def describe(frames):
+    theirs = [frame for frame in frames if not frame.filename.startswith(("<string>", "<frozen"))]
     return "".join(traceback.format_list(theirs[-20:]))
 
-
-def users_traceback(error: BaseException) -> str:
-    described = traceback.TracebackException.from_exception(error)
+def explain(error):
+    lines = describe(traceback.extract_tb(error.__traceback__))
+    lines += "".join(traceback.format_exception_only(type(error), error))
     cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
-    lines = users_lines(described.stack) + "".join(described.format_exception_only())
-    return lines + (f"It followed from {brief(repr(cause))}" if cause else "")
+    return (explain(cause) + "That led to:\n" if cause else "") + lines
 
+def show_where(_, frame):
+    os.write(2, f"{name} was here:\n{describe(traceback.extract_stack(frame))}".encode())
+    os._exit(1)
 
-def load_function(path: Path, name: str) -> Callable[[Json], object]:
-    """As `import` would: files beside it can be imported, and its `__main__` block does not run."""
-    module_name = f"{path.stem}_bot" if path.stem in sys.modules else path.stem
-    spec = spec_from_file_location(module_name, path.resolve())
-    if not (path.is_file() and spec and spec.loader):
-        raise Stop(f"There is no Python file {path}. This command was run in {Path.cwd()}.")
-    sys.path.insert(0, str(path.resolve().parent))
-    sys.argv = [str(path)]
-    sys.dont_write_bytecode = True  # Or an edit within a second of the last might not be seen.
-    module = sys.modules[module_name] = module_from_spec(spec)
-    slow = threading.Timer(
-        OVERTIME_SECONDS,
-        say,
-        [f'{path} is still loading. If it starts a server, put that under `if __name__ == "__main__":`.'],
-    )
-    slow.daemon = True
-    slow.start()
+def answer(request):
     try:
-        spec.loader.exec_module(module)
-    except SystemExit as error:
-        raise Stop(f"{path} called sys.exit while it was being loaded:\n{users_traceback(error)}") from None
-    except Exception as error:
-        raise Stop(f"{path} could not be loaded:\n{users_traceback(error)}") from None
-    finally:
-        slow.cancel()
-    function: Callable[[Json], object] | None = getattr(module, name, None)
-    if not callable(function):
-        raise Stop(f"{path} has no function {name}. Write `def {name}(request):`, or name yours: {path}:NAME")
-    return function
+        action = decide(request)
+    except BaseException as error:
+        did = "called sys.exit" if isinstance(error, SystemExit) else f"raised {error!r:.100}"
+        return json.dumps({"error": f"{name} {did}.", "traceback": explain(error)})
+    problem = f"{name} returned {'nothing' if action is None else repr(action):.100}."
+    if isinstance(action, dict):
+        try:
+            return json.dumps(action, allow_nan=False, default=lambda numpy_value: numpy_value.tolist())
+        except Exception:
+            problem = f"What {name} returned is not JSON: {action!r:.100}."
+    return json.dumps({"error": problem + " Return one of the request's legal_actions."})
+
+# The bot's own input() and print() must not reach the requests and the replies.
+requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "w")
+os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+os.dup2(2, 1)
+signal.signal(signal.SIGTERM, show_where)
+path, name = sys.argv[1:]
+sys.argv, sys.path[:0] = [path], [os.path.dirname(path)]
+stem = os.path.splitext(os.path.basename(path))[0]
+loader = importlib.machinery.SourceFileLoader(f"{stem}_bot" if stem in sys.modules else stem, path)
+module = importlib.util.module_from_spec(importlib.util.spec_from_loader(loader.name, loader))
+sys.modules[loader.name] = module
+try:
+    loader.exec_module(module)
+except SystemExit as error:
+    sys.exit(f"{explain(error)}Error: it called sys.exit while it was being loaded.")
+except Exception as error:
+    sys.exit(explain(error).rstrip())
+if not callable(decide := getattr(module, name, None)):
+    sys.exit(f"It has no function {name}. Write `def {name}(request):`, or name yours as FILE.py:NAME.")
+for line in requests:
+    print(answer(json.loads(line)), file=replies, flush=True)
+"""
 
 
-def sources_beside(path: Path) -> list[bytes]:
-    """Those of the other Python files in its folder that have been imported."""
-    names = {getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())}
-    files = {Path(name) for name in names if isinstance(name, str) and name.endswith(".py")}
-    others = files - {path, Path(__file__), Path(__file__).resolve()}
-    return [file.read_bytes() for file in sorted(others) if file.parent == path.parent and file.is_file()]
+class Program(NamedTuple):
+    """What BOT stands for, unless it is a URL."""
+
+    typed: str
+    command: list[str]
+    entry: Path | None = None  # The file that is run, which `cmd:` does not have.
+    function: str = ""  # Only for a Python file.
+    whole_folder: bool = False
+
+    def version(self) -> str:
+        return version_of(self.entry, self.function, self.whole_folder) if self.entry else ""
 
 
-def version_of(function: str, sources: list[bytes]) -> str:
-    """The same however an editor marks the start of a file, or ends its lines."""
+def find_program(typed: str) -> Program:
+    if typed.startswith("cmd:"):
+        with suppress(ValueError):
+            if words := shlex.split(typed.removeprefix("cmd:")):
+                return Program(typed, [os.path.expanduser(word) for word in words])
+        raise Stop("Give a command after cmd:, with its quotes in pairs, such as 'cmd:ruby bot.rb'.")
+    # The colon of a Windows drive is not the one before a function's name.
+    named = re.fullmatch(r"(.+\.pyw?):(\w+)", typed, re.IGNORECASE)
+    path = Path(os.path.expanduser(named[1] if named else typed))
+    if not path.exists():
+        raise Stop(f"There is no file or folder {path}. This command was run in {Path.cwd()}.")
+    entry = entry_file(path) if path.is_dir() else path.resolve()
+    suffix, function = entry.suffix.lower(), ""
+    if suffix in (".py", ".pyw"):
+        function = named[2] if named else "decide"
+        # Without -B, an edit within a second of the last might not be seen.
+        command = [sys.executable, "-B", "-u", "-c", PYTHON_RUNNER, str(entry), function]
+    elif suffix in INTERPRETERS or entry.name.lower() == "run" or os.access(entry, os.X_OK):
+        command = [*interpreter_of(entry), f"./{entry.name}"]
+    else:
+        forms = "a .py, .js or .java file, an executable file, a folder, cmd:COMMAND or a URL"
+        raise Stop(f"{path} is not a bot. Give {forms}.")
+    return Program(typed, command, entry, function, path.is_dir())
+
+
+def entry_file(folder: Path) -> Path:
+    files = {path.name.lower(): path for path in sorted(folder.resolve().iterdir()) if path.is_file()}
+    for name in ("run", "bot.py", "bot.js", "bot.java"):
+        if name in files:
+            return files[name]
+    raise Stop(f"{folder} holds no bot. A folder needs run, bot.py, bot.js or Bot.java.")
+
+
+def interpreter_of(entry: Path) -> list[str]:
+    """A script's first line is read here, because an archive often drops the right to execute the script."""
+    if known := INTERPRETERS.get(entry.suffix.lower()):
+        return [known]
+    with entry.open("rb") as file:
+        start = file.read(256)
+    if start.startswith(b"#!"):
+        return os.fsdecode(start[2:].partition(b"\n")[0]).strip().split(maxsplit=1)
+    return [] if b"\0" in start else ["sh"]
+
+
+def version_of(entry: Path, function: str, whole_folder: bool) -> str:
+    """It is the same however an editor marks the start of a file, or ends its lines."""
+    others = set(sources_in(entry.parent)) if whole_folder else sources_named_by(entry)
+    sources = [file.read_bytes() for file in [entry, *sorted(others - {entry})]]
     texts = [b"\n".join(source.removeprefix(BOM_UTF8).rstrip().splitlines()) for source in sources]
     return hashlib.sha256(b"\0".join([function.encode(), *texts])).hexdigest()[:7]
 
 
-class FileBot:
-    """The arena sends no more calls at once than may run at once, so none spends its time in a queue."""
+def is_its_own(path: Path) -> bool:
+    if path.name.startswith(".") or path.name in NOT_ITS_OWN or not os.access(path, os.R_OK):
+        return False
+    if path.is_dir():
+        return not (path.is_symlink() or (path / "pyvenv.cfg").exists())
+    return path.is_file() and bool(SOURCE.fullmatch(path.name))
 
-    def __init__(self, path: Path, name: str, concurrency: int | None, troubles: Troubles) -> None:
-        file = path.resolve()
-        source = file.read_bytes() if os.access(file, os.R_OK) and file.is_file() else b""  # Before any edit.
-        self._decide, self._name, self._troubles = load_function(path, name), name, troubles
-        self.version = version_of(name, [source, *sources_beside(file)])
-        self.concurrency = concurrency or 1  # So that the function need not be safe for threads.
-        self._free = threading.Semaphore(self.concurrency)
-        self._timings: list[float] = []
-        self.timed = False  # Enough decisions have been timed to choose a batch size.
 
-    def batch_size(self) -> int:
-        """How many decisions it can safely make under one deadline."""
-        fitting = BATCH_SECONDS * len(self._timings) / max(sum(self._timings), 1e-9)
-        return max(min(int(fitting), LARGEST_BATCH), 1)
+def sources_in(folder: Path) -> Iterator[Path]:
+    for path in filter(is_its_own, folder.iterdir()):
+        yield from sources_in(path) if path.is_dir() else [path]
+
+
+def sources_named_by(entry: Path) -> set[Path]:
+    """A file may share its folder with other bots, so only the files and subfolders that it names count."""
+    found, unread, unnamed = {entry}, [entry], set(entry.parent.iterdir())
+    while unread:
+        file = unread.pop()
+        text = file.read_text("utf-8", "replace")
+        has_imports = file.suffix.lower() in (".py", ".pyw", ".js", ".mjs", ".cjs")
+        imports = "\n".join(IMPORT_LINE.findall(text)) if has_imports else text
+        for path in [path for path in unnamed if path.stem in text and is_its_own(path)]:
+            if re.search(rf"\b{re.escape(path.stem)}\b", text if path.is_dir() else imports):
+                unnamed.remove(path)
+                new = set(sources_in(path) if path.is_dir() else [path]) - found
+                found |= new
+                unread += new
+    return found
+
+
+# The bot: a program, or a server on this computer
+
+
+class Process:
+    """One run of a program. It gets a request on a line of its input, and replies on a line of its output."""
+
+    def __init__(self, program: Program) -> None:
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("FARKLE_")}
+        try:
+            self._child = subprocess.Popen(
+                program.command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=program.entry and program.entry.parent,
+                env=environment | {"FARKLE_PROTOCOL": "lines", "PYTHONIOENCODING": "utf-8"},
+                start_new_session=True,  # So that its children can be stopped with it.
+            )
+        except OSError as error:
+            missing = isinstance(error, FileNotFoundError)
+            why = "is not installed, or is not on the PATH" if missing else f"cannot run: {in_words(error)}"
+            raise Stop(f"{program.typed} did not start. {program.command[0]} {why}.") from None
+        self._requests: SimpleQueue[bytes] = SimpleQueue()
+        self._replies: SimpleQueue[object] = SimpleQueue()
+        self._owes_reply, self._error_line, self._last_line = False, "", ""
+        in_background(self._write, self._child.stdin)  # A write blocks if the program does not read.
+        readers = [
+            in_background(self._read_replies, self._child.stdout),
+            in_background(self._read_log, self._child.stderr),
+        ]
+        self._watcher = in_background(self._watch, readers)
+
+    def send(self, body: object) -> None:
+        self._owes_reply = True
+        self._requests.put(encoded(body) + b"\n")
+
+    def reply(self, seconds: float) -> Any:
+        """None if there is none in time. Raises Exited if there never will be."""
+        try:
+            reply = self._replies.get(timeout=max(seconds, 0))
+        except Empty:
+            return None
+        if isinstance(reply, Exited):
+            raise reply
+        return reply
+
+    def close_input(self) -> None:
+        self._requests.put(b"")
+
+    def stop(self, interrupt: bool = False) -> None:
+        """It gets a second to end by itself, in which it may save its work or say where it was stuck."""
+        self.close_input()
+        if interrupt and sys.platform != "win32":  # There, its children could no longer be found.
+            self._child.terminate()
+        try:
+            self._watcher.join(1)
+        finally:  # After a second Ctrl-C too.
+            if self._child.returncode is None:
+                kill_with_children(self._child.pid)
+        self._watcher.join()
+
+    def _watch(self, readers: list[threading.Thread]) -> None:
+        status = self._child.wait()
+        if sys.platform != "win32":
+            kill_with_children(self._child.pid)
+        for reader in readers:
+            reader.join(1)
+        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        self._replies.put(Exited(f"It {how}. {brief(self._error_line or self._last_line)}".rstrip()))
+
+    def _write(self, pipe: BinaryIO) -> None:
+        with suppress(OSError), pipe:
+            for line in iter(self._requests.get, b""):
+                pipe.write(line)
+                pipe.flush()
+
+    def _read_replies(self, pipe: BinaryIO) -> None:
+        for line in lines_of(pipe):
+            if self._owes_reply and isinstance(reply := parsed(line), (dict, list)):
+                self._owes_reply, self._error_line, self._last_line = False, "", ""
+                self._replies.put(reply)
+            else:
+                self._log(line)
+
+    def _read_log(self, pipe: BinaryIO) -> None:
+        for line in lines_of(pipe):
+            self._log(line)
+
+    def _log(self, line: bytes) -> None:
+        text = line.decode(errors="replace").rstrip().expandtabs()
+        say(text)
+        self._last_line = text or self._last_line
+        if not self._error_line and ERROR_LINE.search(text[:300]):
+            self._error_line = text
+
+
+def kill_with_children(pid: int) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+    else:
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def lines_of(pipe: BinaryIO) -> Iterator[bytes]:
+    with pipe:
+        yield from iter(partial(pipe.readline, MOST_BYTES), b"")
+
+
+class ProgramBot:
+    """Has a process for each call that may run at once, and replaces one that exits or hangs."""
+
+    def __init__(self, program: Program, concurrency: int | None, troubles: Troubles) -> None:
+        self._program, self._troubles = program, troubles
+        self.version = self._digest = program.version()
+        self.concurrency = concurrency or 1
+        self._free: SimpleQueue[Process | Stop] = SimpleQueue()
+        self._running: set[Process] = set()
+        self._lock, self._closed = threading.Lock(), False
+        self._practice: Any = None
+        self._takes_arrays = False
+        self.timings: list[float] = []  # Of its first decisions, in seconds.
+
+    def start(self, practice: Json, batch_size: int) -> None:
+        self._takes_arrays = batch_size > 1 and not self._program.function
+        self._practice = [practice] if self._takes_arrays else practice
+        for _ in range(self.concurrency):
+            self._free.put(self._started())
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._running:
+                process.stop()
 
     def answer(self, body: Any) -> Answer:
         due = time.monotonic() + seconds_for(body)
-        if not self._free.acquire(timeout=seconds_for(body)):  # An earlier decision has overrun.
+        if self._takes_arrays:
+            answer = self._ask(body if isinstance(body, list) else [body], due)
+            if isinstance(body, dict) and isinstance(replies := answer.get("reply"), list) and replies:
+                return {"reply": replies[0]}
+            return answer
+        if isinstance(body, dict):
+            return self._ask(body, due)
+        items: list[object] = []
+        for request in body:  # One error does not spoil the rest of a batch.
+            answer = self._ask(request, due)
+            if "late" in answer or "away" in answer:
+                return answer
+            items.append(answer.get("reply", answer))
+        return {"reply": items}
+
+    def _ask(self, body: Any, due: float) -> Answer:
+        try:
+            process = self._free.get(timeout=seconds_for(body) / 10)
+        except Empty:  # A restart costs no turn, because the arena waits for a bot that is away.
+            return {"away": True}
+        if isinstance(process, Stop):
+            raise process
+        began = time.monotonic()
+        process.send(body)
+        try:
+            reply = process.reply(due - began)
+        except Exited as exited:
+            return self._restart(process, f"Your bot stopped. {exited}")
+        if len(self.timings) < TIMED_DECISIONS and not is_practice(body):
+            self.timings.append(time.monotonic() - began)
+        if reply is None:
+            in_background(self._see_out, process)
             return {"late": True}
-        decision = Decision(lambda: self._answer(body))
-        decision.start()
-        if is_practice(body):
-            decision.join(OVERTIME_SECONDS)
-            self._see_out(decision, due - time.monotonic())
-        else:
-            decision.join(due - time.monotonic())
-            if decision.is_alive():
-                threading.Thread(target=self._see_out, args=(decision, OVERTIME_SECONDS), daemon=True).start()
-            else:
-                self._free.release()
-        return decision.answer or {"late": True}
+        if not (self._program.function or is_reply(reply, body)):  # The real reply may still be on its way.
+            return self._restart(process, NOT_AN_ACTION.format(brief(json.dumps(reply), 60)))
+        self._free.put(process)
+        if isinstance(reply, list):
+            pairs = zip(reply, body)
+            return {"reply": [self._error_in(item, request) or item for item, request in pairs]}
+        return self._error_in(reply, body) or {"reply": reply}
 
-    def _see_out(self, decision: Decision, seconds: float) -> None:
-        """Give a slow decision a while longer, since it may be loading something, and then its place away."""
-        if lines := decision.whereabouts():
-            self._troubles.report("slow", f"{self._name} is taking too long.", f"It is here:\n{lines}")
-        decision.join(seconds)
-        if decision.is_alive():
-            advice = f"Does it loop or wait for ever?\n{decision.whereabouts()}"
-            self._troubles.report("stuck", f"{self._name} did not return, and was stopped.", advice)
-            decision.abandon()
-        self._free.release()
-
-    def _answer(self, body: Any) -> Answer:
-        if isinstance(body, list):  # One failure does not spoil the rest of a batch.
-            return {"reply": [answer.get("reply", answer) for answer in map(self._answer, body)]}
-        request = encoded(body)  # As it was before the function could change it.
-        try:
-            action = self._decide_and_time(body)
-        except Abandoned:
-            raise
-        except BaseException as error:
-            did = "called sys.exit" if isinstance(error, SystemExit) else f"raised {brief(repr(error), 100)}"
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            kind = f"{type(error)} {place.filename} {place.lineno}"
-            details = f"{users_traceback(error).rstrip()}\nThe request was: {request.decode()}"
-            return self._failed(kind, f"{self._name} {did}.", details)
-        advice = 'Return one of request["legal_actions"].'
-        if action is None:
-            return self._failed("none", f"{self._name} returned nothing.", advice)
-        try:
-            return {"reply": json.loads(json.dumps(action, allow_nan=False))}
-        except (TypeError, ValueError, RecursionError) as error:
-            return self._failed("json", f"What {self._name} returned is not JSON: {brief(error)}.", advice)
-
-    def _decide_and_time(self, request: Json) -> object:
-        counts, began = not (self.timed or is_practice(request)), time.perf_counter()
-        try:
-            return self._decide(request)
-        finally:
-            if counts:
-                self._timings.append(time.perf_counter() - began)
-                self.timed = len(self._timings) >= TIMED_DECISIONS
-
-    def _failed(self, kind: str, line: str, details: str) -> Answer:
-        self._troubles.report(kind, line, details)
+    def _error_in(self, reply: Json, request: object) -> Answer | None:
+        if "type" in reply or "error" not in reply:
+            return None
+        line, trace = brief(reply["error"], 200), str(reply.get("traceback", "")).rstrip()
+        details = f"{trace}\nThe request was: {encoded(request).decode()}".lstrip("\n")
+        # Errors that differ only in their numbers are one kind of trouble.
+        self._troubles.report(re.sub(r"\d+", "", line), line, details)
         return {"error": line}
+
+    def _see_out(self, process: Process) -> None:
+        """A slow decision gets a while longer, since it may be loading something. Its reply is dropped."""
+        with suppress(Exited):
+            if process.reply(OVERTIME_SECONDS) is not None:
+                self._free.put(process)
+                return
+        self._restart(process, "Your bot did not answer, and was stopped. Does it loop or wait for ever?")
+
+    def _restart(self, process: Process, problem: str) -> Answer:
+        def replace() -> None:
+            process.stop(interrupt=True)
+            with self._lock:
+                self._running.discard(process)
+            try:
+                if self._program.version() != self._digest:
+                    raise Stop(FILES_CHANGED)
+                self._free.put(self._started())
+            except OSError:  # One of its files has been moved or deleted.
+                self._free.put(Stop(FILES_CHANGED))
+            except Stop as stop:
+                self._free.put(stop)
+
+        if not self._closed:
+            self._troubles.report(problem[:25], problem)
+        in_background(replace)
+        return {"error": brief(problem, 200)}
+
+    def _started(self) -> Process:
+        """A new process that has answered a practice call, so that its start-up costs no turn."""
+        with self._lock:
+            if self._closed:
+                raise Stop("The bot has been stopped.")
+            self._running.add(process := Process(self._program))
+        process.send(self._practice)
+        typed, why = self._program.typed, NO_ANSWER.format(PRACTICE_SECONDS)
+        try:
+            if process.reply(OVERTIME_SECONDS) is not None:
+                return process
+            hint = SLOW_FUNCTION if self._program.function else SLOW_PROGRAM
+            self._troubles.report("slow start", f"{typed} has not answered its practice call yet. {hint}")
+            if process.reply(PRACTICE_SECONDS - OVERTIME_SECONDS) is not None:
+                return process
+        except Exited as exited:
+            raise Stop(f"{typed} did not start. {exited}") from None
+        process.close_input()  # A program flushes its output as it ends.
+        with suppress(Exited):
+            why = why if process.reply(OVERTIME_SECONDS) is None else NO_FLUSH
+        process.stop(interrupt=True)
+        raise Stop(f"{typed} did not start. {why}")
+
+
+def is_reply(reply: Any, body: Any) -> bool:
+    """Whether it is an action or an error, or else an array with one of those for each request of a batch."""
+    if isinstance(reply, dict):
+        return "error" in reply or ("type" in reply and isinstance(body, dict))
+    fits = isinstance(reply, list) and isinstance(body, list) and len(reply) == len(body)
+    return fits and all(map(is_reply, reply, body))
 
 
 class ServerBot:
@@ -520,6 +789,12 @@ class ServerBot:
         self._outage = Outage("Your bot is answering again.")
         self.concurrency, self.secret, self.version = concurrency or 4, "", ""
         self._has_answered = False
+
+    def start(self, practice: Json, batch_size: int) -> None:
+        self.answer([practice] if batch_size > 1 else practice)
+
+    def close(self) -> None:
+        self._server.close()
 
     def answer(self, body: Any) -> Answer:
         sent, began = encoded(body), time.monotonic()
@@ -575,6 +850,14 @@ def encoded(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
 
 
+def parsed(text: bytes) -> object:
+    """None for what is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def first_request(body: Any) -> Json:
     request: Json = body[0] if isinstance(body, list) else body
     return request
@@ -584,30 +867,20 @@ def is_practice(body: Any) -> bool:
     return bool(first_request(body).get("practice"))
 
 
-def as_practice(body: Any) -> Any:
-    """A practice call with the position of a real one. It is a copy, since a bot may change its request."""
-    request = json.loads(encoded(first_request(body)))
-    request.update(practice=True, game_id=os.urandom(12).hex(), last_fault=None)
-    return [request] if isinstance(body, list) else request
-
-
 def seconds_for(body: Any) -> float:
     """How long an answer is waited for: until just past the deadline."""
     return PRACTICE_SECONDS if is_practice(body) else float(first_request(body)["timeout_ms"]) / 1000 + 0.02
 
 
-def open_bot(typed: str, concurrency: int | None, troubles: Troubles) -> FileBot | ServerBot:
+def open_bot(typed: str, concurrency: int | None, troubles: Troubles) -> ProgramBot | ServerBot:
     typed = typed.strip()
-    if "://" not in typed:
-        # The colon of a Windows drive is not the one before a function's name.
-        if named := re.fullmatch(r"(.+\.pyw?)(?::(\w+))?", typed, re.IGNORECASE):
-            return FileBot(Path(named[1]).expanduser(), named[2] or "decide", concurrency, troubles)
-        if not re.match(r"[\w.\[\]:-]+:\d+(/|$)", typed):
-            raise Stop(
-                f"BOT must be a Python file, such as bot.py, or a running bot's address. {typed} is neither."
-                "\nStart a bot in another language yourself, and give its address: http://127.0.0.1:8001/"
-            )
-    return ServerBot(read_url(typed, "BOT"), concurrency, troubles)
+    is_url = re.match(r"[<\"']*(\w+://|[\w.\[\]:-]+:\d+(/|$))", typed) and not typed.startswith("cmd:")
+    if is_url:
+        return ServerBot(read_url(typed, "BOT"), concurrency, troubles)
+    try:
+        return ProgramBot(find_program(typed), concurrency, troubles)
+    except OSError as error:
+        raise Stop(f"Cannot read {error.filename}: {in_words(error)}.") from None
 
 
 # The arena
@@ -725,6 +998,17 @@ class Arena:
         return f"The proxy wants a name and password that it knows. Set {setting} to http://NAME:PASSWORD@HOST:PORT."
 
 
+def practice_request(arena: Arena) -> Json:
+    """A bot's first request. After a restart in mid-match the arena sends none, so it is made here."""
+    players = [{"name": f"Seat {seat}", "score": 0} for seat in range(2)]
+    throw = {"state": {"players": players}, "action": {"type": "roll"}, "dice": [4, 2, 3, 5, 5, 5]}
+    if (reply := arena.call("POST", "/v1/games/advance", throw)).status != 200:
+        raise Stop(reply.detail)
+    request = {"protocol": 1, "game_id": os.urandom(12).hex(), "decision": 0, "seat": 0, "timeout_ms": 1000}
+    position = {"state": reply.json["state"], "legal_actions": reply.json["legal_actions"]}
+    return {**request, **position, "last_fault": None, "practice": True}
+
+
 @dataclass
 class Kept:
     """What is remembered between runs."""
@@ -837,6 +1121,27 @@ def name_is_taken(bot: Json, file: TokenFile) -> Stop:
     return has_moved(bot, file) or Stop(taken)
 
 
+def name_after_lost_folder(arena: Arena, file: TokenFile, version: str) -> str:
+    """A personal code enters a new bot in place of the old one, but the old one still holds its name.
+
+    This command may only have been run in the wrong folder, so other code replaces nothing unasked.
+    """
+    name = file.kept.name
+    old = arena.call("GET", bot_path(name)).json
+    if "id" not in old or old["house"] or file.elsewhere(old["id"]):
+        return name
+    names = (f"{name[:76].rstrip()} {number}" for number in itertools.count(2))
+    free = next(name for name in names if arena.call("GET", bot_path(name)).status != 200)
+    if old["version"] != version:
+        raise Stop(
+            f"The name {brief(name)} is taken. If that bot is yours, run this in the folder where you "
+            "first did.\nIf that folder is lost, or the bot is somebody else's, run this again with "
+            f'--name "{free}".\nThe bot in this folder then replaces any that entered with your code.'
+        )
+    say(f"The name {brief(name)} is taken, so this bot is {free}. It replaces any entered with your code.")
+    return free
+
+
 def sign_in(arena: Arena, file: TokenFile, given_token: str | None, terms: Json) -> Json:
     """The user's bot, registered now if it was not before."""
     kept = file.kept
@@ -931,6 +1236,13 @@ def page_of(arena: Arena, tournament: Json) -> str:
     return f"{arena.origin}/tournaments/{quote(tournament['id'])}"
 
 
+def why_not_entered(refusal: Reply, code: str | None) -> str:
+    if refusal.json.get("code") != "wrong_entry_code":
+        return refusal.detail
+    wrong = "That entry code is wrong." if code else "It needs an entry code."
+    return f"{wrong} Ask the organiser for it, and give it with --code."
+
+
 def enter(arena: Arena, tournament: Json, bot_id: str, code: str | None) -> None:
     path, name = f"/v1/tournaments/{quote(tournament['id'])}", brief(tournament["name"])
 
@@ -939,12 +1251,9 @@ def enter(arena: Arena, tournament: Json, bot_id: str, code: str | None) -> None
             "POST", f"{path}/entries", {"bot": bot_id, **({"entry_code": code} if code else {})}
         )
         if reply.status >= 300 and not has_entered(tournament := arena.call("GET", path).json, bot_id):
-            why = reply.detail
+            why = why_not_entered(reply, code)
             if tournament.get("status") != "scheduled":
                 why = "It has already started. Ask the organiser for the next one."
-            elif reply.json.get("code") == "wrong_entry_code":
-                wrong = "That entry code is wrong." if code else "It needs an entry code."
-                why = f"{wrong} Ask the organiser for it, and give it with --code."
             raise Stop(f"Your bot is registered, but could not enter {name}. {why}")
     say(f"Entered in {name}: {page_of(arena, tournament)}")
 
@@ -968,53 +1277,110 @@ def go_on_after(arena: Arena, ended: Json, bot_id: str) -> None:
 # The ladder
 
 
-def find_ladder(arena: Arena, typed: str) -> str:
-    """By its rules or the address of its page, or else the arena's first."""
-    ladders = [ladder["rules"] for ladder in arena.call("GET", "/v1/ladders").json.get("items", ())]
-    if not ladders:
+def find_ladder(arena: Arena, typed: str) -> Json:
+    """By its id, its rules or the address of its page, or else the arena's first."""
+    standing = [ladder["id"] for ladder in arena.call("GET", "/v1/ladders").json.get("items", ())]
+    wanted = re.split("[/?#>]", typed.rpartition("ladders/")[2])[0].strip().lower()
+    if not (wanted or standing):
         raise Stop("This arena has no ladder. Leave out --ladder, and --enter a tournament instead.")
-    wanted = re.split("[/?#]", typed.rpartition("ladders/")[2])[0].strip() or ladders[0]
-    reply = arena.call("GET", f"/v1/ladders/{quote(wanted, errors='replace')}?limit=1")
+    reply = arena.call("GET", f"/v1/ladders/{quote(wanted or standing[0], errors='replace')}?limit=1")
     if reply.status != 200:
-        raise Stop(f"This arena has no ladder {wanted}. Give --ladder one of these: {', '.join(ladders)}.")
-    return str(reply.json["rules"])
+        others = f", or one of these: {', '.join(standing)}" if standing else ""
+        raise Stop(
+            f"This arena has no ladder {wanted}. Give --ladder the address of a ladder's page{others}."
+        )
+    return reply.json
+
+
+def local_time(timestamp: str) -> str:
+    moment = datetime.fromisoformat(timestamp.replace("Z", "+00:00")).astimezone()
+    return f"{moment:%A} {moment.day} {moment:%B %Y at %H:%M (%Z)}"
+
+
+def rating_in(row: Json) -> str:
+    low, high = row["rating_interval"]
+    return f"{row['rating']:.0f} ({low:.0f} to {high:.0f}) after {row['games']:,} games"
+
+
+def notices(entry: Json) -> list[str]:
+    """What an entrant of an organiser's ladder must know: when it closes, and which version counts."""
+    counts, present = brief(entry["version"]), brief(entry["present_version"])
+    if entry["ladder_status"] == "closed":
+        result = f"Version {counts} had no rating by then."
+        if entry["rating"] is not None:
+            place = f"rank {entry['rank']}" if entry["rank"] else "too few for a rank"
+            result = f"Version {counts} counts, with a rating of {rating_in(entry)}: {place}."
+        final = "Later changes do not alter that. Stay connected only if the organiser is holding a final."
+        return [f"The ladder closed on {local_time(entry['closes_at'])}.\n{result}\n{final}"]
+    closes = "The ladder is open, and has no closing time yet."
+    if entry["closes_at"]:
+        closes = f"The ladder closes on {local_time(entry['closes_at'])}."
+    if counts != present:
+        which = (
+            f"Version {counts} counts until version {present} is ranked, so leave this running until then."
+        )
+    elif entry["rank"]:
+        which = f"Version {counts} is ranked, and counts. It keeps its rating if you disconnect."
+    else:
+        which = f"Version {counts} counts, but is not ranked yet, so leave this running until it is."
+    return [closes, which, *([PREPARING] if entry["preparing"] else [])]
 
 
 class Ladder:
     """Enters a bot. Then it prints the rating whenever the games have doubled, and each verdict once."""
 
-    def __init__(self, arena: Arena, rules: str, bot_id: str, next_step: str) -> None:
-        self._arena, self._path, self._bot_id = arena, f"/v1/ladders/{quote(rules)}", quote(bot_id)
+    def __init__(self, arena: Arena, ladder: Json, bot_id: str, next_step: str) -> None:
+        self._arena, self._ladder, self._bot_id = arena, ladder, quote(bot_id)
+        self._path = f"/v1/ladders/{quote(ladder['id'])}"
         self._entry, self._next_step = f"{self._path}/entries/{self._bot_id}", next_step
-        if (reply := arena.call("PUT", self._entry)).status >= 300:
-            raise Stop(f"Your bot is registered, but could not enter the {rules} ladder. {reply.detail}")
-        again = ", where this same version has played before" if reply.json["games"] else ""
-        say(f"On the {rules} ladder{again}: {arena.origin}{self._path.removeprefix('/v1')}")
+        self._notices: list[str] = []
+
+    def enter(self, code: str | None) -> None:
+        name = brief(self._ladder["name"]) if self._ladder["owner_id"] else f"the {self._ladder['id']} ladder"
+        body = {"entry_code": code} if code and self._ladder["needs_entry_code"] else None
+        reply = self._arena.call("PUT", self._entry, body)
+        why = why_not_entered(reply, code)
+        if reply.json.get("code") == "entry_closed":  # A bot that is on it may still be wanted for a final.
+            closed_at = local_time(self._arena.call("GET", f"{self._path}?limit=1").json["closes_at"])
+            why = f"It closed on {closed_at}. If you entered it from another folder, that entry still counts."
+            reply = self._arena.call("GET", self._entry)
+        if reply.status >= 300:
+            raise Stop(f"Your bot is registered, but could not enter {name}. {why}")
+        has_played = reply.json["ladder_status"] == "open" and reply.json["versions"][-1]["games"]
+        again = ", where this same version has played before" if has_played else ""
+        say(f"On {name}{again}: {self._arena.origin}{self._path.removeprefix('/v1')}")
+        self._announce(reply.json)
 
     def follow(self) -> None:
         games, said_at, pause = 0, 0, RATING_SECONDS
         verdicts: list[str | None] = []
         while (reply := self._arena.call("GET", self._entry)).status == 200:
-            entry, ranked = reply.json, reply.json["status"] == "ranked"
-            pause = min(2 * pause, RESTING_SECONDS) if ranked and entry["games"] == games else RATING_SECONDS
-            games, comparison = entry["games"], entry["comparison"]
-            verdict = comparison and comparison["verdict"]
-            news = ranked and verdict not in verdicts
-            if entry["rating"] is not None and (news or games >= 2 * said_at):
-                said_at, place = games, f"rank {entry['rank']}" if ranked else entry["status"]
-                low, high = entry["rating_interval"]
-                say(f"Rating {entry['rating']:.0f} ({low:.0f} to {high:.0f}) after {games:,} games: {place}.")
+            entry, present = reply.json, reply.json["versions"][-1]
+            ranked, is_open = present["status"] == "ranked", entry["ladder_status"] == "open"
+            resting = (ranked or not is_open) and present["games"] == games
+            pause = min(2 * pause, RESTING_SECONDS) if resting else RATING_SECONDS
+            games, verdict = present["games"], entry["comparison"] and entry["comparison"]["verdict"]
+            news = is_open and ranked and verdict not in verdicts
+            if is_open and present["rating"] is not None and (news or games >= 2 * said_at):
+                said_at, place = games, f"rank {entry['rank']}" if ranked and entry["rank"] else "provisional"
+                say(f"Rating {rating_in(present)}: {place}.")
+            if news and verdict:
+                say(verdict_in(entry["comparison"]))
+            self._announce(entry)
             if news:
-                if comparison:
-                    low, high = comparison["interval"]
-                    words = VERDICTS[verdict].format(brief(comparison["than"]))
-                    more = " More games may tell." if verdict == "undecided" else ""
-                    say(f"{words}: {comparison['difference']:+.0f} ({low:+.0f} to {high:+.0f}).{more}")
                 if not verdicts:
                     say(f"{self._first_leak()}\n{self._next_step}")
                 verdicts.append(verdict)
             self._arena.pause(pause)
-        say("Your bot has been taken off the ladder.")
+        replaced = " Another bot may have entered with your code." if self._ladder["has_roster"] else ""
+        say(f"Your bot has been taken off the ladder.{replaced}")
+
+    def _announce(self, entry: Json) -> None:
+        """Print each notice when it is new."""
+        said, self._notices = self._notices, notices(entry) if self._ladder["owner_id"] else []
+        for notice in self._notices:
+            if notice not in said:
+                say(notice)
 
     def _first_leak(self) -> str:
         leaks = self._arena.call("GET", f"{self._path}/leaks?bot={self._bot_id}").json
@@ -1024,13 +1390,25 @@ class Ladder:
         return "No leak was found."
 
 
-def take_batches(arena: Arena, bot_id: str, bot: FileBot) -> None:
+def verdict_in(comparison: Json) -> str:
+    (low, high), verdict = comparison["interval"], comparison["verdict"]
+    words = VERDICTS[verdict].format(brief(comparison["than"]))
+    more = " More games may tell." if verdict == "undecided" else ""
+    return f"{words}: {comparison['difference']:+.0f} ({low:+.0f} to {high:+.0f}).{more}"
+
+
+def batch_size_for(timings: list[float]) -> int:
+    """How many decisions a bot can safely make under one deadline."""
+    fitting = BATCH_SECONDS * len(timings) / max(sum(timings), 1e-9)
+    return max(min(int(fitting), LARGEST_BATCH), 1)
+
+
+def take_batches(arena: Arena, bot_id: str, bot: ProgramBot) -> None:
     """A quick bot spends nearly all of a match on trips to the arena, so it is rated sooner with fewer."""
-    while not bot.timed:
+    while len(bot.timings) < TIMED_DECISIONS:
         arena.pause(0.1)
-    if (size := bot.batch_size()) > 1 and arena.call(
-        "PATCH", bot_path(bot_id), {"batch_size": size}
-    ).status == 200:
+    size = batch_size_for(bot.timings)
+    if size > 1 and arena.call("PATCH", bot_path(bot_id), {"batch_size": size}).status == 200:
         say(f"Your bot is quick, so it will get up to {size} decisions a call. --batch-size 1 prevents that.")
 
 
@@ -1040,14 +1418,13 @@ def take_batches(arena: Arena, bot_id: str, bot: FileBot) -> None:
 class Relay:
     """Carries calls and answers. The request that hands in an answer also waits for the next call."""
 
-    def __init__(self, arena: Arena, bot_id: str, bot: FileBot | ServerBot, troubles: Troubles) -> None:
+    def __init__(self, arena: Arena, bot_id: str, bot: ProgramBot | ServerBot, troubles: Troubles) -> None:
         self._arena, self._path, self._bot, self._troubles = arena, bot_path(bot_id), bot, troubles
         self._changed = threading.Condition()
         self._polls, self._most_polls = 0, min(bot.concurrency + 1, MOST_POLLS)
         self._in_hand: set[str] = set()
         self._failure: BaseException | None = None
         self._played_at = float("-inf")
-        self._practice_begun, self._practised = False, threading.Event()
 
     def run(self, chores: list[Callable[[], None]]) -> None:
         """The main thread only sleeps, since on Windows nothing else lets Ctrl-C in."""
@@ -1068,7 +1445,7 @@ class Relay:
             except BaseException as error:
                 self._failure = error
 
-        threading.Thread(target=guarded, daemon=True).start()
+        in_background(guarded)
 
     def _keep_a_poll_open(self) -> None:
         """A bot that nobody polls for is away."""
@@ -1085,7 +1462,7 @@ class Relay:
                     say("Playing.")
                 self._played_at = time.monotonic()
             due = time.monotonic() + seconds_for(call["body"])
-            answer = self._answer(call["body"])
+            answer = self._bot.answer(call["body"])
             answer["call_id"] = call["call_id"]
             with self._changed:
                 self._in_hand.discard(call["call_id"])
@@ -1094,22 +1471,6 @@ class Relay:
             call = calls[0]
             for other in calls[1:]:
                 self._in_thread(self._serve, other)
-
-    def _answer(self, body: Any) -> Answer:
-        """A bot's first call is a practice call, since it may be slow while the bot loads what it needs.
-
-        After a restart in mid-match the arena may send none, so one is made here. The real call is handed
-        back only if that is slow, because a hand-back costs a turn once the arena's patience is spent.
-        """
-        with self._changed:
-            first, self._practice_begun = not self._practice_begun, True
-        if is_practice(body):
-            answer = self._bot.answer(body)
-            self._practised.set()
-            return answer
-        if first:
-            self._in_thread(self._answer, as_practice(body))
-        return self._bot.answer(body) if self._practised.wait(seconds_for(body) / 10) else {"away": True}
 
     def _exchange(self, answer: Answer | None = None, due: float = 0.0) -> list[Json]:
         """Hand in an answer, as often as it takes. Returns the calls that are new."""
@@ -1220,20 +1581,26 @@ def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespac
     parser = argparse.ArgumentParser(program, description="Connect a bot on this computer to a Farkle arena.")
     add = parser.add_argument
     add("arena", metavar="ARENA", help="the arena's address")
-    add("bot", metavar="BOT", help="FILE.py[:decide], or the address of a bot that is running here")
+    add(
+        "bot",
+        metavar="BOT",
+        help="FILE.py[:decide], FILE.js, FILE.java, a program, a folder, cmd:COMMAND, a URL",
+    )
     add("--name", required=True, help="the bot's name in the arena; the first run registers it")
     add("--enter", metavar="TOURNAMENT", help="a tournament to enter: its id, or the address of its page")
-    add("--code", help="that tournament's entry code")
-    add("--ladder", nargs="?", const="", metavar="RULES", help="enter the ladder, and print the bot's rating")
-    add("--version", metavar="V", help="a label for this version of the bot (default: a hash of the file)")
+    add("--code", help="the entry code of that tournament or ladder")
+    add(
+        "--ladder", nargs="?", const="", metavar="ID", help="enter the arena's first ladder, or the one named"
+    )
+    add("--version", metavar="V", help="a label for this version of the bot (default: a digest of its files)")
     add("--token", help="a token from the organiser; it is kept for later runs")
     add("--moved-from", metavar="ADDRESS", help="the arena's old address, to reuse the token saved for it")
-    add("--concurrency", type=count, metavar="N", help="calls at once (default: 1 for a file, 4 for a URL)")
+    add("--concurrency", type=count, metavar="N", help="calls at once (default: 1, or 4 for a URL)")
     add(
         "--batch-size",
         type=count,
         metavar="N",
-        help="decisions in one call (default: 1, or more for a fast file on a ladder)",
+        help="decisions in one call (default: 1, or more for a fast program on a ladder)",
     )
     add("--secret", help="signs calls to a URL (default: FARKLE_SIGNING_SECRET, or the bot's own)")
     words = sys.argv[1:] if arguments is None else arguments
@@ -1242,8 +1609,8 @@ def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespac
         parser.exit(2, advice + "\n")
     if extra:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
-    if options.code and not options.enter:
-        parser.error("--code goes with --enter TOURNAMENT")
+    if options.code and not (options.enter or options.ladder):
+        parser.error("--code goes with --enter TOURNAMENT or --ladder ID")
     if not options.name.strip():
         parser.error("--name may not be empty")
     if options.version is not None and not options.version.strip():
@@ -1251,11 +1618,10 @@ def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespac
     return options
 
 
-def connect(arena: Arena, options: argparse.Namespace, troubles: Troubles) -> None:
-    name, folder = options.name.strip(), Path.cwd()
-    bot = open_bot(options.bot, options.concurrency, troubles)
-    bots_folder = Path.cwd()  # Its file may have changed folder as it loaded.
-    os.chdir(folder)
+def connect(
+    arena: Arena, bot: ProgramBot | ServerBot, options: argparse.Namespace, troubles: Troubles
+) -> None:
+    name, batch_size = options.name.strip(), options.batch_size or 1
     if secret := options.secret or os.environ.get("FARKLE_SIGNING_SECRET"):
         signing_key(secret)
 
@@ -1264,20 +1630,24 @@ def connect(arena: Arena, options: argparse.Namespace, troubles: Troubles) -> No
     file = TokenFile(arena.origin, name)  # The greeting may have led to the arena's HTTPS address.
     if options.moved_from:
         carry_over(arena, file, options.moved_from)
-    tournament = find_tournament(arena, options.enter) if options.enter else None
-    rules = None if options.ladder is None else find_ladder(arena, options.ladder)
+    tournament = find_tournament(arena, options.enter) if options.enter else {}
+    ladder = {} if options.ladder is None else find_ladder(arena, options.ladder)
+    if options.code and not (tournament or ladder["owner_id"]):
+        raise Stop(f"The {ladder['id']} ladder takes no code. Give --ladder the address of your own ladder.")
     bot.version = (options.version or bot.version).strip()
-    terms = {
-        "max_concurrency": bot.concurrency,
-        "batch_size": options.batch_size or 1,
-        "version": bot.version or None,
-    }
+    if isinstance(bot, ProgramBot):  # One that does not start must not replace a version that works.
+        bot.start(practice_request(arena), batch_size)
+    has_roster = any(one.get("has_roster") and one["status"] in OPEN_STATUSES for one in (tournament, ladder))
+    if has_roster and options.code and not (file.kept.token or options.token):
+        file.kept.name = name_after_lost_folder(arena, file, bot.version)
+    terms = {"max_concurrency": bot.concurrency, "batch_size": batch_size, "version": bot.version or None}
     registered = sign_in(arena, file, options.token, terms)
-    os.chdir(bots_folder)
-    if isinstance(bot, ServerBot):
+    if isinstance(bot, ServerBot):  # A server may check signatures, so its practice call needs the secret.
         bot.secret = secret or file.kept.signing_secret
+        bot.start(practice_request(arena), batch_size)
+
     named = f"{brief(registered['name'])}, version {brief(bot.version or registered['version'])}"
-    on_ladder = f"?ladder={quote(rules)}" if rules else ""
+    on_ladder = f"?ladder={quote(ladder['id'])}" if ladder else ""
     say(f"The page of {named}: {arena.origin}/bots/{quote(registered['id'])}{on_ladder}")
     if tournament and tournament["ended_at"]:
         go_on_after(arena, tournament, registered["id"])
@@ -1285,11 +1655,17 @@ def connect(arena: Arena, options: argparse.Namespace, troubles: Troubles) -> No
         enter(arena, tournament, registered["id"], options.code)
     elif "/tournaments/" in options.arena:
         say("To enter that tournament, give its address after --enter as well.")
-    label = " with a new --version" if options.version or isinstance(bot, ServerBot) else ""
-    next_step = f"To try a change: press Ctrl-C, edit your bot, and run this again{label}."
-    chores = [Ladder(arena, rules, registered["id"], next_step).follow] if rules else []
-    if rules and isinstance(bot, FileBot) and not options.batch_size:
-        chores.append(partial(take_batches, arena, registered["id"], bot))
+    chores: list[Callable[[], None]] = []
+    if ladder:
+        label = " with a new --version" if options.version or not bot.version else ""
+        next_step = f"To try a change: press Ctrl-C, edit your bot, and run this again{label}."
+        entry = Ladder(arena, ladder, registered["id"], next_step)
+        entry.enter(options.code)
+        chores.append(entry.follow)
+        if isinstance(bot, ProgramBot) and not options.batch_size:
+            chores.append(partial(take_batches, arena, registered["id"], bot))
+    elif "/ladders/" in options.arena:
+        say("To enter that ladder, give its address after --ladder as well.")
     say("Waiting for calls.")
     Relay(arena, registered["id"], bot, troubles).run(chores)
 
@@ -1298,12 +1674,17 @@ def main(arguments: list[str] | None = None, program: str | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every name.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     options, troubles = parse(arguments, program), Troubles()
+    for name in ("SIGTERM", "SIGHUP"):  # Treat these as Ctrl-C, so that the bot's processes are stopped too.
+        with suppress(AttributeError, ValueError):  # Windows has no SIGHUP, and a thread may set no handler.
+            if signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+                signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        if options.arena.lower().endswith(".py") and Path(options.arena).exists():
+        if os.path.exists(options.arena) and Path(options.arena).suffix.lower() in (".py", *INTERPRETERS):
             raise Stop("The arena's address comes first, and then the bot.")
         # In a notebook the process lives on, and so would the threads that poll.
-        with closing(Arena(options.arena)) as arena:
-            connect(arena, options, troubles)
+        bot = open_bot(options.bot, options.concurrency, troubles)
+        with closing(bot), closing(Arena(options.arena)) as arena:
+            connect(arena, bot, options, troubles)
     except Stop as stop:
         say(str(stop).rstrip(), sys.stderr)
         return 1

@@ -18,18 +18,11 @@ from farkle_arena.system.starters import STARTERS, join_line
 from tests.support.misbehaviour import hangs, says
 from tests.support.nginx import needs_nginx, nginx
 from tests.support.pages import text
-from tests.support.processes import Deployment, Process, answers, run_farkle
+from tests.support.processes import Deployment, Process, answers, is_alive, run_farkle
 from tests.support.proxy import HOST, Proxy
 from tests.support.redis_server import RedisServer
-from tests.support.specs import ROOT
+from tests.support.students import BARE_PYTHON, EXAMPLES, GAMES, READY, Student, outcome, run_line
 from tests.support.waiting import free_port, wait_for
-
-EXAMPLES = ROOT / "examples"
-BARE_PYTHON = (sys.executable, "-I", "-S")
-READY = "is ready"
-GAMES = {"games_per_match": 2, "seed": "same", "timeout_ms": 5000}
-NO_PROXIES = {f"{kind}_proxy": "" for kind in ("http", "https", "no")}
-_numbers = itertools.count()
 
 
 @pytest.fixture(scope="module")
@@ -56,62 +49,6 @@ def undisturbed(site):
         bot.kill()
 
 
-def outcome(site, name, path):
-    site.user.wait_for_end(path)
-    row = site.user.standings(path)[name]
-    return row["games"], row["wins"], row["skill"], row["faults"]
-
-
-class Student:
-    def __init__(self, site, folder):
-        self.site, self.folder, self.name, self.started = site, folder, f"Zoë {next(_numbers)}", []
-        shutil.copy(EXAMPLES / "bot.py", folder)
-
-    def run(self, *command, **environment):
-        log = self.folder / f"{len(self.started)}.log"
-        self.started.append(Process(command, log, NO_PROXIES | environment, self.folder))
-        return self.started[-1]
-
-    def connect(self, *options, arena=None, bot="bot.py", seconds=None, **environment):
-        """`seconds` shortens the program's waits."""
-        program = [EXAMPLES / "connect.py"]
-        if seconds:
-            start = f"import sys; sys.path.append({str(EXAMPLES)!r}); import connect"
-            program = ["-B", "-c", f"{start}; vars(connect).update({seconds}); sys.exit(connect.main())"]
-        arguments = [arena or self.site.url, bot, "--name", self.name, *options]
-        return self.run(*BARE_PYTHON, *program, *arguments, **environment)
-
-    def ready(self, *options, until=READY, **more):
-        running = self.connect(*options, **more)
-        running.wait_for_output(until)
-        return running
-
-    def registered(self, *options):
-        self.ready(*options, until="Waiting").kill()
-        return self.site.user.get(f"/v1/bots/{self.name}")
-
-    def refusal(self, *options, **more):
-        ended = self.connect(*options, **more)
-        assert ended.popen.wait(60) == 1, ended.output
-        assert "connect.py" not in ended.output  # None of its own traceback.
-        return ended.output
-
-    def write(self, source, name="bot.py"):
-        (self.folder / name).parent.mkdir(exist_ok=True)
-        (self.folder / name).write_text(source)
-
-    def start_match(self, **options):
-        return self.site.user.admin.create([self.name, "cautious"], **GAMES | options)
-
-    def play(self, **options):
-        return outcome(self.site, self.name, self.start_match(**options))
-
-    @property
-    def token_file(self):
-        (file,) = self.folder.glob(".farkle-*")
-        return file
-
-
 @pytest.fixture
 def student(site, tmp_path):
     someone = Student(site, tmp_path)
@@ -132,12 +69,6 @@ def lesson(site, **options):
     return site.user.admin.create(["cautious"], entry="open", **GAMES | options)
 
 
-def run_line(student, line, **environment):
-    """A command from a page, in a shell that leaves Python as the process to signal."""
-    fetch, python = line.replace("python3", " ".join(BARE_PYTHON)).split(" | ")
-    return student.run("bash", "-c", f"exec {python} < <({fetch})", **environment)
-
-
 def test_a_student_runs_the_pages_one_command_and_plays(site, student, undisturbed):
     (student.folder / "bot.py").unlink()
     path = lesson(site, entry_code="dice")
@@ -156,6 +87,22 @@ def test_a_student_runs_the_pages_one_command_and_plays(site, student, undisturb
     student.run(*BARE_PYTHON, "connect.py", *pasted).wait_for_output(READY)
 
 
+@pytest.mark.parametrize(("runner", "starter"), [("node", "bot.js"), ("java", "Bot.java")])
+def test_the_command_fetches_another_language_and_finds_it_again(site, student, undisturbed, runner, starter):
+    if not shutil.which(runner):
+        pytest.skip(f"{runner} is not on PATH.")
+    (student.folder / "bot.py").unlink()
+    line = join_line(site.url, name=f"'{student.name}'")
+    (running := run_line(student, f"{line} --bot {starter.lower()}")).wait_for_output(READY)
+    assert student.play() == undisturbed
+    bots_processes = running.descendants()
+    assert running.stop() == 0
+    assert [process for process in bots_processes if is_alive(process)] == []
+    assert (student.folder / starter).read_bytes() == (EXAMPLES / starter).read_bytes()
+    run_line(student, line).wait_for_output(f"Your bot is {starter}")
+    assert not (student.folder / "bot.py").exists()
+
+
 def test_the_command_keeps_an_edited_bot(site, student):
     student.write("raise SystemExit('mine')")
     run_line(student, join_line(site.url, name="Ann")).popen.wait(30)
@@ -165,7 +112,7 @@ def test_the_command_keeps_an_edited_bot(site, student):
 
 @pytest.mark.parametrize(
     ("tournament", "why"),
-    [("", "put a name of your own"), ("tournament_abcdef", "No tournament has this address")],
+    [("", "put a name of your own"), ("tournament_abcdef", "No tournament or ladder has this address")],
 )
 def test_the_command_says_what_is_wrong_with_it(site, student, tournament, why):
     ended = run_line(student, join_line(site.url, tournament))
@@ -449,7 +396,7 @@ turns = itertools.count()
 def decide(request):
     turn = -1 if request["practice"] else next(turns)
     if turn == 0: sys.exit()
-    if turn == 2: return {1, 5}
+    if turn == 2: return {"type": "bank", "keep": {1, 5}}
     if turn == 4: return {"type": "bank", "keep": [6, 6]}
     if turn == 6: return 1 / 0
     if turn == 8: return None
@@ -469,7 +416,8 @@ def test_each_slip_of_a_function_is_explained_and_the_bot_plays_on(site, student
         "What decide returned is not JSON",
         "line 9, in decide\n    if turn == 6: return 1 / 0",
         "decide returned nothing.",
-        "and was stopped.\nDoes it loop or wait for ever?\n  File",
+        "Does it loop or wait for ever?",
+        "in decide\n    while turn == 12: pass",
         "Fault (illegal_action)",
         "Fault (timeout)",
     ):
@@ -481,16 +429,22 @@ def test_each_slip_of_a_function_is_explained_and_the_bot_plays_on(site, student
     ("source", "bot", "words"),
     [
         ("def decide(request)\n", "bot.py", 'bot.py", line 1'),
-        ("def choose(request): ...", "bot.py", "bot.py has no function decide"),
+        ("def choose(request): ...", "bot.py", "It has no function decide"),
         ("raise SystemExit", "bot.py", "called sys.exit while it was being loaded"),
-        ("", "mine.py", "There is no Python file mine.py"),
-        ("", "bot.js", "Start a bot in another language yourself"),
+        ("", "mine.py", "There is no file or folder mine.py"),
     ],
 )
 def test_a_bot_that_cannot_be_loaded_is_explained_and_not_registered(site, student, source, bot, words):
     student.write(source)
     assert words in student.refusal(bot=bot)
     assert site.user.call("GET", f"/v1/bots/{student.name}").status == 404
+
+
+def test_an_edit_that_does_not_start_leaves_the_version_that_works(site, student):
+    version = student.registered()["version"]
+    student.write("import absent")
+    assert "did not start. It exited with status 1. ModuleNotFoundError" in student.refusal()
+    assert site.user.get(f"/v1/bots/{student.name}")["version"] == version
 
 
 def test_an_address_that_is_no_arena(student):

@@ -1,19 +1,15 @@
 """An author edits a file and runs connect.py again, while the ladder's pages are open."""
 
-import importlib
-import itertools
 import re
 import shutil
-import time
-from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.test_connect import EXAMPLES, Student
 from tests.support.arena import Arena
 from tests.support.browser import LEAST_CONTRAST, LONG_MARKUP, PHONE
 from tests.support.ladders import shorten
+from tests.support.students import EXAMPLES, Student
 
 VERDICT = "(Better than|Worse than|As good as|Too close to) version W"
 
@@ -43,7 +39,7 @@ def test_an_edit_is_rated_in_the_terminal_and_on_the_open_pages(arena, site, vis
     page = visit("/", viewport=PHONE)
     expect(page.locator("#be-first")).to_be_visible()
     student.write('def decide(request): return request["legal_actions"][0]')
-    assert "Dearest leak: Banks too early" in settle("--version", first_label)
+    assert "Fix this first: Banks too early" in settle("--version", first_label)
     page.locator("#rungs").get_by_role("link", name=LONG_MARKUP).press("Enter")
     expect(page.locator(".point")).to_have_count(1)
 
@@ -63,17 +59,3 @@ def test_an_edit_is_rated_in_the_terminal_and_on_the_open_pages(arena, site, vis
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme)
             assert page.evaluate(LEAST_CONTRAST) >= 4.5, (path, scheme)
-
-
-@pytest.mark.parametrize(("seconds", "size"), [(0.0, 20), (0.0045, 4), (0.5, 1)])
-def test_a_functions_batch_is_what_it_decides_in_a_fiftieth_of_the_deadline(monkeypatch, seconds, size):
-    monkeypatch.syspath_prepend(EXAMPLES)
-    monkeypatch.setattr("sys.dont_write_bytecode", True)
-    connect, clock = importlib.import_module("connect"), itertools.count(0, seconds)
-    monkeypatch.setattr(connect, "load_function", lambda path, name: lambda request: {})
-    monkeypatch.setattr(
-        connect, "time", SimpleNamespace(perf_counter=clock.__next__, monotonic=time.monotonic)
-    )
-    bot = connect.FileBot(EXAMPLES / "bot.py", "decide", None, connect.Troubles())
-    bot.answer([{"timeout_ms": 10_000}] * connect.TIMED_DECISIONS)
-    assert bot.batch_size() == size

@@ -23,4 +23,4 @@ def test_a_proxy_that_is_not_trusted_is_believed_about_https_alone(arena):
     headers = {"Host": "arena.test", "X_Forwarded_Proto": "https", "X_Forwarded_Host": "forged.test"}
     assert "curl -sSL https://arena.test/join/" in text(arena.user.call("GET", page, **headers).body.decode())
     assert "curl -sSL arena.test/join/" in text(arena.user.call("GET", page, Host="arena.test").body.decode())
-    assert b"['https://arena.test', 'bot.py']" in arena.user.call("GET", "/join", **headers).body
+    assert b"'https://arena.test', bot," in arena.user.call("GET", "/join", **headers).body

@@ -8,35 +8,51 @@ from werkzeug.wrappers import Response as AnyResponse
 from farkle_arena.http.serving.context import store
 from farkle_arena.http.serving.problems import Problem
 from farkle_arena.store.tournaments.short_ids import find_by_digits
-from farkle_arena.system.starters import STARTERS, starter
+from farkle_arena.system.starters import STARTERS, is_ladder_id, starter
 
 from .errors import wants_page
 
-# The reply holds both files, since Python's own downloads fail where curl's work: Cloudflare refuses its
+# The reply holds every file, since Python's own downloads fail where curl's work: Cloudflare refuses its
 # user agent, and a Mac's Python may have no certificates. The program runs the arena's connect.py and not the
 # folder's, which may be from an earlier release.
 _JOIN = '''\
-"""Saves bot.py and connect.py in this folder, unless they are here, and connects the bot."""
-import os, sys
+"""Saves a starter bot and connect.py in this folder, unless they are here, and connects the bot.
 
-BOT = {bot}
-CONNECT = {connect}
+--bot chooses the bot: a starter's name, or anything else that connect.py takes as BOT.
+"""
+import argparse, os, sys
 
-if "NAME" in sys.argv:
+FILES = {files}
+starters = [name for name in FILES if name != "connect.py"]
+present = [name for name in starters if os.path.exists(name)]
+
+parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+parser.add_argument("--bot", default=(present or starters)[0])
+chosen, options = parser.parse_known_args()
+bot = chosen.bot
+if not os.path.exists(bot):
+    bot = next((name for name in starters if name.lower() == bot.lower()), bot)
+if "NAME" in options:
     sys.exit("In place of NAME, put a name of your own.")
-for name, source in (("bot.py", BOT), ("connect.py", CONNECT)):
-    if not os.path.exists(name):
+for name in (bot, "connect.py"):
+    if name in FILES and not os.path.exists(name):
         try:
             with open(name, "wb") as file:
-                file.write(source)
+                file.write(FILES[name])
         except OSError as error:
             sys.exit("%s could not be saved in this folder: %s" % (name, error))
-print("Your bot is bot.py, in %a. After changing it, run this command again." % os.getcwd(), flush=True)
-sys.argv[:1] = ["connect.py", *{arguments!a}]
-__file__ = os.path.abspath("connect.py")
-exec(compile(CONNECT, __file__, "exec"))
+print("Your bot is %s, in %a. After changing it, run this command again." % (bot, os.getcwd()))
+others = [name for name in present or starters if name != bot]
+if others and "--bot" not in sys.argv:
+    print("To use another language instead, add " + " or ".join("--bot " + name for name in others) + ".")
+sys.stdout.flush()
+sys.argv = ["connect.py", {arena!a}, bot, *options, *{target!a}]
+exec(compile(FILES["connect.py"], os.path.abspath("connect.py"), "exec"))
 '''
-_NO_TOURNAMENT = "No tournament has this address. It may have been deleted. Check it, or ask the organiser."
+_NOT_FOUND = (
+    "No tournament or ladder has this address. It may have been deleted. Check it, or ask the organiser."
+)
+_ID = re.compile("(?:tournament_|ladder_)?([0-9a-f]{4,16})")
 
 
 def download(name: str) -> Response:
@@ -48,20 +64,25 @@ def download(name: str) -> Response:
 
 def join(short_id: str = "") -> AnyResponse:
     """A program to pipe into Python. A browser is sent to the page that has the command."""
-    typed = short_id.lower()
-    found = find_by_digits(store().database, typed) if re.fullmatch("[0-9a-f]{4,16}", typed) else None
+    typed = _ID.fullmatch(short_id.lower())
+    found = find_by_digits(store().database, typed[1]) if typed else None
     known = found or not short_id
+    page, target = "/#enter", []
+    if found and is_ladder_id(found):
+        page, target = f"/ladders/{found}", ["--ladder", found]
+    elif found:
+        page, target = f"/tournaments/{found}", ["--enter", found]
     response: AnyResponse
     if wants_page():
         if not known:
-            raise Problem(404, "not_found", _NO_TOURNAMENT)
-        response = redirect(f"/tournaments/{found}" if found else "/#enter")
+            raise Problem(404, "not_found", _NOT_FOUND)
+        response = redirect(page)
     elif known:
-        arguments = [request.host_url.rstrip("/"), "bot.py", *(["--enter", found] if found else [])]
-        program = _JOIN.format(bot=_literal("bot.py"), connect=_literal("connect.py"), arguments=arguments)
+        files = "{\n" + "".join(f"{name!r}: {_literal(name)},\n" for name in STARTERS) + "}"
+        program = _JOIN.format(files=files, arena=request.host_url.rstrip("/"), target=target)
         response = Response(program, mimetype="text/plain")
     else:  # Python is about to run the reply, and would make nothing of a problem's JSON.
-        response = Response(f"raise SystemExit({_NO_TOURNAMENT!r})\n", 404, mimetype="text/plain")
+        response = Response(f"raise SystemExit({_NOT_FOUND!r})\n", 404, mimetype="text/plain")
     response.vary.add("Accept")
     return response
 
