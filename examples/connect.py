@@ -715,8 +715,8 @@ class ProgramBot:
             return None
         line, trace = brief(reply["error"], 200), str(reply.get("traceback", "")).rstrip()
         details = f"{trace}\nThe request was: {encoded(request).decode()}".lstrip("\n")
-        # Errors that differ only in their numbers are one kind of trouble.
-        self._troubles.report(re.sub(r"\d+", "", line), line, details)
+        frames = "".join(re.findall(r"(?m)^\s.*", trace))  # Errors from one place are one kind of trouble.
+        self._troubles.report(frames or line[:20], line, details)
         return {"error": line}
 
     def _see_out(self, process: Process) -> None:
