@@ -669,13 +669,11 @@ class ProgramBot:
 
     def answer(self, body: Any) -> Answer:
         due = time.monotonic() + seconds_for(body)
-        if self._takes_arrays:
-            answer = self._ask(body if isinstance(body, list) else [body], due)
-            if isinstance(body, dict) and isinstance(replies := answer.get("reply"), list) and replies:
-                return {"reply": replies[0]}
-            return answer
-        if isinstance(body, dict):
+        if isinstance(body, list) == self._takes_arrays:
             return self._ask(body, due)
+        if self._takes_arrays:  # A tournament keeps the batch size that a bot had when it began.
+            answer = self._ask([body], due)
+            return {"reply": replies[0]} if isinstance(replies := answer.get("reply"), list) else answer
         items: list[object] = []
         for request in body:  # One error does not spoil the rest of a batch.
             answer = self._ask(request, due)

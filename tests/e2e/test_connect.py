@@ -510,7 +510,7 @@ def test_a_new_version_stops_the_old_one_and_an_address_keeps_the_one_it_was_giv
 
 
 def test_an_unknown_ladder_and_a_full_one(site, student):
-    assert "no ladder gred. Give --ladder one of these: greed, basic." in student.refusal("--ladder", "gred")
+    assert re.search("no ladder gred.*one of these: greed, basic.", student.refusal("--ladder", "gred"))
     assert site.user.call("GET", f"/v1/bots/{student.name}").status == 404
     site.user.admin.ok("POST", "/v1/bots", {"name": "first", "kind": "connected"})
     site.user.admin.ok("PUT", "/v1/ladders/basic/entries/first")

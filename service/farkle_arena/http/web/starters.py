@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from farkle_arena.http.serving.context import store
 from farkle_arena.http.serving.problems import Problem
-from farkle_arena.store.tournaments.short_ids import find_by_digits
+from farkle_arena.store.short_ids import find_by_digits
 from farkle_arena.system.starters import STARTERS, is_ladder_id, starter
 
 from .errors import wants_page
