@@ -60,7 +60,6 @@ BATCH_SECONDS, LARGEST_BATCH = 0.02, 20  # to take this long at most. A ladder's
 MOST_BYTES = 16_000_000  # Read of any reply.
 AWAY_STATUSES = (429, 502, 503, 504)
 WRONG_URL_STATUSES = (301, 302, 303, 307, 308, 404, 405)
-OPEN_STATUSES = ("open", "scheduled")  # Of a ladder, and of a tournament.
 NETWORK_ERRORS = (OSError, HTTPException)
 VERDICTS = {
     "better": "Better than version {}",
@@ -79,7 +78,7 @@ IMPORT_LINE = re.compile(r"""^.*(?:import|require|from\s*['"]).*$""", re.MULTILI
 ERROR_LINE = re.compile(r"^\S*(Error|Exception)\b|\S: error\b")
 SLOW_FUNCTION = 'If it starts a server, put that under `if __name__ == "__main__":`.'
 SLOW_PROGRAM = (
-    "Unless it is still loading, it may have forgotten to flush standard output after its answer.\n"
+    "If this goes on, it may have forgotten to flush standard output after its answer.\n"
     "If it is a web server, start it yourself and give its URL as BOT."
 )
 NO_ANSWER = (
@@ -756,7 +755,7 @@ class ProgramBot:
             if process.reply(OVERTIME_SECONDS) is not None:
                 return process
             hint = SLOW_FUNCTION if self._program.function else SLOW_PROGRAM
-            self._troubles.report("slow start", f"{typed} has not answered its practice call yet. {hint}")
+            self._troubles.report("slow start", f"{typed} is still starting. {hint}")
             if process.reply(PRACTICE_SECONDS - OVERTIME_SECONDS) is not None:
                 return process
         except Exited as exited:
@@ -1295,6 +1294,11 @@ def local_time(timestamp: str) -> str:
     return f"{moment:%A} {moment.day} {moment:%B %Y at %H:%M (%Z)}"
 
 
+def too_late(ladder: Json) -> str:
+    when = local_time(ladder["closes_at"])
+    return f"It closed on {when}. If you entered it from another folder, that entry still counts."
+
+
 def rating_in(row: Json) -> str:
     low, high = row["rating_interval"]
     return f"{row['rating']:.0f} ({low:.0f} to {high:.0f}) after {row['games']:,} games"
@@ -1339,8 +1343,7 @@ class Ladder:
         reply = self._arena.call("PUT", self._entry, body)
         why = why_not_entered(reply, code)
         if reply.json.get("code") == "entry_closed":  # A bot that is on it may still be wanted for a final.
-            closed_at = local_time(self._arena.call("GET", f"{self._path}?limit=1").json["closes_at"])
-            why = f"It closed on {closed_at}. If you entered it from another folder, that entry still counts."
+            why = too_late(self._arena.call("GET", f"{self._path}?limit=1").json)
             reply = self._arena.call("GET", self._entry)
         if reply.status >= 300:
             raise Stop(f"Your bot is registered, but could not enter {name}. {why}")
@@ -1632,11 +1635,14 @@ def connect(
     ladder = {} if options.ladder is None else find_ladder(arena, options.ladder)
     if options.code and not (tournament or ladder["owner_id"]):
         raise Stop(f"The {ladder['id']} ladder takes no code. Give --ladder the address of your own ladder.")
+    is_new = not (file.kept.token or options.token)
+    if is_new and not tournament and ladder.get("status") == "closed":
+        raise Stop(f"No new bot can enter {brief(ladder['name'])}. {too_late(ladder)}")
     bot.version = (options.version or bot.version).strip()
     if isinstance(bot, ProgramBot):  # One that does not start must not replace a version that works.
         bot.start(practice_request(arena), batch_size)
-    has_roster = any(one.get("has_roster") and one["status"] in OPEN_STATUSES for one in (tournament, ladder))
-    if has_roster and options.code and not (file.kept.token or options.token):
+    takes_entries = [one for one in (tournament, ladder) if one.get("status") in ("scheduled", "open")]
+    if is_new and options.code and any(one["has_roster"] for one in takes_entries):
         file.kept.name = name_after_lost_folder(arena, file, bot.version)
     terms = {"max_concurrency": bot.concurrency, "batch_size": batch_size, "version": bot.version or None}
     registered = sign_in(arena, file, options.token, terms)

@@ -74,9 +74,10 @@ def test_a_student_is_told_which_version_counts_before_and_after_the_close(cours
     running = course.connect(student, "--version", "three")
     running.wait_for_output("Waiting for calls")
     assert re.search(f"The ladder closed on .*\n{result}.*\nLater changes do not", running.output)
-    late = course.connect(course.new_folder(), "--name", "Bob")
-    assert late.popen.wait(30) == 1
-    assert "could not enter AI 101. It closed on " in late.output
+    late = course.new_folder()
+    assert "No new bot can enter AI 101. It closed on " in late.refusal("--ladder", course.id)
+    invited = ("--name", "Bob", "--token", course.arena.user.new_owner().token)
+    assert "could not enter AI 101. It closed on " in late.refusal("--ladder", course.id, *invited)
 
     course.teacher.ok("PATCH", course.path, {"closes_at": None})
     running.wait_for_output("The ladder is open, and has no closing time yet.")

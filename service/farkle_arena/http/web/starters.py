@@ -18,7 +18,7 @@ from .errors import wants_page
 _JOIN = '''\
 """Saves a starter bot and connect.py in this folder, unless they are here, and connects the bot.
 
---bot chooses the bot: a starter's name, or anything else that connect.py takes as BOT.
+--bot chooses the bot: a starter's name or language, or anything else that connect.py takes as BOT.
 """
 import argparse, os, sys
 
@@ -31,7 +31,9 @@ parser.add_argument("--bot", default=(present or starters)[0])
 chosen, options = parser.parse_known_args()
 bot = chosen.bot
 if not os.path.exists(bot):
-    bot = next((name for name in starters if name.lower() == bot.lower()), bot)
+    meant = {{"python": "bot.py", "javascript": "bot.js", "js": "bot.js", "java": "Bot.java"}}
+    meant.update((name.lower(), name) for name in starters)
+    bot = meant.get(bot.lower(), bot)
 if "NAME" in options:
     sys.exit("In place of NAME, put a name of your own.")
 for name in (bot, "connect.py"):
