@@ -70,9 +70,7 @@ VERDICTS = {
 PREPARING = "The arena is solving the rules and rating the house bots first. Your bot plays after that."
 
 INTERPRETERS = {".js": "node", ".mjs": "node", ".cjs": "node", ".java": "java"}
-SOURCE = re.compile(
-    r".+\.(pyw?|[cm]?js|ts|java|kt|scala|c|cc|cpp|h|hpp|cs|go|rs|rb|pl|lua|jl|r|hs|ml|sh)", re.I
-)
+SUFFIXES = "py pyw js cjs mjs ts java kt scala c cc cpp h hpp cs go rs rb pl lua jl r hs ml sh"
 NOT_ITS_OWN = ("connect.py", "node_modules", "__pycache__", "__MACOSX")
 IMPORT_LINE = re.compile(r"""^.*(?:import|require|from\s*['"]).*$""", re.MULTILINE)
 ERROR_LINE = re.compile(r"^\S*(Error|Exception)\b|\S: error\b")
@@ -80,10 +78,6 @@ SLOW_FUNCTION = 'If it starts a server, put that under `if __name__ == "__main__
 SLOW_PROGRAM = (
     "If this goes on, it may have forgotten to flush standard output after its answer.\n"
     "If it is a web server, start it yourself and give its URL as BOT."
-)
-NO_ANSWER = (
-    "It did not answer its practice call within the timeout of {:g} s. "
-    "Write each answer as one line of JSON, and flush standard output."
 )
 NO_FLUSH = (
     "It answered only once its input was closed. "
@@ -494,7 +488,7 @@ def interpreter_of(entry: Path) -> list[str]:
 
 
 def version_of(entry: Path, function: str, whole_folder: bool) -> str:
-    """It is the same however an editor marks the start of a file, or ends its lines."""
+    """It is the same however an editor saved the files, and the same as the `farkle` commands give."""
     others = set(sources_in(entry.parent)) if whole_folder else sources_named_by(entry)
     sources = [file.read_bytes() for file in [entry, *sorted(others - {entry})]]
     texts = [b"\n".join(source.removeprefix(BOM_UTF8).rstrip().splitlines()) for source in sources]
@@ -506,7 +500,7 @@ def is_its_own(path: Path) -> bool:
         return False
     if path.is_dir():
         return not (path.is_symlink() or (path / "pyvenv.cfg").exists())
-    return path.is_file() and bool(SOURCE.fullmatch(path.name))
+    return path.is_file() and path.suffix[1:].lower() in SUFFIXES.split()
 
 
 def sources_in(folder: Path) -> Iterator[Path]:
@@ -750,7 +744,7 @@ class ProgramBot:
                 raise Stop("The bot has been stopped.")
             self._running.add(process := Process(self._program))
         process.send(self._practice)
-        typed, why = self._program.typed, NO_ANSWER.format(PRACTICE_SECONDS)
+        typed = self._program.typed
         try:
             if process.reply(OVERTIME_SECONDS) is not None:
                 return process
@@ -760,9 +754,12 @@ class ProgramBot:
                 return process
         except Exited as exited:
             raise Stop(f"{typed} did not start. {exited}") from None
-        process.close_input()  # A program flushes its output as it ends.
-        with suppress(Exited):
-            why = why if process.reply(OVERTIME_SECONDS) is None else NO_FLUSH
+        why = f"It did not answer its practice call within the timeout of {PRACTICE_SECONDS:g} s."
+        if not self._program.function:
+            why += " Write each answer as one line of JSON, and flush standard output."
+            process.close_input()  # A program flushes its output as it ends.
+            with suppress(Exited):
+                why = why if process.reply(OVERTIME_SECONDS) is None else NO_FLUSH
         process.stop(interrupt=True)
         raise Stop(f"{typed} did not start. {why}")
 

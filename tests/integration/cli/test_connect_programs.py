@@ -10,6 +10,7 @@ import pytest
 
 from farkle_arena.bots.decisions import practice_game
 from farkle_arena.bots.function import plain_request
+from farkle_arena.bots.programs.files import read_program
 from farkle_arena.engine import DEFAULT_RULES
 from farkle_cli.author.connect import connect_program
 from tests.support.commands import PATIENT, refusal
@@ -17,7 +18,7 @@ from tests.support.processes import is_alive
 from tests.support.waiting import wait_for
 
 connect = connect_program()
-PRACTICE = plain_request("game", practice_game(DEFAULT_RULES), practice=True)
+PRACTICE = plain_request("game", practice_game(DEFAULT_RULES)) | {"practice": True}
 FIRST = {"reply": PRACTICE["legal_actions"][0]}
 PYTHON = f"#!{sys.executable} -S\n"
 # Each request says what the program should do before it answers.
@@ -88,13 +89,43 @@ def decide(request):
     assert start("mine/bot.py").answer(call()) == {"reply": reply}
 
 
-def test_an_edit_in_a_subfolder_is_a_new_version(start):
-    write("bot.py", "def decide(request):\n    from brain import tuning")
-    versions = set()
-    for limit in (300, 350):
-        write("brain/tuning.py", f"LIMIT = {limit}")
-        versions.add(connect.find_program("bot.py").version())
-    assert len(versions) == 2
+FILES = {
+    "bot.py": "def decide(request):\n    from brain import tuning\n    import helper",
+    "helper.py": "",
+    "brain/tuning.py": "LIMIT = 300",
+    "brain/weights.json": "",
+    "brain/__pycache__/tuning.py": "",
+    "bot.js": "require('./lib/plan')",
+    "lib/plan.js": "",
+    "lib/node_modules/other.js": "",
+    "Bot.java": "class Bot { Plan plan; }",
+    "Plan.java": "",
+    "connect.py": "",
+    ".venv/other.py": "",
+}
+
+
+@pytest.mark.parametrize(
+    ("typed", "own_files"),
+    [
+        ("bot.py", "bot.py helper.py brain/tuning.py"),
+        ("bot.py:play", "bot.py helper.py brain/tuning.py"),
+        ("bot.js", "bot.js lib/plan.js"),
+        ("Bot.java", "Bot.java Plan.java"),
+        (".", "bot.py helper.py brain/tuning.py bot.js lib/plan.js Bot.java Plan.java"),
+    ],
+)
+@pytest.mark.usefixtures("start")
+def test_a_version_follows_the_bots_own_files_and_is_the_one_that_farkle_gives(typed, own_files):
+    for name, text in FILES.items():
+        write(name, text)
+    versions, changed_by = [connect.find_program(typed).version()], []
+    for name, text in FILES.items():
+        write(name, f"{text}\n;")
+        versions.append(connect.find_program(typed).version())
+        assert versions[-1] == read_program(typed).version()
+        changed_by += [name] * (versions[-1] != versions[-2])
+    assert changed_by == own_files.split()
 
 
 def test_prints_are_logged_and_cannot_steer_the_terminal(start, capsys):
