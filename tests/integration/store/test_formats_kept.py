@@ -34,6 +34,8 @@ def test_a_killed_arena_gives_the_replies_that_it_gave_before(killed):
     for path, reply in kept["replies"].items():
         for tournament in reply["items"] if path == "/v1/tournaments" else ():
             del tournament["progress"]["eta_seconds"]  # It follows the clock.
+            if tournament["status"] == "running":
+                del tournament["reason"]  # It now says that no worker is running.
         now = owner.get(path)
         for old, new in zip(reply["items"], now["items"], strict=True) if path == "/v1/bots" else ():
             if old["house"]:  # Its description is not stored, and may gain a sentence.
