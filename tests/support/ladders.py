@@ -1,5 +1,9 @@
 """Ladders that settle in a moment, and the bots on them."""
 
+import time
+
+from farkle_arena.views.times import rfc3339
+
 LADDER = "/v1/ladders/farkle"
 GAMES = 2  # In a match.
 
@@ -18,15 +22,43 @@ def stored_keys(arena, *words):
     return sorted(key for key in keys if any(word in key for word in words))
 
 
-class Entrant:
-    """A bot that has entered the default ladder."""
+class Course:
+    """An organiser's ladder."""
 
-    def __init__(self, arena, server, name, owner=None, **options):
+    def __init__(self, arena, organiser=None, **options):
+        self.organiser = organiser or arena.user.new_owner()
+        self.created = self.organiser.ok("POST", "/v1/ladders", {"name": "Course", **options})
+        self.id = self.created["id"]
+        self.path = f"/v1/ladders/{self.id}"
+
+    @property
+    def standings(self):
+        return self.organiser.get(self.path)["standings"]
+
+    @property
+    def roster(self):
+        return self.organiser.get(f"{self.path}/roster")["items"]
+
+    def change(self, **changes):
+        return self.organiser.call("PATCH", self.path, changes)
+
+    def close(self):
+        return self.organiser.ok("POST", f"{self.path}/close")
+
+
+def in_seconds(seconds):
+    return rfc3339(time.time() + seconds)
+
+
+class Entrant:
+    """A bot that has entered a ladder."""
+
+    def __init__(self, arena, server, name, owner=None, ladder="farkle", code=None, **options):
         self.server, self.owner = server, owner or arena.user.new_owner()
-        self._store = arena.store
-        self.id = self.owner.register(name, server.url, **options)["id"]
-        self.path = f"{LADDER}/entries/{self.id}"
-        self.owner.ok("PUT", self.path)
+        self._store, self._ladder = arena.store, ladder
+        self.id = self.owner.register(name, server and server.url, **options)["id"]
+        self.path = f"/v1/ladders/{ladder}/entries/{self.id}"
+        self.owner.ok("PUT", self.path, code and {"entry_code": code})
 
     @property
     def entry(self):
@@ -34,12 +66,14 @@ class Entrant:
 
     @property
     def games(self):
-        """The present version's, read cheaply enough to be waited for."""
-        return next(one.row.games for one in self._store.ladders.entries("farkle") if one.bot_id == self.id)
+        """Of the version that counts, read cheaply enough to be waited for."""
+        return next(
+            one.row.games for one in self._store.ladders.entries(self._ladder) if one.bot_id == self.id
+        )
 
     @property
     def paused(self):
-        return self._store.ladders.read("farkle").entries[self.id].paused_at is not None
+        return self._store.ladders.read(self._ladder).entries[self.id].paused_at is not None
 
     def take_version(self, label):
         return self.owner.ok("PATCH", f"/v1/bots/{self.id}", {"version": label})
