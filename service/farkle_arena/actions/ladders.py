@@ -12,7 +12,6 @@ from farkle_arena.store.ladders.change import LadderChange
 from farkle_arena.store.ladders.records import Entry, Ladder
 from farkle_arena.store.ladders.registry import not_entered
 from farkle_arena.store.rosters import saving_roster
-from farkle_arena.wire.values import find_word
 
 from .actors import Actor, own_bot
 from .entry_codes import is_same_code, wrong_code
@@ -27,12 +26,6 @@ from .rosters import claim
 VERSIONS_AN_HOUR = 60  # Of one bot. Entering a ladder counts as one.
 ABANDONED_SECONDS = 7 * 86_400  # A rated bot that is paused for this long may lose its place to a new one.
 _HOUSE_REFUSAL = "A house bot is on every ladder, and stays there."
-
-
-def ladder_named(settings: Settings, rules: str) -> str:
-    if found := find_word(rules, settings.ladders):
-        return found
-    raise NotFound("ladder", "/v1/ladders")
 
 
 def enter(

@@ -91,10 +91,6 @@ class CachedLadder(NamedTuple):
     rows: list[LadderRowView]
     rows_revision: Hashable  # It changes with anything that readers should see at once.
 
-    @property
-    def roster(self) -> Hashable:
-        return self.rows_revision
-
 
 def ladder_summaries(store: Store, settings: Settings) -> list[LadderView]:
     """The standing ladders."""

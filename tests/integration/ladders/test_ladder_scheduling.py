@@ -1,5 +1,7 @@
 """A ladder at rest costs the scheduler nothing, and a busy one does not hold up another."""
 
+import time
+
 import pytest
 
 from farkle_workers.scheduler import ladders
@@ -13,8 +15,12 @@ def _short(monkeypatch):
 
 
 def commands_of_a_tick(arena, redis):
+    """Once the scheduler has looked at each ladder, and at the first time for probes."""
     scheduler = Scheduler(arena.store)
-    scheduler.tick()
+    for _ in range(2):
+        scheduler.tick()
+        time.sleep(2 * ladders.FIRST_PROBE_SECONDS)
+    assert not arena.store.timetable.due(time.time() + 300, ())
     redis.config_resetstat()
     scheduler.tick()
     return {
@@ -22,8 +28,7 @@ def commands_of_a_tick(arena, redis):
     }
 
 
-def test_ladders_at_rest_add_no_command_to_a_tick(arena, redis_server, monkeypatch):
-    monkeypatch.setattr(ladders, "FIRST_PROBE_SECONDS", 10**6)
+def test_ladders_at_rest_add_no_command_to_a_tick(arena, redis_server):
     without = commands_of_a_tick(arena, redis_server.client)
     _, closed, abandoned = (Course(arena, closes_at=in_seconds(600)) for _ in range(3))
     bots = [Entrant(arena, None, one.id[7:], ladder=one.id, kind="connected") for one in (closed, abandoned)]

@@ -1,5 +1,7 @@
 """An organiser's ladder while it is open: its terms, its entries, its limits and its deletion."""
 
+import logging
+
 import pytest
 
 from farkle_arena.actions import ladder_closing
@@ -74,7 +76,10 @@ def test_the_entry_code_is_asked_for_once_and_the_rules_are_then_fixed(arena, ne
     assert course.change(rules="greed").status == 200
 
 
-def test_house_rules_are_solved_once_before_any_entry_plays(arena, new_bot, monkeypatch, capsys, tmp_path):
+def test_house_rules_are_solved_once_before_any_entry_plays(
+    arena, new_bot, monkeypatch, caplog, capsys, tmp_path
+):
+    caplog.set_level(logging.DEBUG)
     monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 2)
     course = Course(arena, rules=HOUSE_RULES)
     arena.schedule()

@@ -8,7 +8,7 @@ import pytest
 
 from farkle_cli.arena.storage import look_at_redis, require_redis, wait_for_redis
 from tests.support.arena import Arena
-from tests.support.ladders import Entrant
+from tests.support.ladders import Course, Entrant
 from tests.support.waiting import wait_for
 
 TWO = ["cautious", "bold"]
@@ -23,7 +23,8 @@ def fill(redis_server):
 
 def test_every_route_that_reads_works(arena, new_bot, fill):
     mine = Entrant(arena, new_bot(), "mine")
-    owner = mine.owner
+    owner, course = mine.owner, Course(arena, mine.owner, roster=["Ann"])
+    owner.ok("PUT", f"{course.path}/entries/mine", {"entry_code": course.roster[0]["code"]})
     finished = owner.create(["mine", "bold"], games_per_match=2)
     arena.finish()
     paths = [finished, owner.create(["mine", *TWO]), owner.create(["mine"], entry="open")]
@@ -31,7 +32,7 @@ def test_every_route_that_reads_works(arena, new_bot, fill):
         "bot_id": mine.id,
         "match_id": owner.get(f"{finished}/matches")["items"][0]["id"],
         "number": "0",
-        "rules": "farkle",
+        "ladder_id": course.id,
         "short_id": paths[2].rpartition("_")[2],
     }
     reads = set()

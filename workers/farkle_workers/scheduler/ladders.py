@@ -185,14 +185,13 @@ class _LadderScheduler:
     def _probe(self, change: LadderChange, since: float) -> float:
         """Call the paused bots whose time came since the tick before. Returns when the next one's comes.
 
-        A connected bot that has stopped polling is not called, since its next poll shows that it is back.
+        Once only polls are awaited, there is no next time, and the ladder can rest until a bot polls.
         """
-        paused = _paused(change.ladder).values()
-        due = [one for one in paused if self._probe_at(one, since) <= change.now]
-        due = [one for one in due if self._as_entered(change, [one.bot_id])]
-        seen = self._store.presence.of([one.bot_id for one in due if one.connected])
-        gone = {one for one in seen if (seen[one].seen_at or 0) < change.now - LONGEST_WAIT_SECONDS}
-        self._store.presence.probe([one.bot_id for one in due if one.bot_id not in gone])
+        paused = list(_paused(change.ladder).values())
+        if due := {one.bot_id for one in paused if self._probe_at(one, since) <= change.now}:
+            awaited = self._store.timetable.awaiting_poll([one.bot_id for one in paused if one.connected])
+            paused = [one for one in paused if one.bot_id not in awaited]
+            self._store.presence.probe([one for one in due - awaited if self._as_entered(change, [one])])
         return min((self._probe_at(one, change.now) for one in paused), default=inf)
 
     def _probe_at(self, entry: Entry, after: float) -> float:

@@ -151,7 +151,6 @@ class Ladders:
 
     def career(self, ladder_id: str, bot_id: str) -> tuple[Entry | None, list[KeptVersion]]:
         """A bot's entry, which a house bot has none of, and its versions with the present one last."""
-        bot_id = getattr(bot_id, "id", bot_id)
         if bot_id in HOUSE_ORDER:
             return None, [self.house(ladder_id)[bot_id]]
         own = LadderKeys(ladder_id)

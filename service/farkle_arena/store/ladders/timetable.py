@@ -34,6 +34,21 @@ class Timetable:
         revisions = self._redis.hmget(keys.LADDERS, ids) if ids else []
         return {one: revision.decode() for one, revision in zip(ids, revisions, strict=True) if revision}
 
+    def awaiting_poll(self, bot_ids: Sequence[str]) -> set[str]:
+        """Those of these connected bots whose next poll will tell a scheduler that they are back."""
+        pipeline = self._redis.pipeline(transaction=False)
+        for bot_id in bot_ids:
+            pipeline.hexists(keys.BOTS, bot_id).sismember(keys.AWAITED, bot_id)
+            pipeline.hget(keys.presence(bot_id), "handed_back")
+        replies = pipeline.execute()
+        return {
+            bot_id
+            for bot_id, exists, awaited, handed_back in zip(
+                bot_ids, replies[::3], replies[1::3], replies[2::3], strict=True
+            )
+            if exists and awaited and not handed_back
+        }
+
     def set_due(self, ladder: LadderState, at: float) -> None:
         """It does nothing if the ladder has changed since it was read, since the change made it due."""
         command: Command = ("ZADD", keys.LADDERS_DUE, at, ladder.id)
