@@ -3,7 +3,7 @@
 from standardwebhooks import Webhook
 
 
-class Receiver:
+class ReceiverServer:
     """It answers with each of `statuses` in turn, and then with the last of them for ever."""
 
     def __init__(self, new_bot, *statuses, delay=0.0):

@@ -16,22 +16,22 @@ ROWS_SENT = 10
 _HAPPENED = {"finished": "finished", "failed": "failed", "cancelled": "was cancelled"}
 
 
-class EventData(TypedDict):
+class NotificationData(TypedDict):
     id: str
     name: str
     reason: str | None
     standings: Sequence[standings.StandingView | ladders.LadderRowView]
 
 
-class Event(ChatFields):
+class NotificationBody(ChatFields):
     type: str
     timestamp: Timestamp
-    data: EventData
+    data: NotificationData
 
 
 class Message(NamedTuple):
     receiver: Receiver
-    event: Event
+    body: NotificationBody
 
 
 class NotificationView(TypedDict):
@@ -76,7 +76,7 @@ def _about_tournament(store: Store, tournament: Tournament) -> Message | None:
     rows = standings.standings_of(store, tournament).rows[:ROWS_SENT]
     # The order of a tournament that stopped early is no result to announce.
     ranks = [(row["rank"], row["name"]) for row in rows if tournament.status == "finished"]
-    event: Event = {
+    body: NotificationBody = {
         "type": f"tournament.{tournament.status}",
         "timestamp": rfc3339(tournament.ended_at),
         "data": {
@@ -87,7 +87,7 @@ def _about_tournament(store: Store, tournament: Tournament) -> Message | None:
         },
         **chat_fields(tournament.name, _HAPPENED[tournament.status], ranks, tournament.reason),
     }
-    return Message(tournament.receiver, event)
+    return Message(tournament.receiver, body)
 
 
 def _about_ladder(store: Store, ladder: Ladder) -> Message | None:
@@ -95,10 +95,10 @@ def _about_ladder(store: Store, ladder: Ladder) -> Message | None:
         return None
     rows = ladders.standings_of(store, ladder.id).rows[:ROWS_SENT]
     ranks = [(row["rank"], row["name"]) for row in rows if row["rank"] is not None]
-    event: Event = {
+    body: NotificationBody = {
         "type": "ladder.closed",
         "timestamp": rfc3339(ladder.closes_at),
         "data": {"id": ladder.id, "name": ladder.name, "reason": None, "standings": rows},
         **chat_fields(ladder.name, "closed", ranks, None),
     }
-    return Message(ladder.receiver, event)
+    return Message(ladder.receiver, body)

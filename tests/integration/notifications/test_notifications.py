@@ -7,7 +7,7 @@ import pytest
 from farkle_arena.actions import running
 from farkle_arena.views.times import rfc3339
 from tests.support.arena import Arena
-from tests.support.receivers import Receiver
+from tests.support.receivers import ReceiverServer
 from tests.support.stored import keys_with
 
 TWO = ["cautious", "bold"]
@@ -25,7 +25,7 @@ def attempted(arena, path):
 
 
 def test_a_finished_tournament_is_posted_signed_with_its_standings(arena, new_bot, redis_server):
-    owner, receiver = arena.user.new_owner(), Receiver(new_bot)
+    owner, receiver = arena.user.new_owner(), ReceiverServer(new_bot)
     owner.register("@everyone", new_bot().url)
     path, secret = create(owner, receiver.url, ["@everyone", "random"])
     assert owner.get(f"{path}/notification")["status"] == "waiting"
@@ -56,7 +56,7 @@ def test_a_finished_tournament_is_posted_signed_with_its_standings(arena, new_bo
 
 
 def test_a_cancelled_tournament_announces_no_winner_and_sends_ten_rows(arena, new_bot):
-    owner, receiver, url = arena.user.new_owner(), Receiver(new_bot), new_bot().url
+    owner, receiver, url = arena.user.new_owner(), ReceiverServer(new_bot), new_bot().url
     path, secret = create(owner, receiver.url, [owner.register(f"b{n}", url)["id"] for n in range(11)])
     owner.ok("POST", f"{path}/cancel")
     attempted(arena, path)
@@ -66,7 +66,7 @@ def test_a_cancelled_tournament_announces_no_winner_and_sends_ten_rows(arena, ne
 
 
 def test_a_tournament_that_the_arena_ends_is_posted_with_the_reason(arena, new_bot):
-    receiver = Receiver(new_bot)
+    receiver = ReceiverServer(new_bot)
     path, secret = create(arena.user.admin, receiver.url, [], entry="open")
     running.stop(arena.store, path.rpartition("/")[2], "failed", "Match 0 failed.")
     attempted(arena, path)
@@ -75,7 +75,7 @@ def test_a_tournament_that_the_arena_ends_is_posted_with_the_reason(arena, new_b
 
 
 def test_a_url_can_be_changed_or_cleared_and_keeps_its_secret_otherwise(arena, new_bot):
-    owner, first, second = arena.user.new_owner(), Receiver(new_bot), Receiver(new_bot)
+    owner, first, second = arena.user.new_owner(), ReceiverServer(new_bot), ReceiverServer(new_bot)
     path, secret = create(owner, first.url, entry="open")
     assert "notify_secret" not in owner.ok("PATCH", path, {"name": "Renamed"})
     assert owner.ok("PATCH", path, {"notify_url": first.url})["notify_secret"] == secret
@@ -89,7 +89,7 @@ def test_a_url_can_be_changed_or_cleared_and_keeps_its_secret_otherwise(arena, n
 
 
 def test_the_address_guard_holds_when_the_url_is_given_and_when_it_is_used(arena, new_bot, redis_server):
-    receiver, strict = Receiver(new_bot), Arena(redis_server.url, bot_networks="public")
+    receiver, strict = ReceiverServer(new_bot), Arena(redis_server.url, bot_networks="public")
     refused = strict.user.admin.call(
         "POST", "/v1/tournaments", {"name": "A", "bots": TWO, "notify_url": receiver.url}
     )
@@ -108,7 +108,7 @@ def test_a_url_that_cannot_be_called_is_refused(arena, url):
 
 
 def test_each_close_of_a_ladder_is_posted_once(arena, new_bot, redis_server):
-    owner, receiver = arena.user.new_owner(), Receiver(new_bot)
+    owner, receiver = arena.user.new_owner(), ReceiverServer(new_bot)
     made = owner.ok("POST", "/v1/ladders", {"name": "Term", "notify_url": receiver.url})
     path = f"/v1/ladders/{made['id']}"
     owner.register("mine", new_bot().url)

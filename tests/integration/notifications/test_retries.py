@@ -12,7 +12,7 @@ from farkle_arena.store.notifications.outbox import LOST_SECONDS
 from farkle_arena.store.notifications.records import RETRY_SECONDS
 from farkle_workers.scheduler.loop import Scheduler
 from tests.support.arena import Arena
-from tests.support.receivers import Receiver
+from tests.support.receivers import ReceiverServer
 from tests.support.stored import full
 from tests.support.waiting import wait_for
 
@@ -47,7 +47,7 @@ def hasten_retries(redis):
 
 
 def test_a_receiver_that_fails_and_recovers_gets_one_id_across_a_restart(own_redis, new_bot):
-    arena, receiver = Arena(own_redis.url), Receiver(new_bot, 503, 200)
+    arena, receiver = Arena(own_redis.url), ReceiverServer(new_bot, 503, 200)
     ended = Cancelled(arena, receiver.url)
     arena.run_until(lambda: ended.report["attempts"])
     assert (ended.report["status"], ended.report["last_status"]) == ("pending", 503)
@@ -64,7 +64,7 @@ def test_a_receiver_that_fails_and_recovers_gets_one_id_across_a_restart(own_red
 
 
 def test_rq_retries_with_backoff_for_a_day_and_then_gives_up(arena, new_bot, redis_server):
-    receiver, redis, waits = Receiver(new_bot, 302), redis_server.client, []
+    receiver, redis, waits = ReceiverServer(new_bot, 302), redis_server.client, []
     ended = Cancelled(arena, receiver.url)
 
     def has_given_up():
@@ -85,7 +85,7 @@ def test_rq_retries_with_backoff_for_a_day_and_then_gives_up(arena, new_bot, red
 def test_a_job_that_is_lost_with_its_worker_is_queued_again_and_a_waiting_one_is_not(
     arena, new_bot, redis_server
 ):
-    receiver, queue, now = Receiver(new_bot), queue_in(redis_server.client), time.time()
+    receiver, queue, now = ReceiverServer(new_bot), queue_in(redis_server.client), time.time()
     ended = Cancelled(arena, receiver.url)
     with ThreadPoolExecutor() as schedulers:
         list(schedulers.map(arena.store.outbox.queue_jobs, [now] * 4))
@@ -99,7 +99,7 @@ def test_a_job_that_is_lost_with_its_worker_is_queued_again_and_a_waiting_one_is
 
 
 def test_a_mended_url_gets_the_retry_and_a_deleted_tournament_sends_none(arena, new_bot, redis_server):
-    dead, mended, redis = Receiver(new_bot), Receiver(new_bot), redis_server.client
+    dead, mended, redis = ReceiverServer(new_bot), ReceiverServer(new_bot), redis_server.client
     dead.server.stop()
     kept, deleted = Cancelled(arena, dead.url), Cancelled(arena, dead.url)
     arena.run_until(lambda: kept.report["attempts"] and deleted.report["attempts"])
@@ -131,7 +131,7 @@ def test_a_receiver_that_hangs_delays_no_match_and_no_stop(arena, new_bot, redis
 
 
 def test_a_notification_waits_while_redis_is_full(arena, new_bot, redis_server):
-    receiver = Receiver(new_bot)
+    receiver = ReceiverServer(new_bot)
     path = arena.user.admin.create(TWO, notify_url=receiver.url)
     with full(redis_server):
         arena.user.admin.ok("POST", f"{path}/cancel")

@@ -47,7 +47,7 @@ async def deliver(subject_id: str, delivery_id: str) -> None:
 
 
 async def _post(settings: Settings, message: Message, delivery_id: str) -> Reply:
-    receiver, body = message.receiver, dump_json(message.event)
+    receiver, body = message.receiver, dump_json(message.body)
     networks = settings.bot_networks.for_url(receiver.url_given_locally)
     headers = signature_headers([receiver.secret], delivery_id, body)
     with closing(HttpClient(receiver.url, networks, settings.ca_bundle)) as client:
