@@ -2,11 +2,14 @@
 
 
 class IllegalMove(ValueError):
-    """A well-formed action that the rules forbid. `code` is stable; the message is for people."""
+    """A well-formed action that the rules forbid. `code` is stable; the message is for people.
 
-    def __init__(self, code: str, message: str) -> None:
+    If a legal keep may not be banked or thrown on, `brief` says why in a few words that fit on a button.
+    """
+
+    def __init__(self, code: str, message: str, brief: str = "") -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.brief = code, brief
 
 
 class ImpossibleThrow(ValueError):

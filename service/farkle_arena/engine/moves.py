@@ -105,18 +105,18 @@ def too_few_to_bank(rules: Rules, player: Player, points: int, advice: str) -> I
     """The refusal of points that are below `least_bank`."""
     score, pit = player.score, pit_at(rules, player.score)
     if not player.on_board and points < rules.opening:
-        code, rule = "below_opening", f"A first bank needs {rules.opening} points"
-    elif on_barrel(rules, score) and score + points < rules.target:
-        code = "below_barrel"
-        rule = f"On the barrel a bank must reach {rules.target}, so it needs {rules.target - score} points"
-    elif pit and score + points < pit[1]:
-        code, rule = (
-            "below_pit",
-            f"In this pit a bank must reach {pit[1]}, so it needs {pit[1] - score} points",
-        )
+        code, brief = "below_opening", f"Needs {rules.opening:,} to open"
+        rule = f"A first bank needs {rules.opening} points"
+    elif on_barrel(rules, score) and points < (needed := rules.target - score):
+        code, brief = "below_barrel", f"Barrel: needs {needed:,}"
+        rule = f"On the barrel a bank must reach {rules.target}, so it needs {needed} points"
+    elif pit and points < (needed := pit[1] - score):
+        code, brief = "below_pit", f"Pit: needs {needed:,}"
+        rule = f"In this pit a bank must reach {pit[1]}, so it needs {needed} points"
     else:
-        code, rule = "below_min_bank", f"A bank needs {rules.min_bank} points"
-    return IllegalMove(code, f"{rule} and this is {points}. {advice}")
+        code, brief = "below_min_bank", f"Needs {rules.min_bank:,} to bank"
+        rule = f"A bank needs {rules.min_bank} points"
+    return IllegalMove(code, f"{rule} and this is {points}. {advice}", brief)
 
 
 def _refusal(state: State, action: Action) -> IllegalMove:
@@ -167,18 +167,23 @@ def _keep_refusal(state: State, action: Action) -> IllegalMove:
             if total == room
             else f"reach the opening of {rules.opening}"
         )
-        return IllegalMove("must_bank", f"{total} points {reach}. Bank them.")
-    if keep.flash and not keep.hot_dice:
-        return IllegalMove("must_roll", f"A flash of {keep.flash}s has to be cleared before a bank. Roll on.")
+        return IllegalMove("must_bank", f"{total} points {reach}. Bank them.", "These must be banked")
     if keep.must_roll:
-        if rules.dice_set == "cosmic":
-            why = "This keep takes the last die"
-        elif set_must_roll(rules, keep.dice):
-            why = "This keep has three or more alike"
-        else:
-            why = "Every die of this throw scores"
-        return IllegalMove("must_roll", f"{why}, so it cannot be banked. Roll on.")
+        return _must_roll(rules, keep)
     return too_few_to_bank(rules, player, total, "Roll on.")
+
+
+def _must_roll(rules: Rules, keep: Keep) -> IllegalMove:
+    brief = "Clear the flash first" if keep.flash else "All score: throw on"
+    if keep.flash and not keep.hot_dice:
+        cause = f"A flash of {keep.flash}s has to be cleared before a bank"
+    elif rules.dice_set == "cosmic":
+        cause = "This keep takes the last die, so it cannot be banked"
+    elif set_must_roll(rules, keep.dice):
+        cause, brief = "This keep has three or more alike, so it cannot be banked", "Three alike: throw on"
+    else:
+        cause = "Every die of this throw scores, so it cannot be banked"
+    return IllegalMove("must_roll", f"{cause}. Roll on.", brief)
 
 
 def _keep_flaw(state: State, keep: Dice) -> str:

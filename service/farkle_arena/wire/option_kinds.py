@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from farkle_arena.engine import DEFAULT_RULES, FACES, PRESETS, Dice, Rules
+from farkle_arena.engine.events import PenaltyReason
 
 from .values import (
     BadValue,
@@ -73,6 +74,8 @@ class Option(NamedTuple):
     card: Callable[[Rules], str] | None = None
     card_rows: Callable[[Rules], list[CardRow]] | None = None
     card_place: int = 0  # The card is sorted by this, and then follows the order of the table.
+    # If it lowers scores: the `reason` of its events, and their sentence, with {player}, {lost} and {score}.
+    penalty: tuple[PenaltyReason, str] | None = None
 
 
 class Setting(NamedTuple):

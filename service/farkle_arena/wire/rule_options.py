@@ -211,6 +211,7 @@ _PLAY = (
             f"Short of {rules.target:,}, your score stops at {rules.barrel:,}, the barrel. "
             f"From there, a bank must reach {rules.target:,}."
         ),
+        penalty=("barrel", "That puts {player} on the barrel, where the score stops at {score}."),
     ),
     Option(
         "instant_win",
@@ -267,6 +268,7 @@ _PENALTIES = (
             if (crosses := rules.crosses)
             else ""
         ),
+        penalty=("crosses", "The crosses cost {player} {lost}."),
     ),
     Option(
         "farkle_streak",
@@ -287,6 +289,7 @@ _PENALTIES = (
         label="A run of farkles costs",
         clause=lambda rules: f"a {_streak_cost(rules.farkle_streak)}",
         card=lambda rules: f"A {_streak_cost(rules.farkle_streak)}.",
+        penalty=("farkle_streak", "The run of farkles costs {player} {lost}."),
     ),
     Option(
         "full_farkle_penalty",
@@ -300,6 +303,7 @@ _PENALTIES = (
             else "a farkle with all the dice costs no more than another"
         ),
         card=lambda rules: f"A farkle with all the dice costs {rules.full_farkle_penalty:,}.",
+        penalty=("full_farkle", "A farkle with all the dice costs {player} {lost}."),
     ),
     Option(
         "dump_truck",
@@ -316,6 +320,7 @@ _PENALTIES = (
         card=lambda rules: (
             f"If your score lands on exactly {rules.dump_truck:,}, the dump truck resets it to 0."
         ),
+        penalty=("dump_truck", "Landing on the dump truck costs {player} {lost}."),
     ),
     Option(
         "overtake_penalty",
@@ -329,6 +334,7 @@ _PENALTIES = (
             else "being overtaken costs nothing"
         ),
         card=lambda rules: f"Each player whom your bank overtakes loses {rules.overtake_penalty:,}.",
+        penalty=("overtaken", "Being overtaken costs {player} {lost}."),
     ),
     Option(
         "knock_back",
@@ -346,6 +352,7 @@ _PENALTIES = (
             "If your bank lands exactly on another player's score, they lose their last bank. "
             "So does any player on whose score they then land."
         ),
+        penalty=("knocked_back", "Being knocked back from an equal score costs {player} {lost}."),
     ),
     Option(
         "floor",
@@ -452,3 +459,4 @@ _SET_BY_PRESET = (
     ),
 )
 RULES = Group(Rules, [*_SET_BY_PRESET, *(option for section in FORM_SECTIONS.values() for option in section)])
+PENALTY_SENTENCES = dict(option.penalty for option in RULES.options if option.penalty)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from farkle_arena.engine import Dice, Event, State, score
 from farkle_arena.engine.events import Crossed, Farkled, Penalized
+from farkle_arena.wire.rule_options import PENALTY_SENTENCES
 from farkle_arena.wire.text import counted, faces
 
 from .prose import number
@@ -134,18 +135,8 @@ class _Narrator:
 
 
 def _penalized(event: Penalized) -> tuple[str | int, ...]:
-    seat, reason, left = event["player"], event["reason"], number(event["score"])
-    if reason == "barrel":
-        return "That puts ", seat, f" on the barrel, where the score stops at {left}."
-    cause = {
-        "crosses": "The crosses cost ",
-        "farkle_streak": "The run of farkles costs ",
-        "full_farkle": "A farkle with all the dice costs ",
-        "dump_truck": "Landing on the dump truck costs ",
-        "overtaken": "Being overtaken costs ",
-        "knocked_back": "Being knocked back from an equal score costs ",
-    }
     lost = (
         f"{number(event['points'])} points" if event["points"] else "nothing, as that score can go no lower"
     )
-    return cause[reason], seat, f" {lost}."
+    before, after = PENALTY_SENTENCES[event["reason"]].split("{player}")
+    return before, event["player"], after.format(lost=lost, score=number(event["score"]))

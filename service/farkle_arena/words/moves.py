@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from farkle_arena.engine import SUN, Dice, IllegalMove, Move, State, find_move, least_bank, score
-from farkle_arena.engine.scoring import set_must_roll
+from farkle_arena.engine import SUN, Dice, IllegalMove, Move, State, find_move, score
 from farkle_arena.wire import MoveJson
 from farkle_arena.wire.text import counted, faces
 
@@ -26,21 +25,10 @@ def move_words(action: MoveJson) -> str:
 
 def refusal_words(state: State, move: Move) -> str:
     """Why a keep that is legal cannot go with this type of action, in a few words."""
-    rules, player = state.rules, state.players[state.current]
-    least = least_bank(rules, player.on_board, player.score)
     try:
         find_move(state, move.action)
     except IllegalMove as error:
-        if error.code == "must_roll" and set_must_roll(rules, move.keep):
-            return "Three alike: throw on"
-        return {
-            "below_opening": f"Needs {rules.opening:,} to open",
-            "below_min_bank": f"Needs {rules.min_bank:,} to bank",
-            "below_pit": f"Pit: needs {least:,}",
-            "below_barrel": f"Barrel: needs {least:,}",
-            "must_bank": "These must be banked",
-            "must_roll": "Clear the flash first" if move.flash else "All score: throw on",
-        }[error.code]
+        return error.brief
     raise AssertionError(f"{move} is legal.")
 
 

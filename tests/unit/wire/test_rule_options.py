@@ -5,10 +5,12 @@ from typing import Literal, get_args, get_origin, get_type_hints
 import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, Rules
+from farkle_arena.engine.events import PenaltyReason
 from farkle_arena.game.game import FAULT_KINDS
+from farkle_arena.game.replays import REPLAY_VERSION
 from farkle_arena.http.web.yours.house_rules import changes_to_preset
 from farkle_arena.wire import BadValue, dump_rules, read_rules, stored_rules
-from farkle_arena.wire.rule_options import FORM_SECTIONS, RULES, SCORING
+from farkle_arena.wire.rule_options import FORM_SECTIONS, PENALTY_SENTENCES, RULES, SCORING
 from farkle_arena.wire.rules import rules_fingerprint, rules_version
 from farkle_arena.words.faults import WHAT_HAPPENED, mend
 from farkle_arena.words.rules_card import rule_sentences
@@ -119,6 +121,14 @@ def test_the_table_has_each_word_that_the_engine_has():
     for name, hint in get_type_hints(Rules).items():
         if get_origin(hint) is Literal:
             assert tuple(RULES.by_name[name].kind.choices) == get_args(hint)
+
+
+def test_the_table_has_a_sentence_for_each_penalty():
+    assert PENALTY_SENTENCES.keys() == set(get_args(PenaltyReason))
+
+
+def test_replays_are_read_up_to_the_version_of_the_latest_option():
+    assert max(setting.option.since for setting in RULES.settings(DEFAULT_RULES)) <= REPLAY_VERSION
 
 
 def test_each_option_of_the_form_has_a_label_and_words():
