@@ -52,7 +52,9 @@ _WORDINGS: dict[Flaw, _Wording] = {
         "Keeps the wrong dice", "with {dice} left", "of keeps with as many dice, compare the points"
     ),
     "banked_too_many": _Wording(
-        "Banks too many dice", "", "bank fewer where that puts off the game's end or leaves a poorer offer"
+        "Banks too many dice",
+        "",
+        "bank fewer where that puts off the game's end, lands on a better score or leaves a poorer offer",
     ),
     "took_offer": _Wording(
         "Takes poor offers",

@@ -89,7 +89,12 @@ class CustomCombinations(ListOf[CustomCombination]):
 
     def __init__(self) -> None:
         parts = {"dice": _DICE_SCHEMA, "points": Whole(1, MAX_POINTS).schema}
-        self.item_schema = {"type": "object", "properties": parts, "required": list(parts)}
+        self.item_schema = {
+            "type": "object",
+            "properties": parts,
+            "required": list(parts),
+            "additionalProperties": False,
+        }
         super().__init__()
 
     def read(self, value: Any, field: str, base: Any) -> tuple[CustomCombination, ...]:
@@ -98,7 +103,7 @@ class CustomCombinations(ListOf[CustomCombination]):
         for one, other in pairwise(combinations):
             if one.dice == other.dice:
                 problem = f"scores {faces(one.dice)} as both {one.points} and {other.points}; remove one"
-                raise BadValue(field, problem)
+                raise BadValue(field, problem, "unplayable_rules")
         return tuple(combinations)
 
     def read_item(self, value: Any, field: str) -> CustomCombination:
@@ -136,7 +141,8 @@ class Pits(ListOf[Pit]):
         pits = sorted(super().read(value, field, base))
         for one, other in pairwise(pits):
             if other[0] < one[1]:
-                raise BadValue(field, f"has {list(one)} and {list(other)}, which overlap; make them one pit")
+                problem = f"has {list(one)} and {list(other)}, which overlap; make them one pit"
+                raise BadValue(field, problem, "unplayable_rules")
         return tuple(pits)
 
     def read_item(self, value: Any, field: str) -> Pit:
@@ -145,7 +151,9 @@ class Pits(ListOf[Pit]):
             raise BadValue(field, f"must be two scores, as in [200, 300] or 200 to 300, not {shown(value)}")
         low, high = (read_int(end, f"{field}.{index}", 0, MAX_POINTS) for index, end in enumerate(ends))
         if low >= high:
-            raise BadValue(field, f"must end above its start, but goes from {low} to {high}")
+            raise BadValue(
+                field, f"must end above its start, but goes from {low} to {high}", "unplayable_rules"
+            )
         return low, high
 
     def dump_item(self, item: Pit) -> list[int]:

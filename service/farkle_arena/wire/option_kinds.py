@@ -209,7 +209,7 @@ class Place(Kind):
 
 class PointsOrLastBank(Kind):
     def __init__(self) -> None:
-        self.schema = {"oneOf": [Whole(0, MAX_POINTS).schema, {"type": "string", "enum": ["last_bank"]}]}
+        self.schema = {"anyOf": [Whole(0, MAX_POINTS).schema, {"type": "string", "enum": ["last_bank"]}]}
 
     def read(self, value: Any, field: str, base: Any) -> int | str:
         if word := find_word(value, ("last_bank",)):

@@ -47,14 +47,3 @@ def mend(kind: str, status: int | None, batch_size: int, connected: bool = False
     if status >= 500:
         return "The bot failed on this request: look for the error in its own output."
     return _MENDS[kind]
-
-
-def local_mend(kind: str, status: int | None, batch_size: int, raised: bool, replied: bool) -> str:
-    """`mend` for `farkle check` and `farkle duel`, where a bot may be a function and its secret is a flag."""
-    if raised:
-        return "Fix the error that the traceback shows."
-    if kind == "timeout" and replied and not status:  # A function that returned too late.
-        return "Return within the request's timeout_ms."
-    if status in (401, 403):
-        return "If the bot checks signatures, give the same signing secret to it and to --secret."
-    return mend(kind, status, batch_size)

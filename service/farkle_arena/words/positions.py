@@ -24,6 +24,8 @@ def position_words(state: State) -> str:
     if state.offer:
         dice = counted(state.offer.dice_left, "die", "dice")
         return f"{scores}, offered {state.offer.points:,} points and {dice}."
+    if state.phase == "start":
+        return f"{scores}, about to start a turn."
     in_hand = f" with {state.turn_points:,} in the turn" if state.turn_points else ""
     on_sun_die = f" (a {state.sun_die} on the sun die)" if state.sun_die else ""
     return f"{scores}, threw {faces(sorted(state.roll))}{on_sun_die}{in_hand}."

@@ -196,7 +196,7 @@ def test_files_as_other_tools_save_them_read_the_same(games):
 
 
 def test_what_cannot_be_checked_gets_one_clear_line(games, tmp_path):
-    assert "version 3" in refusal("verify", "-", stdin=ndjson([games[0] | {"version": 3}]))
+    assert "version 99" in refusal("verify", "-", stdin=ndjson([games[0] | {"version": 99}]))
     assert "No such file" in refusal("verify", tmp_path / "missing")
     assert "64 hexadecimal" in refusal("verify", "-", "--seed-hash", "abc")
     assert "no games" in refusal("verify", "-", stdin="")
@@ -241,7 +241,7 @@ def test_a_stray_line_cannot_be_checked_and_hides_no_mismatch(games, stray, befo
 
 
 def test_many_unreadable_lines_do_not_crowd_a_mismatch_out_of_the_report(games):
-    later_formats = [games[0] | {"version": version} for version in range(3, 30)]
+    later_formats = [games[0] | {"version": version} for version in range(99, 126)]
     games[3]["winner"] ^= 1
     code, verified = verify(later_formats + games)
     assert (code, verified["problems"][0]["game"]) == (1, 3)

@@ -5,7 +5,9 @@ import pytest
 from farkle_arena.engine import SUN, Action, Offer, Player, State, advance
 from farkle_arena.http.web.words import marked
 from farkle_arena.wire import read_rules
+from farkle_arena.words import position_words
 from farkle_arena.words.events import narrate
+from tests.support.positions import position
 
 PLAYERS = (Player("Ann", 1000, True), Player("Bob", 1000, True))
 
@@ -70,3 +72,9 @@ def test_kept_dice_and_the_sun_die_are_marked(roll, keep, sun_die, kept, sun):
     dice = marked(roll, keep, sun_die)
     assert [index for index, die in enumerate(dice) if die[1]] == kept
     assert [index for index, die in enumerate(dice) if die[2]] == sun
+
+
+def test_a_position_is_told_before_its_first_throw_and_in_a_pit():
+    assert position_words(position(220, 0, rules="thousand")) == (
+        "At 220 against 0, in a pit until 300, about to start a turn."
+    )
