@@ -6,7 +6,7 @@ from farkle_arena.settings import Settings
 from farkle_arena.store import Store
 from farkle_arena.store.bots.registry import new_signing_secret
 from farkle_arena.store.notifications.outbox import LOST_SECONDS
-from farkle_arena.store.notifications.records import Delivery, Receiver
+from farkle_arena.store.notifications.records import NotificationDelivery, Receiver
 
 from .bot_urls import check_url
 
@@ -38,7 +38,7 @@ def end_attempt(
     """Record an attempt, which succeeded if there is no `error`. `status` is that of the receiver's reply."""
     now = store.database.now()
 
-    def edit(delivery: Delivery) -> Delivery:
+    def edit(delivery: NotificationDelivery) -> NotificationDelivery:
         waits = delivery.retries_left
         return replace(
             delivery,

@@ -16,18 +16,18 @@ from rq.serializers import JSONSerializer
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import Command, Database, Stale, retried
 
-from .records import Delivery, pack_delivery, unpack_delivery
+from .records import NotificationDelivery, pack_delivery, unpack_delivery
 
 JOB = "farkle_workers.runner.notification_job.deliver"
 LOST_SECONDS = 45.0  # A job that is silent for this long after it was due or began may have been lost.
 _QUEUED_AT_ONCE = 20
 
-Edit = Callable[[Delivery], Delivery | None]  # None deletes the delivery.
+Edit = Callable[[NotificationDelivery], NotificationDelivery | None]  # None deletes the delivery.
 
 
 def announcing(subject_id: str) -> list[Command]:
     """Commands that have a notification sent about a tournament or a ladder, in place of any earlier one."""
-    return _saving(Delivery(keys.new_id("msg"), subject_id, check_at=0.0))
+    return _saving(NotificationDelivery(keys.new_id("msg"), subject_id, check_at=0.0))
 
 
 def forgetting_delivery(subject_id: str) -> list[Command]:
@@ -35,7 +35,7 @@ def forgetting_delivery(subject_id: str) -> list[Command]:
     return [("HDEL", keys.DELIVERIES, subject_id), ("ZREM", keys.OUTBOX, subject_id)]
 
 
-def _saving(delivery: Delivery) -> list[Command]:
+def _saving(delivery: NotificationDelivery) -> list[Command]:
     save: Command = ("HSET", keys.DELIVERIES, delivery.subject_id, pack_delivery(delivery))
     if delivery.status == "pending":
         return [save, ("ZADD", keys.OUTBOX, delivery.check_at, delivery.subject_id)]
@@ -47,14 +47,14 @@ class Outbox:
         self._database, self._redis = database, database.redis
         self._queue = Queue(keys.NOTIFICATIONS_QUEUE, connection=self._redis, serializer=JSONSerializer)
 
-    def latest(self, subject_id: str) -> Delivery | None:
+    def latest(self, subject_id: str) -> NotificationDelivery | None:
         packed = self._redis.hget(keys.DELIVERIES, subject_id)
         return unpack_delivery(packed) if packed else None
 
-    def change(self, subject_id: str, delivery_id: str, edit: Edit) -> Delivery | None:
+    def change(self, subject_id: str, delivery_id: str, edit: Edit) -> NotificationDelivery | None:
         """Read, edit and save a delivery. Returns None, and does nothing, if it is no longer pending."""
 
-        def attempt() -> Delivery | None:
+        def attempt() -> NotificationDelivery | None:
             packed = self._redis.hget(keys.DELIVERIES, subject_id)
             delivery = unpack_delivery(packed) if packed else None
             if delivery is None or delivery.id != delivery_id or delivery.status != "pending":

@@ -21,7 +21,7 @@ class Receiver:
 
 
 @dataclass(frozen=True)
-class Delivery:
+class NotificationDelivery:
     """One notification. Its body is not stored: each attempt builds it, with the names as they are then."""
 
     id: str  # The `webhook-id` of every attempt, and the id of the RQ job.
@@ -39,9 +39,9 @@ class Delivery:
         return RETRY_SECONDS[self.attempts :]
 
 
-def pack_delivery(delivery: Delivery) -> bytes:
+def pack_delivery(delivery: NotificationDelivery) -> bytes:
     return encode(delivery)
 
 
-def unpack_delivery(packed: bytes) -> Delivery:
-    return from_fields(Delivery, decode(packed))
+def unpack_delivery(packed: bytes) -> NotificationDelivery:
+    return from_fields(NotificationDelivery, decode(packed))
