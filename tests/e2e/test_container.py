@@ -34,7 +34,7 @@ def test_one_command_runs_the_whole_arena_within_the_documented_acl(own_redis, t
         assert arena.stop() == 0
     finally:
         arena.kill()
-    assert (list(filter(is_alive, parts)), list(home.iterdir()), own_redis.client.acl_log()) == ([], [], [])
+    assert (list(filter(is_alive, parts)), list(home.iterdir()), own_redis.denied()) == ([], [], [])
     lines = [json.loads(line) for line in arena.output.splitlines() if line.startswith("{")]
     assert {"pool_started", "tournament_finished"} <= {line["event"] for line in lines}
     posts = [(line["client"], line["owner_id"]) for line in lines if line.get("method") == "POST"]

@@ -31,6 +31,10 @@ class RedisServer:
         )
         wait_for(self._answers, "Redis to start")
 
+    def denied(self):
+        """What its ACL has denied. Redis 6.2 denies the CLIENT SETINFO of redis-py, which carries on."""
+        return [entry["object"] for entry in self.client.acl_log() if entry["object"] != "client"]
+
     def kill(self):
         self.process.kill()
         self.process.wait()

@@ -52,7 +52,7 @@ def test_the_api_is_not_ready_until_the_acl_is_mended(own_redis):
     url_with_acl(own_redis, ACL_RULES)
     path = arena.play(["bold", "cautious"])
     assert arena.user.get(path)["status"] == "finished"
-    assert [entry["reason"] for entry in own_redis.client.acl_log()] == ["key"]
+    assert own_redis.denied() == ["rq:probe"]
 
 
 @pytest.mark.parametrize("command", ["INFO", "EVALSHA", "TIME"])
