@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.kept import KEPT, load
 from tests.support.pages import part, read, words
+from tests.support.solver_copy import copy_of_the_solver
 
 BOTS = ["bold", "solver", "cautious", "max-score"]
 
@@ -47,10 +48,7 @@ def test_the_page_and_the_csv_show_the_rating_that_ranks(arena, kind):
 
 
 def test_a_bot_that_asks_the_solver_is_marked_and_the_house_solver_is_not(arena, new_bot):
-    def asking(request):
-        return arena.user.ok("POST", "/v1/advice", {"state": request["state"]})["actions"][0]
-
-    arena.user.admin.register("copy", new_bot(asking).url)
+    arena.user.admin.register("copy", new_bot(copy_of_the_solver()).url)
     path = arena.play(["copy", "solver"], games_per_match=10, timeout_ms=10_000, seed="podium")
     rows, page = arena.user.standings(path), read(arena.user, path)
     marks = {name: (row["best_move_rate"], row["plays_like_solver"]) for name, row in rows.items()}

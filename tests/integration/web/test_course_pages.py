@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.ladders import shorten
 from tests.support.pages import MARKUP, links, part, read, text, words
+from tests.support.solver_copy import copy_of_the_solver
 
 LABELS = ["Müller, Zoë", "Ng Wei 1042", f"Third {MARKUP}"]
 
@@ -91,6 +92,7 @@ def test_the_pages_say_which_version_counts_before_and_after_the_close(arena, te
     assert "mine one two has no rank yet" in text(part(page, "tr", f"row-{bot_id}"))
     assert "Version one is the one that counts" in own
     assert "Version two will count after" in own
+    assert "nothing to compare" not in own
 
     teacher.ok("POST", f"{path}/close")
     page, own = read(arena.user, path), text(read(arena.user, f"/bots/{bot_id}"))
@@ -121,3 +123,38 @@ def test_a_standing_or_deleted_ladder_has_no_organisers_pages(arena, teacher):
     for ladder in (path, "/ladders/farkle"):
         for name in ("edit", "roster", "codes"):
             assert "No organiser has such a ladder" in words(read(arena.user.admin, f"{ladder}/{name}", 404))
+
+
+def test_a_copy_of_the_solver_has_a_star_on_the_ladder_its_own_page_and_the_roster(
+    arena, teacher, new_bot, monkeypatch
+):
+    shorten(monkeypatch)
+    path = create(teacher, roster=LABELS)
+    server = new_bot(copy_of_the_solver())
+    _, bot_id = enter(arena, path, server, "copy", codes(teacher, path)[0])
+    arena.run_until(lambda: teacher.get(f"{path}/entries/{bot_id}")["plays_like_solver"])
+    teacher.ok("POST", f"{path}/close")
+    page = read(arena.user, path)
+    assert "★" in part(page, "tr", f"row-{bot_id}")
+    assert "★" not in part(page, "tr", "row-solver")
+    assert "★" in read(arena.user, f"/bots/{bot_id}")
+    assert "★ copy" in text(read(teacher, f"{path}/roster"))
+
+
+def test_an_open_ladder_says_when_nothing_can_play_its_matches(arena, teacher):
+    path = create(teacher)
+    assert "No worker or scheduler is running" in text(read(arena.user, path))
+    teacher.ok("POST", f"{path}/close")
+    assert "No worker" not in text(read(arena.user, path))
+
+
+def test_the_organiser_is_told_that_the_result_could_not_be_posted(arena, teacher, new_bot):
+    receiver = new_bot(misbehave=lambda handler, body: handler.reply(b"", 500))
+    path = create(teacher, notify_url=f"{receiver.url}hook-secret")
+    assert "hook-secret" in read(teacher, f"{path}/edit")
+    teacher.ok("POST", f"{path}/close")
+    arena.run_until(lambda: teacher.get(f"{path}/notification")["attempts"])
+    shown = text(toolbar(teacher, path))
+    assert "The result could not be posted to your webhook." in shown
+    assert "The arena will try again." in shown
+    assert "hook-secret" not in shown + read(arena.user, f"{path}/edit")

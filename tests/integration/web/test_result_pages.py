@@ -78,14 +78,14 @@ def test_entrants_are_current_until_the_start(arena, new_bot):
 
 
 def test_a_bots_page_follows_it_from_entry_to_deletion(arena, new_bot):
-    admin = arena.user.admin
-    bot = admin.register("old", new_bot().url)["id"]
+    admin, owner = arena.user.admin, arena.user.new_owner()
+    bot = owner.register("old", new_bot().url)["id"]
     page, path, left = f"/bots/{bot}", *(admin.create([bot, "bold"], entry="open", **SHORT) for _ in "12")
     admin.ok("DELETE", f"{left}/entries/{bot}")
     assert said(arena, page, "results", "section").count("Entered. The organiser will start it") == 1
     admin.ok("POST", f"{path}/start")
     arena.finish()
-    admin.ok("PATCH", f"/v1{page}", {"name": "new"})
+    owner.ok("PATCH", f"/v1{page}", {"name": "new"})
     assert "so it appears as old in" in said(arena, page, "renamed")
     assert "or change it. It is not on a ladder" in text(read(admin, page))
     admin.ok("DELETE", f"/v1{page}")
