@@ -39,8 +39,8 @@ class DataFolder:
                 "Choose another --data-dir, or set REDIS_URL and use --no-data-dir."
             )
             raise click.ClickException(message) from None
-        if message := self.disk_error():
-            raise click.ClickException(message)
+        if disk_error := self.disk_error():
+            raise click.ClickException(disk_error)
         self.socket = self.path / "redis.sock"
         if len(os.fsencode(self.socket)) > _LONGEST_SOCKET_PATH:
             self.socket = Path(tempfile.mkdtemp(prefix="farkle-", dir="/tmp")) / "redis.sock"
