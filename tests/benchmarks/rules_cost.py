@@ -26,7 +26,7 @@ AMOUNTS = ([50, 100, 500, 2500], [10, 20, 25, 750, 5000], [1, 7, 51, 333, 1501],
 
 def odd_rules(random):
     amounts = random.choice(AMOUNTS)
-    names = [field.name for field in fields(Scoring) if field.name != "single"]
+    names = [field.name for field in fields(Scoring) if field.name not in ("single", "custom")]
     scoring = {name: random.choice(amounts) for name in random.sample(names, random.choice([0, 1, 3, 8]))}
     faces = random.sample("123456", random.choice([0, 0, 0, 1, 2, 3, 4]))
     scoring["single"] = {face: random.choice([*amounts, 20, 30, 40]) for face in faces}
@@ -49,9 +49,15 @@ def odd_rules(random):
         "instant_win": [random.choices(range(1, 7), k=random.randint(2, 6))],
         "toxic": [random.choices(range(1, 7), k=random.randint(2, 6))],
         "full_farkle_penalty": penalty,
+        "after_set": "must_roll",
+        "pits": [[200, 900]],
+        "dump_truck": 550,
+        "overtake_penalty": penalty,
+        "knock_back": True,
     }
     changes = {key: value for key, value in options.items() if random.random() < 0.2}
     target = random.choice([1000, 3000, 10_000, 20_000, 50_000, 100_000, 300_000, 10**6])
+    changes["barrel"] = random.random() < 0.2 and target - random.choice([120, 900])
     base = random.choice([*PRESETS])
     if PRESETS[base].rules.dice_set == "cosmic":  # They allow no other changes.
         scoring, changes = {}, {key: changes[key] for key in ("opening", "ending") if key in changes}

@@ -94,10 +94,8 @@ def game_cost(evaluator: Evaluator, for_points: Throws) -> GameCost:
     if throws.unrounded:
         passes_a_turn = min(passes_a_turn, 1 + stats.mean / throws.unit / coach.BLOCK)
     origins = for_points.unit // for_points.divisor
-    if rules.finish == "exact":  # Each score has its own blocks.
+    if rules.finish == "exact" or points.depends_on_score(rules):  # Each score has its own blocks.
         origins *= throws.rows(rules.target)
-    else:  # So has each score in a pit.
-        origins *= 1 + sum(throws.rows(end - start) for start, end in rules.pits)
     blocks = min(turns * throws_a_turn / 2, origins * _BLOCKS_MET)
     a_block = _work_of_pass(for_points, 3 * (2 * points.BLOCK + for_points.largest_keep_rows))
     a_turn = throws_a_turn * _WORK_A_THROW + (passes_a_turn / 2 + _GRADING) * a_pass

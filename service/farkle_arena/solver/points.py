@@ -1,4 +1,4 @@
-"""Turns played for the most points on average, whatever the scores. An instant win banks none."""
+"""Turns played for the most points on average, whatever the rivals' scores. An instant win banks none."""
 
 from functools import lru_cache
 from math import ceil
@@ -10,7 +10,7 @@ from farkle_arena.engine import Move, Player, Rules, least_bank, must_bank, room
 
 from .lanes import Floats
 from .slices import Sliced
-from .throws import Throws, first_bank, throws_for
+from .throws import Throws, throws_for
 from .turn import NO_BANK, solve_hands, solve_turn
 
 BLOCK = 64  # Rows to a cached piece of the table.
@@ -36,47 +36,62 @@ class Expected(NamedTuple):
 
 
 def expected_points(rules: Rules, on_board: bool, turn_points: int, dice: int) -> Expected:
-    """For a turn that throws `dice` with `turn_points`."""
-    least = rules.min_bank if on_board else first_bank(rules)
-    return _throwing(throws_for(rules, False), on_board, least, None, turn_points, dice)
+    """For a player with a score of 0, who throws `dice` with `turn_points`."""
+    return _throwing(throws_for(rules, False), on_board, 0, None, turn_points, dice)
 
 
 def expected_after(throws: Throws, player: Player, move: Move) -> Expected:
     """For a turn that goes on with `move`. Its keep is rounded to rows, so that one table serves a throw."""
+    rules = throws.rules
+    score = player.score if depends_on_score(rules) else 0  # Otherwise all scores share their cached blocks.
     if not move.throws:
-        return Expected(float(move.turn_points), True)
+        return Expected(float(_gained(rules, score, move.turn_points)), True)
     kept = (move.points + throws.unit // 2) // throws.unit * throws.unit
-    turn_points, room = move.turn_points - move.points + kept, room_left(throws.rules, player)
-    least = least_bank(throws.rules, player.on_board, player.score)
-    return _throwing(throws, player.on_board, least, room, turn_points, throws.hands.number(move))
+    turn_points, room = move.turn_points - move.points + kept, room_left(rules, player)
+    return _throwing(throws, player.on_board, score, room, turn_points, throws.hands.number(move))
+
+
+def depends_on_score(rules: Rules) -> bool:
+    """Whether the player's score affects which banks are legal, or what they bring."""
+    return bool(rules.pits or rules.barrel or rules.dump_truck)
+
+
+def _gained(rules: Rules, score: int, points: Floats | int) -> Floats | int:
+    """What banks of `points` add to a score: no more than the barrel allows, and 0 on the dump truck."""
+    if rules.barrel:
+        stopped = (rules.barrel < score + points) & (score + points < rules.target)
+        points = np.where(stopped, rules.barrel - score, points)
+    if rules.dump_truck:
+        points = np.where(score + points == rules.dump_truck, 0, points)
+    return points
 
 
 def _throwing(
-    throws: Throws, on_board: bool, least: int, room: int | None, turn_points: int, hand: int
+    throws: Throws, on_board: bool, score: int, room: int | None, turn_points: int, hand: int
 ) -> Expected:
     row = turn_points // throws.unit % BLOCK
     origin, landing = turn_points - row * throws.unit, None
     if room is not None:
         landing = throws.landing_row(room - origin)
         row = min(row, ceil(landing) - 1)  # Rounding may have put a throw on the target.
-    rolls, exact = _block(throws, on_board, least, origin, landing)
+    rolls, exact = _block(throws, on_board, score, origin, landing)
     return Expected(rolls.item(row, hand - 1), exact)
 
 
 @lru_cache(maxsize=1024)  # 3 kB each, or 20 with cosmic dice.
 def _block(
-    throws: Throws, on_board: bool, least: int, origin: int, landing: float | None
+    throws: Throws, on_board: bool, score: int, origin: int, landing: float | None
 ) -> tuple[Floats, bool]:
     """The values of throwing for BLOCK rows from `origin` turn points, and whether they are exact.
 
-    A bank needs `least` points. Turn points have no upper bound, so the cap on them is doubled until it
-    makes no difference.
+    Turn points have no upper bound, so the cap on them is doubled until it makes no difference.
     """
-    rules = throws.rules
+    rules, least = throws.rules, least_bank(throws.rules, on_board, score)
     rows = 2 * BLOCK + throws.largest_keep_rows + throws.rows(least - origin)
     rolls = np.full((BLOCK, len(throws.hands.all)), np.inf)
     while True:
         capped, banks = rolls, _banks(throws, least, origin, rows)
+        banks[:] = _gained(rules, score, banks)
         if landing is not None and landing < rows and landing == int(landing):
             banks[int(landing)] = origin + landing * throws.unit  # However few points it is.
         rolls = solve_hands(throws, banks, 0.0, must_bank(rules, on_board), landing)[:BLOCK].clip(0, None)

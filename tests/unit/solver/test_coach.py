@@ -42,7 +42,7 @@ def any_rules(random, amounts):
     def amount():
         return random.choice(amounts)
 
-    names = random.sample([field.name for field in fields(Scoring)], 3)
+    names = random.sample([field.name for field in fields(Scoring) if field.name != "custom"], 3)
     changes = {
         "dice": random.randint(2, 6),
         "target": amount() or 1,
@@ -58,10 +58,17 @@ def any_rules(random, amounts):
         "full_farkle_penalty": amount(),
         "piggyback": True,
         "crosses": {"turn_points": amount(), "limit": random.choice([1, 3, 100]), "penalty": amount()},
-        "farkle_streak": {"length": random.choice([1, 3, 100]), "penalty": amount()},
+        "farkle_streak": {"length": random.choice([1, 3, 100]), "penalty": amount() or "last_bank"},
         "floor": None,
+        "after_set": "must_roll",
+        "pits": [sorted(random.sample(amounts, 2))],
+        "barrel": amount(),
+        "dump_truck": amount(),
+        "overtake_penalty": amount(),
+        "knock_back": True,
         "scoring": {name: {"1": amount()} if name == "single" else amount() for name in names},
     }
+    changes["scoring"]["custom"] = [{"dice": random.choices(range(1, 7), k=2), "points": amount() or 50}]
     kept = {key: value for key, value in changes.items() if random.random() < 0.5 or key == "target"}
     kept["base"] = random.choice(list(PRESETS))
     try:

@@ -23,6 +23,8 @@ RULES = {
     "full farkle": SHORT | {"full_farkle_penalty": 300, "finish": "exact", "ending": "first_to_target"},
     "equal turns": SHORT | {"ending": "equal_turns", "piggyback": True},
     "last licks": SHORT | {"ending": "last_licks", "piggyback": True, "crosses": {"turn_points": 300}},
+    "thousand": "thousand",
+    "knock-back": {"base": "dix-mille", "target": 1000, "after_set": "must_roll"},
 }
 
 
@@ -144,7 +146,15 @@ def test_expected_points_stop_at_an_exact_finish():
 
 @pytest.mark.parametrize(
     "options",
-    [{"full_farkle_penalty": 100}, {"finish": "exact", "instant_win": [[2, 2]]}],
+    [
+        {"full_farkle_penalty": 100},
+        {"finish": "exact", "instant_win": [[2, 2]]},
+        {"knock_back": True},
+        {"barrel": 880},
+        {"overtake_penalty": 75},
+        {"overtake_penalty": 100, "floor": None},
+        {"overtake_penalty": 100, "ending": "last_licks"},
+    ],
     ids=str,
 )
 def test_tables_say_when_they_are_estimates(options):

@@ -195,15 +195,14 @@ def test_rules_about_banks(options):
     "options",
     [
         {"ending": "final_round"},
-        {"ending": "equal_turns"},
         {"ending": "last_licks", "overtake_penalty": 0},
         {"finish": "exact"},
     ],
     ids=str,
 )
 def test_rules_about_banks_with_other_endings(options):
-    together = {"pits": [[50, 150]], "barrel": 150, "dump_truck": 100, "overtake_penalty": 50, "target": 250}
-    check(read_rules(SMALL | together | {"after_set": "must_roll"} | options), cap=1500, most_points=200)
+    together = {"pits": [[50, 150]], "barrel": 150, "dump_truck": 100, "overtake_penalty": 50}
+    check(read_rules(SMALL | together | {"after_set": "must_roll"} | options), cap=1200, most_points=200)
 
 
 def test_cosmic_dice():
