@@ -66,7 +66,7 @@ def command(rules: Rules, output: Path | None, exact: bool, as_json: bool) -> No
         echo_json(report)
         return
     reason = why_estimated(rules) or "setbacks so large that the values did not converge"
-    standing = "exact" if exact else f"an estimate: these rules have {reason}"
-    click.echo(f"The first player wins {report['first_player_wins']:.4%} ({standing}).")
+    accuracy = "exact" if exact else f"an estimate: these rules have {reason}"
+    click.echo(f"The first player wins {report['first_player_wins']:.4%} ({accuracy}).")
     click.echo(f"The best mean turn on the board is {report['best_mean_turn']:.2f} points.")
     click.echo(f"Wrote {output} ({size:,} bytes) in {report['seconds']} s.")

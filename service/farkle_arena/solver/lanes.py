@@ -48,12 +48,12 @@ def compiled(function: Function) -> Function:
 @contextmanager
 def without_blas() -> Iterator[None]:
     """Hides SciPy's linear algebra. Numba would import it with the first kernel, and no kernel uses it."""
-    hidden = sys.modules.setdefault("scipy.linalg", None) is None  # type: ignore[arg-type]
+    sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
     try:
         yield
     finally:
-        if hidden:
-            del sys.modules["scipy.linalg"]
+        if sys.modules.get("scipy.linalg") is None:  # Another thread may have removed the entry already.
+            sys.modules.pop("scipy.linalg", None)
 
 
 class LanesType(types.Type):  # type: ignore[misc]

@@ -105,3 +105,13 @@ print("scipy.linalg" in sys.modules)
 import scipy.linalg
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_overlapping_warm_ups_leave_scipy_importable():
+    script = """
+from farkle_arena.solver.lanes import without_blas
+with without_blas(), without_blas():
+    pass
+import scipy.linalg
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,7 +1,7 @@
 """The exact chances of two players under rules with offers and crosses, and what they make a bank worth.
 
-A player's standing is their crosses, and their score or that they are off the board. A turn starts from two
-standings and perhaps an offer. The rules are those of `five-dice`, or differ from them only in numbers.
+A player's index encodes their crosses, and their score or that they are off the board. A turn starts from two
+player indices and perhaps an offer. The rules are those of `five-dice`, or differ from them only in numbers.
 """
 
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ CERTAIN = 65535  # A chance of 1 among the offers, which are thus within 8e-6.
 
 
 class Layout(NamedTuple):
-    """How standings are numbered and offers are filed. Points are counted in rows of a turn's table.
+    """How players are indexed and offers are stored. Points are counted in rows of a turn's table.
 
-    A standing is crosses * (goal + 1), plus 0 for off the board or else 1 + the score.
+    A player's index is crosses * (goal + 1), plus 0 for off the board or else 1 + the score.
     """
 
     goal: int
@@ -34,12 +34,12 @@ class Layout(NamedTuple):
     cross_rows: int  # The least bank that may give a cross.
     opening_rows: int
     least_rows: int  # The least bank on the board.
-    crossed: Indices  # What a cross makes of each standing.
+    crossed: Indices  # For each player index, the index after a cross.
     starts: Indices  # See `offer_index`.
     sure: Floats  # By dice - 1: the chance of coming to a bank, for one who has enough points to win.
 
     @property
-    def standings(self) -> int:
+    def size(self) -> int:
         return len(self.crossed)
 
     @property
@@ -133,13 +133,16 @@ class Solution:
         return banks, farkles
 
     def _position(self, state: State) -> tuple[int, int] | None:
-        """The mover's and the other's standing."""
+        """The player indices of the mover and of the other player."""
         if len(rivals := rival_seats(state)) != 1:
             return None
-        mover, other = self._standing(state.players[state.current]), self._standing(state.players[rivals[0]])
+        mover, other = (
+            self._player_index(state.players[state.current]),
+            self._player_index(state.players[rivals[0]]),
+        )
         return None if mover is None or other is None else (mover, other)
 
-    def _standing(self, player: Player) -> int | None:
+    def _player_index(self, player: Player) -> int | None:
         goal, (score, rest) = self._layout.goal, divmod(player.score, self._unit)
         if rest or not (
             0 <= score < (goal if player.on_board else 1) and player.crosses < self._layout.counts

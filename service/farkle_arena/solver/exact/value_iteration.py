@@ -73,7 +73,7 @@ class _Sweep:
         self._depths[self._free] = self._depths[self._thrown] = 1
         np.maximum.at(self._depths, self._tree.column, self._tree.gain + 1)
         self._bases = self._depths.cumsum() - self._depths
-        self._cells = np.empty((self._depths.sum(), *(self.layout.standings,) * 2), np.float32)
+        self._cells = np.empty((self._depths.sum(), *(self.layout.size,) * 2), np.float32)
         self._nodes, self._levels = np.array([*_depth_first(self._tree, 0, 0)][1:]).T.copy()
 
     def sweeping(self, wins: Chances, offers: Offers) -> Generator[float, None, Chances]:
@@ -126,22 +126,22 @@ def _throw(
     cells: Chances,
 ) -> None:
     """Value the throws of one row. `kept` is the cell of each node's choice, and `thrown` each hand's."""
-    standings, one = len(others_wins), np.float32(1)
-    best = np.zeros((levels.max() + 1, standings), np.float32)
-    for mover in range(standings):
+    size, one = len(others_wins), np.float32(1)
+    best = np.zeros((levels.max() + 1, size), np.float32)
+    for mover in range(size):
         if mover % (layout.goal + 1) - 1 + points >= layout.goal:
             continue
         for hand in range(1, len(thrown) + 1):
             roll, lost, weight = cells[thrown[hand - 1], mover], others_wins[mover], farkle_chance[hand]
-            for other in range(standings):
+            for other in range(size):
                 roll[other] = weight * (one - lost[other])
             for node in range(first[hand], first[hand + 1]):
                 choice, earlier, both = cells[kept[node], mover], best[levels[node] - 1], best[levels[node]]
-                for other in range(standings):
+                for other in range(size):
                     both[other] = choice[other] if choice[other] > earlier[other] else earlier[other]
                 weight = chance[node]
                 if weight > 0:
-                    for other in range(standings):
+                    for other in range(size):
                         roll[other] += weight * both[other]
 
 
@@ -156,9 +156,9 @@ def _bank(
     offers: Offers,
 ) -> None:
     """Value the choice between a bank and a throw in one row, and file its offers."""
-    goal, standings, one = layout.goal, len(others_wins), np.float32(1)
-    takes, rival_wins = np.empty((len(free), standings), np.float32), np.empty(standings, np.float32)
-    for mover in range(standings):
+    goal, size, one = layout.goal, len(others_wins), np.float32(1)
+    takes, rival_wins = np.empty((len(free), size), np.float32), np.empty(size, np.float32)
+    for mover in range(size):
         crosses, rank = divmod(mover, goal + 1)
         score = max(rank - 1, 0)
         if score + points >= goal:
@@ -168,22 +168,22 @@ def _bank(
         for column in range(len(free)):
             rolls, taken, choose = cells[thrown[column]], takes[column], cells[free[column], mover]
             roll = rolls[mover]
-            for other in range(standings):
+            for other in range(size):
                 taken[other] = rolls[other, banker]
-            for other in range(0, standings, goal + 1):  # Off the board, there is no offer.
+            for other in range(0, size, goal + 1):  # Off the board, there is no offer.
                 taken[other] = 0
-            for other in range(standings):
+            for other in range(size):
                 rival_wins[other] = taken[other] if taken[other] > afresh[other] else afresh[other]
             if points >= layout.cross_rows:
-                for other in range(standings):
+                for other in range(size):
                     choose[other] = rival_wins[np.uint64(layout.crossed[other])]
-                for other in range(standings):
+                for other in range(size):
                     rival_wins[other] = (
                         choose[other] if choose[other] < rival_wins[other] else rival_wins[other]
                     )
             may_bank = points >= (layout.least_rows if rank else layout.opening_rows)
             must_bank = may_bank and rank == 0
-            for other in range(standings):
+            for other in range(size):
                 bank = one - rival_wins[other]
                 choose[other] = bank if must_bank or (may_bank and bank > roll[other]) else roll[other]
         if rank and len(offers):
