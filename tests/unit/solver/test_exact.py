@@ -52,13 +52,13 @@ def test_advice_has_the_figures_of_a_separate_program(state, kind, chance):
 
 def test_the_shipped_chances_are_what_a_turn_played_from_them_comes_to():
     coach, random = built_coach(FIVE_DICE), np.random.default_rng(0)
-    for standings in [*random.integers(603, size=(300, 2)).tolist(), [0, 602], [602, 0], [602, 602]]:
+    for indices in [*random.integers(603, size=(300, 2)).tolist(), [0, 602], [602, 0], [602, 602]]:
         players = [
             {"score": max(rank - 1, 0) * 50, "on_board": rank > 0, "crosses": crosses}
-            for crosses, rank in (divmod(standing, 201) for standing in standings)
+            for crosses, rank in (divmod(index, 201) for index in indices)
         ]
         [(_, value)] = coach.advise(five_dice(*players)).actions
-        assert value == pytest.approx(shipped_wins()[tuple(standings)], abs=1e-5)
+        assert value == pytest.approx(shipped_wins()[tuple(indices)], abs=1e-5)
 
 
 @pytest.mark.parametrize(
