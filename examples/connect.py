@@ -67,6 +67,7 @@ VERDICTS = {
     "equal": "As good as version {}, and no better",
     "undecided": "Too close to version {} to tell yet",
 }
+REPLACES = "Your code holds one bot, so this bot replaces any that you entered with it before."
 PREPARING = "The arena is solving the rules and rating the house bots first. Your bot plays after that."
 
 INTERPRETERS = {".js": "node", ".mjs": "node", ".cjs": "node", ".java": "java"}
@@ -1132,7 +1133,7 @@ def name_after_lost_folder(arena: Arena, file: TokenFile, version: str) -> str:
             "first did.\nIf that folder is lost, or the bot is somebody else's, run this again with "
             f'--name "{free}".\nThe bot in this folder then replaces any that entered with your code.'
         )
-    say(f"The name {brief(name)} is taken, so this bot is {free}. It replaces any entered with your code.")
+    say(f"The name {brief(name)} is taken, so this bot is called {free}.")
     return free
 
 
@@ -1249,6 +1250,8 @@ def enter(arena: Arena, tournament: Json, bot_id: str, code: str | None) -> None
             if tournament.get("status") != "scheduled":
                 why = "It has already started. Ask the organiser for the next one."
             raise Stop(f"Your bot is registered, but could not enter {name}. {why}")
+        if tournament["has_roster"]:
+            say(REPLACES)
     say(f"Entered in {name}: {page_of(arena, tournament)}")
 
 
@@ -1337,6 +1340,7 @@ class Ladder:
     def enter(self, code: str | None) -> None:
         name = brief(self._ladder["name"]) if self._ladder["owner_id"] else f"the {self._ladder['id']} ladder"
         body = {"entry_code": code} if code and self._ladder["needs_entry_code"] else None
+        takes_code = self._ladder["has_roster"] and self._arena.call("GET", self._entry).status == 404
         reply = self._arena.call("PUT", self._entry, body)
         why = why_not_entered(reply, code)
         if reply.json.get("code") == "entry_closed":  # A bot that is on it may still be wanted for a final.
@@ -1347,6 +1351,8 @@ class Ladder:
         has_played = reply.json["ladder_status"] == "open" and reply.json["versions"][-1]["games"]
         again = ", where this same version has played before" if has_played else ""
         say(f"On {name}{again}: {self._arena.origin}{self._path.removeprefix('/v1')}")
+        if takes_code:
+            say(REPLACES)
         self._announce(reply.json)
 
     def follow(self) -> None:

@@ -100,7 +100,16 @@ def test_a_student_whose_folder_is_lost_enters_again_with_the_same_code(course):
     course.connect(student, "--name", "Ann 3").wait_for_output("Waiting for calls")
     assert course.row["name"] == "Ann 3"
 
-    run_line(course.students[1], line).wait_for_output("The page of Ann 2, ")
+    run_line(course.students[1], line).wait_for_output("this bot replaces any that you entered")
+    assert course.row["name"] == "Ann 2"
+
+
+def test_a_tournaments_personal_code_enters_from_a_new_folder_too(course):
+    path = course.teacher.create([], entry="open", roster=["Ann Lee"])
+    code = course.teacher.get(f"{path}/roster")["items"][0]["code"]
+    for name in ("Ann", "Ann 2"):
+        course.new_folder().ready("--enter", path, "--code", code, until="Entered in").kill()
+        assert [entrant["name"] for entrant in course.teacher.get(path)["entrants"]] == [name]
 
 
 def test_a_missing_code_a_wrong_one_and_one_for_another_ladder(course):

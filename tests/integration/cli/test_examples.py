@@ -42,14 +42,15 @@ def start(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "batch_size"), [("bot.py", 1), ("bot.js", 1), ("flask_bot.py", 8)])
-def test_a_starter_bot_is_sound_and_beats_random_at_both_core_games(start, name, batch_size):
+def test_a_starter_bot_is_sound_and_beats_random_at_four_games(start, name, batch_size):
     url, options = start(name), (*PATIENT, "--secret", SECRET, "--batch-size", batch_size)
     code, checked = report("check", url, *options)
     assert (code, checked["failures"]) == (0, [])
-    for rules in ("farkle", "five-dice"):
+    # Thousand fixes the keep, so chance does better there.
+    for rules, least in {"farkle": 0.7, "five-dice": 0.7, "dix-mille": 0.7, "thousand": 0.5}.items():
         _, duel = report("duel", url, "random", "--rules", rules, "--games", 6, "--seed", 1, *options)
         assert (duel["bots"][0]["faults"], duel["games"]) == (0, 6)
-        assert duel["skill"] > 0.7
+        assert duel["skill"] > least
 
 
 @pytest.fixture(scope="module")
