@@ -1,5 +1,6 @@
 """What a process of its own costs a bot, and how `farkle tournament` grows with its jobs and its entrants."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -27,7 +28,10 @@ def duel_row(games=1000, rounds=5):
         return games / (time.perf_counter() - began)
 
     def files():
+        usual = gc.get_threshold()
         _, result = report("duel", STARTER, STARTER, "--games", games, "--seed", "s")
+        gc.unfreeze()  # The command tunes the collector, and the library does not.
+        gc.set_threshold(*usual)
         assert not any(bot["faults"] for bot in result["bots"])
 
     farkle.duel(example, example, 20)

@@ -41,7 +41,7 @@ class MatchLoop:
         self._next_to_take = self._next_to_start = first_game
         self._games: dict[int, Game] = {}  # Those that have begun and not been taken.
         self._in_play: dict[int, asyncio.Task[None]] = {}
-        self._error: Exception | None = None
+        self._error: BaseException | None = None
 
     def new_game(self, number: int) -> Game:
         dice = GameDice(self._seed, self._match_number, number)
@@ -102,7 +102,8 @@ class MatchLoop:
             await self.play(game)
             del self._in_play[game.number]
             self._start_games()
-        except Exception as error:  # `next_game` raises it, whichever game it came from.
+        except (Exception, KeyboardInterrupt, SystemExit) as error:
+            # `next_game` raises it, whichever game it came from.
             self._error = self._error or error
             self.stop()
 

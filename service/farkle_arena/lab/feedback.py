@@ -83,9 +83,11 @@ def count_match(
             fault_kinds[fault.side][fault.kind] += 1
         if match.finished:
             break
-    feedback = [feedback_on(bot, bot.faults[-1] if bot.faults else None) for bot in bots]
-    for side, its in enumerate(feedback):
-        its.leaks, its.fault_kinds = _in_words(leaks[side], match.games), fault_kinds[side]
+    feedback = []
+    for bot, its_leaks, kinds in zip(bots, leaks, fault_kinds, strict=True):
+        its = feedback_on(bot, bot.faults[-1] if kinds or bot.out else None)
+        its.leaks, its.fault_kinds = _in_words(its_leaks, match.games), kinds
+        feedback.append(its)
     return feedback
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import secrets
+import signal
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -90,6 +91,9 @@ class Calls:
 
     def started(self, named: NamedProgram, terms: ProgramTerms) -> ProgramBot:
         """Stop at once if the program gives no answer. Any answer will do, however wrong."""
+        # The runner's own handler of Ctrl-C would have to wait until the program had answered.
+        usual = signal.signal(signal.SIGINT, partial(signal.default_int_handler))
+        self._cleanup.callback(signal.signal, signal.SIGINT, usual)
         bot = self.program_bot(named.program, terms, ProgramLog(_LogEcho(named.typed)))
         waiting = "{} has not answered its practice call yet. Waiting for up to {:g} s."
         fault = bot.start(

@@ -27,6 +27,7 @@ from farkle_arena.lab.duel import (
     solved_coach,
 )
 from farkle_arena.solver.house import HOUSE_BOTS
+from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.words import counted
 from farkle_cli.options import WholeNumber, Word, echo_json, json_option, rules_option
 from farkle_cli.terminal import CannotRun, judging, progress_bar, say
@@ -224,6 +225,7 @@ def _play(
             with save.open("wb") if save else nullcontext() as file:
                 with progress_bar("Solving these rules") as show:
                     coach = solved_coach(terms.rules, show)
+                spare_the_collector()
                 sides = [calls.bot(player, terms.rules, coach) for player in players]
                 match = MatchLoop(terms.rules, terms.seed, MATCH_NUMBER, sides, terms.most_games)
                 duel = Duel(terms, _names(bots), match.bots, coach)

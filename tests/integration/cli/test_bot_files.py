@@ -153,3 +153,18 @@ def test_a_check_with_nothing_to_grade_builds_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(Source, "fetch", lambda *arguments: builds.append(arguments))
     bot = written(tmp_path / "silent.py", "def decide(request):\n    pass\n")
     assert (run("check", bot, "--rules", "five-dice").exit_code, builds) == (1, [])
+
+
+def test_one_error_at_the_start_of_each_game_does_not_end_a_duel(tmp_path):
+    source = """
+seen = set()
+def decide(request):
+    if request["game_id"] not in seen:
+        seen.add(request["game_id"])
+        raise KeyError
+    return request["legal_actions"][0]
+"""
+    _, result = report(
+        "duel", written(tmp_path / "bot.py", source), "bold", "--games", 30, "--rules", "greed", *PATIENT
+    )
+    assert (result["bots"][0]["faults"], result["bots"][0]["forfeits"]) == (30, 0)

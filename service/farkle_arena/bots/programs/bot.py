@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from farkle_arena.bots.base import Bot
+from farkle_arena.bots.base import Answer, Bot
 from farkle_arena.bots.decisions import DecisionRequest, decision_request, practice_game
 from farkle_arena.bots.faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
 from farkle_arena.bots.replies import Reply, bots_error, judge, max_reply
@@ -38,23 +38,27 @@ class ProgramTerms(NamedTuple):
     rules: Rules
     timeout_ms: int
     seed: str  # A Python file's `random` module is seeded from it.
-    batch_size: int = 1
+    batch_size: int = 1  # A Python file gets no batches.
+    calls_at_once: int = 8  # To a Python file. Waking a process costs more than most decisions do.
 
 
 class ProgramBot(Bot):
     """Call `start` before its first decision, and `end` after its last.
 
-    A call blocks until the program answers. So programs are asked in the same order in every run, and one
-    that draws random numbers or remembers earlier games plays the same games again.
+    A call blocks the event loop until the program answers. So programs are asked in the same order in every
+    run, and one that draws random numbers or remembers earlier games plays the same games again.
     """
 
     def __init__(self, program: Program, terms: ProgramTerms, log: ProgramLog) -> None:
         self.batch_size = 1 if program.function else terms.batch_size
-        self.decisions_at_once = self.batch_size if self.batch_size > 1 else 0
+        # Another program might read ahead and hold its answers back, but our Python runner does not.
+        self._calls_at_once = terms.calls_at_once if program.function else 1
+        at_once = self.batch_size * self._calls_at_once
+        self.decisions_at_once = at_once if at_once > 1 else 0
         super().__init__()
         self.log, self._program, self._terms = log, program, terms
         self._process: ProgramProcess | None = None
-        self._starts = 0
+        self._starts, self._stopped = 0, False
         self._unasked: list[Game] = []
         self._answers: dict[Game, Move | Fault] = {}
 
@@ -84,43 +88,60 @@ class ProgramBot(Bot):
                 if not at_once:
                     process.finish(_FINISH_SECONDS)
 
-    async def decide(self, game: Game) -> Move | Fault:
+    async def decide(self, game: Game) -> Answer:
         self._unasked.append(game)
-        if self.batch_size > 1:
-            await asyncio.sleep(0)  # The other games add their decisions to the batch meanwhile.
-        while game not in self._answers:
-            games, self._unasked = self._unasked[: self.batch_size], self._unasked[self.batch_size :]
-            self._answers.update(zip(games, self._ask(games), strict=True))
-        return self._answers.pop(game)
+        if self.decisions_at_once:
+            await asyncio.sleep(0)  # The other games add their decisions meanwhile.
+        while not (game in self._answers or self._stopped):
+            self._ask()
+        return self._answers.pop(game, None)
 
-    def _ask(self, games: Sequence[Game]) -> Sequence[Move | Fault]:
+    def stop(self) -> None:
+        self._stopped = True
+
+    def _ask(self) -> None:
+        """Get answers to at least one call's worth of the decisions that have waited longest."""
+        size, waiting = self.batch_size, self._unasked
+        calls = [waiting[first : first + size] for first in range(0, len(waiting), size)][
+            : self._calls_at_once
+        ]
         if self.out:
-            return [self.faults[-1]] * len(games)
-        failed_start = None if self._process else self.start()
-        if failed_start and not self._process:
-            answers: Sequence[Move | Fault] = [failed_start] * len(games)
+            self._settle(calls[0], [self.faults[-1]] * len(calls[0]))
+        elif not self._process and (fault := self.start()) and not self._process:
+            self._settle(calls[0], [fault] * len(calls[0]))
         else:
-            answers = self._call(games)
+            self._call(calls)
+
+    def _call(self, calls: Sequence[Sequence[Game]]) -> None:
+        """The calls are written together, and the time for each runs from the answer to the one before."""
+        process, timeout_ms = self._process, self._terms.timeout_ms
+        assert process is not None
+        requests = [[decision_request(game.id, game, timeout_ms) for game in games] for games in calls]
+        process.send(b"\n".join(map(self._body, requests)))
+        for games, its_requests in zip(calls, requests, strict=True):
+            clock = process.new_clock(timeout_ms / 1000)
+            reply = process.receive(clock, timeout_ms / 1000) or Reply(
+                failure=Failure("timeout", f"It did not answer within {timeout_ms:,} ms."),
+                seconds=clock.real_seconds,
+            )
+            self.latency[bucket_of(reply.seconds * 1000)] += 1
+            answers = self._judged(reply, games, its_requests)
+            if isinstance(answers[0], Fault):
+                self._end_if_out_of_step(reply, answers[0])
+            self._settle(games, answers)
+            if self.out or not self._process:
+                return
+
+    def _settle(self, games: Sequence[Game], answers: Sequence[Move | Fault]) -> None:
+        del self._unasked[: len(games)]
+        self._answers.update(zip(games, answers, strict=True))
         faults = [answer for answer in answers if isinstance(answer, Fault)]
         self.faults.extend(faults)
         self.failures = self.failures + 1 if len(faults) == len(answers) else 0
-        self.out = self.failures >= FAILURES_TO_FORFEIT
-        return answers
-
-    def _call(self, games: Sequence[Game]) -> list[Move | Fault]:
-        assert self._process is not None
-        timeout_ms = self._terms.timeout_ms
-        requests = [decision_request(game.id, game, timeout_ms) for game in games]
-        clock = self._process.send(self._body(requests), timeout_ms / 1000)
-        reply = self._process.receive(clock, timeout_ms / 1000) or Reply(
-            failure=Failure("timeout", f"It did not answer within {timeout_ms:,} ms."),
-            seconds=clock.real_seconds,
-        )
-        self.latency[bucket_of(reply.seconds * 1000)] += 1
-        answers = self._judged(reply, games, requests)
-        if isinstance(answers[0], Fault):
-            self._end_if_out_of_step(reply, answers[0])
-        return answers
+        if self.failures >= FAILURES_TO_FORFEIT:
+            # Many games begin together, so one error at the start of each is not yet enough.
+            is_repeated = games[0].last_fault[games[0].state.current] is not None
+            self.out |= is_repeated or self._calls_at_once == 1 or not self._process
 
     def _end_if_out_of_step(self, reply: Reply, fault: Fault) -> None:
         """The real answer may be still to come, and would be taken for that of the next call.
@@ -172,7 +193,8 @@ class ProgramBot(Bot):
         except OSError as error:
             return Reply(failure=Failure("unreachable", f"It cannot be started: {error.strerror}."))
         limit = max(START_FACTOR * self._terms.timeout_ms / 1000, LEAST_START_SECONDS)
-        clock, may_be_unflushed = process.send(body, limit), not program.function
+        process.send(body)
+        clock, may_be_unflushed = process.new_clock(limit), not program.function
         reply = process.receive(clock, _SILENT_SECONDS)
         if not reply and when_slow:
             when_slow(limit)
@@ -192,9 +214,9 @@ class ProgramBot(Bot):
     def _answers_once_input_closes(self, body: bytes, seconds: float) -> bool:
         """A second copy is tried, because the first may only be slow, and closing its input would end it."""
         with closing(self._new_process(ProgramLog())) as copy:
-            clock = copy.send(body, seconds)
+            copy.send(body)
             copy.close_input()
-            reply = copy.receive(clock, seconds)
+            reply = copy.receive(copy.new_clock(seconds), seconds)
         return reply is not None and not reply.failure
 
 

@@ -55,16 +55,18 @@ class ProgramProcess:
         self._ended = False  # Its standard output is closed.
         self._log_size = log.size  # When the latest request was sent.
 
-    def send(self, request: bytes, limit: float) -> CallClock:
-        """Begin a call. Whatever the program has written since its last answer is no answer to this one."""
+    def send(self, requests: bytes) -> None:
+        """Whatever the program has written since its last answer is no answer to these."""
         self._read(0)
         while self._replies:
             self._log.write(self._replies.popleft().body + b"\n")
         self._log_unfinished_line()
-        self._unsent += request + b"\n"
-        self._log_size, clock = self._log.size, CallClock(self._reaper.pid, limit)
+        self._unsent += requests + b"\n"
+        self._log_size = self._log.size
         self._write()
-        return clock
+
+    def new_clock(self, limit: float) -> CallClock:
+        return CallClock(self._reaper.pid, limit)
 
     def receive(self, clock: CallClock, limit: float) -> Reply | None:
         """The answer, or the failure of a program that has ended. None once the clock shows `limit`."""

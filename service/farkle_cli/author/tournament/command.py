@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import click
 
-from farkle_arena.bots.programs.files import COMMAND_PREFIX, NotAProgram, Program, read_command
+from farkle_arena.bots.programs.files import COMMAND_PREFIX, NotAProgram, Program, entry_file, read_command
 from farkle_arena.engine import Rules
 from farkle_arena.game.seating import MAX_SEATS, MIN_SEATS, usual_games
 from farkle_arena.lab.duel import solved_coach
@@ -166,17 +166,28 @@ def _check_options(against: Entrant | None, kind: Format | None, players: int, g
 def _entrants(bots: Sequence[Entrant | Path], out: Path | None) -> list[Entrant]:
     entrants: list[Entrant] = []
     for bot in bots:
-        try:
-            found, strays = (
-                entrants_at(bot, [out.resolve()] if out else []) if isinstance(bot, Path) else ([bot], [])
-            )
-        except OSError as error:
-            raise CannotRun(f"Cannot read {error.filename}: {error.strerror}.") from None
-        entrants += found
-        if strays:
-            names = ", ".join(stray.name for stray in strays)
-            say(f"These files in {bot} are not taken as submissions: {names}", err=True)
+        entrants += _entrants_at(bot, out) if isinstance(bot, Path) else [bot]
     return with_distinct_names(entrants)
+
+
+def _entrants_at(path: Path, out: Path | None) -> list[Entrant]:
+    """Says what is left out, since nobody may miss a submission without being told."""
+    try:
+        entrants, strays = entrants_at(path, [out.resolve()] if out else [])
+        if path.is_dir() and (entry := entry_file(path)) and any(path.glob(f"*/{entry.name}")):
+            say(
+                f"{path} is taken as one bot, because it holds {entry.name}. To enter each of its "
+                "subfolders, move that file out.",
+                err=True,
+            )
+    except OSError as error:
+        raise CannotRun(f"Cannot read {error.filename}: {error.strerror}.") from None
+    if strays:
+        say(
+            f"These files in {path} are not submissions: {', '.join(stray.name for stray in strays)}",
+            err=True,
+        )
+    return entrants
 
 
 def _say_code_is_run(entrants: Sequence[Entrant], wrap: tuple[str, ...] | None) -> None:
@@ -194,6 +205,8 @@ def _writing(path: Path | None) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if path is None:
+            raise
         raise CannotRun(f"Cannot write {error.filename or path}: {error.strerror}.") from None
 
 

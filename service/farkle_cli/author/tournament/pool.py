@@ -11,6 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from farkle_arena.system.collector import spare_the_collector
 from farkle_cli.terminal import CannotRun
 
 Task = TypeVar("Task")
@@ -20,7 +21,7 @@ _TASKS_AHEAD = 100  # For each job. So many can finish while the oldest is held 
 _shared: Any = None  # In a worker, what every task is given.
 
 
-class _Terminated(BaseException):
+class _Terminated(SystemExit):
     """Unwinds a task, so that it stops its programs before its worker ends."""
 
 
@@ -44,6 +45,7 @@ class JobPool:
 @contextmanager
 def job_pool(jobs: int, shared: object) -> Iterator[JobPool]:
     """The workers are forked, so they get `shared` and the loaded solver at no cost."""
+    spare_the_collector()
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _begin_worker, (shared,)) as executor:
         try:
