@@ -34,6 +34,7 @@ def test_progress_and_standings_are_live(arena, organiser):
         *["scheduled"] * 2,
     ]
     arena.work()
+    arena.schedule()  # With no worker, there would be no estimate.
     tournament, standings = organiser.get(path), organiser.get(f"{path}/standings")
     assert (tournament["progress"]["games_done"], tournament["seed"], tournament["seed_chosen"]) == (
         4,
