@@ -44,7 +44,7 @@ def tournament_roster(store: Store, tournament: Tournament) -> list[RosterRowVie
     rows = _with_figures(roster, {row["bot_id"]: row for row in standings})
     for item, row in zip(roster, rows, strict=True):
         if row["status"] == "absent" and (bot := entrants.get(item.bot_id or "")):
-            row.update(status="entered", bot_id=bot.id, name=bot.name, version=bot.version, games=0)
+            row.update({"status": "entered", "bot_id": bot.id, "name": bot.name, "version": bot.version})
     return rows
 
 

@@ -90,6 +90,7 @@ def test_readyz_and_a_running_tournament_say_why_play_has_stopped(arena, redis_s
     assert re.match("Play has stopped.* out of memory.* Delete a tournament", reason)
     assert "Play has stopped" in arena.app.test_client().get(path.removeprefix("/v1")).text
     redis_server.client.config_set("maxmemory", 0)
+    arena.schedule()
     assert (user.call("GET", "/readyz").status, user.get(path)["reason"]) == (200, None)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, TypedDict
+from typing import Annotated, ClassVar, TypedDict
 
 from flask import request
 
@@ -67,7 +67,7 @@ class TournamentsRequest(OwnedRequest):
 
 
 class TournamentsQuery(OwnedQuery):
-    loads_into = TournamentsRequest
+    loads_into: ClassVar[type[OwnedRequest]] = TournamentsRequest
 
     status = ChoiceField(
         STATUSES, load_default=None, about="Only those. A short page may still have a `next_cursor`."

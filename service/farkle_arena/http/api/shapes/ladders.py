@@ -51,5 +51,6 @@ class LadderChangesSchema(LadderRequestSchema):
 
 class LadderEntryRequestSchema(Request):
     may_be_empty = True
+    example = {"entry_code": "bdk-mqr-tvx"}
 
     entry_code = SecretField(load_default=None, about="The ladder's code, or a personal one from its roster.")
