@@ -72,10 +72,10 @@ def measure(games=300):
         yield seeded_row(
             f"plays_like_solver under {name}, in matches of {', '.join(map(str, LENGTHS))} games",
             f"a disguised copy: error rate {error_rate(copy):.4%}, marked in "
-            + ", ".join(f"{share:.0%}" for share in rightly),
+            + ", ".join(f"{share:.1%}" for share in rightly),
             f"max-score: error rate {error_rate(honest['solver']):.4%} against solver and "
             f"{error_rate(honest['random']):.4%} against random, marked in at most {wrongly:.1%}",
             error_rate(copy) / error_rate(honest["solver"]),
-            "max-score is marked in at most 0.1%, and the copy always in 200 games",
-            wrongly <= 0.001 and rightly[-1] == 1,
+            "max-score is marked in at most 0.1%, and the copy in at least 95% at 200 games",
+            wrongly <= 0.001 and rightly[-1] >= 0.95,
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 MOST_ERROR_RATE = 1e-4  # Where it does best, `max-score` gives away nearly twice as much.
 _UNSEEN_ERRORS = 0.03
-_MOST_DECISIONS_A_GAME = 70  # The presets have about this many at most. In longer games, each matters less.
+_MOST_DECISIONS_A_GAME = 50  # In a longer game each decision matters less, and so does each mistake.
 
 
 class GradedGames(NamedTuple):
