@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from farkle_arena.bots.base import Answer, Bot
 from farkle_arena.bots.decisions import DecisionRequest, decision_request, practice_game
@@ -220,7 +220,7 @@ class ProgramBot(Bot):
         return reply is not None and not reply.failure
 
 
-def _is_error(item: Any) -> bool:
+def _is_error(item: Any) -> TypeGuard[dict[str, Any]]:
     return isinstance(item, dict) and isinstance(item.get("error"), str) and "type" not in item
 
 
