@@ -47,6 +47,7 @@ def test_only_the_organiser_sees_labels_and_codes_and_never_on_the_shared_page(a
         student.ok("POST", f"{path}/entries", {"bot": bot_id, "entry_code": secret[0]})
     shared = [path, path.replace("/v1", "/yours"), "/", "/yours", f"/bots/{bot_id}", f"/yours/bots/{bot_id}"]
     private = [f"{path}/{name}" for name in ("roster", "codes", "edit")]
+    private.append(f"/tournaments/new?like={path.split('/')[-1]}")
 
     def leaks(user, paths):
         markup = "".join(read(user, one) for one in paths)
@@ -158,3 +159,10 @@ def test_the_organiser_is_told_that_the_result_could_not_be_posted(arena, teache
     assert "The result could not be posted to your webhook." in shown
     assert "The arena will try again." in shown
     assert "hook-secret" not in shown + read(arena.user, f"{path}/edit")
+
+
+def test_another_tournament_like_it_starts_with_the_same_names(teacher):
+    model = teacher.create([], entry="open", roster=LABELS[:2]).split("/")[-1]
+    page = read(teacher, f"/tournaments/new?like={model}")
+    assert "Müller, Zoë\nNg Wei 1042</textarea>" in page
+    assert "keeps its code" not in page

@@ -24,10 +24,10 @@ def bot_on_ladder(bot: RegisteredBot, asked: str) -> BotOnLadder | None:
     ladders = _house_ladders(asked) if bot.house else store().ladders.ladders_of(bot.id)
     if not ladders:
         return None
-    ids = [ladder.id for ladder in ladders]
-    ladder_id = asked if asked in ids else max(ids, key=lambda one: _entered_at(one, bot))
-    entry = entry_view(store(), ladder_id, bot.id)
-    ranked = sum(row["rank"] is not None for row in standings_of(store(), ladder_id).rows)
+    wanted = [ladder for ladder in ladders if ladder.id == asked] or ladders
+    entries = [entry_view(store(), ladder.id, bot.id) for ladder in wanted]
+    entry = max(entries, key=lambda one: one["entered_at"] or "")
+    ranked = sum(row["rank"] is not None for row in standings_of(store(), entry["ladder"]).rows)
     return BotOnLadder(entry, ladders, max(ranked, entry["rank"] or 0), Scale.around(entry["versions"]))
 
 
@@ -36,8 +36,3 @@ def _house_ladders(asked: str) -> list[Ladder]:
     played = [one["id"] for one in ladder_summaries(store(), settings()) if one["games"]]
     found = [store().ladders.find(ladder_id) for ladder_id in dict.fromkeys([*played, asked])]
     return [ladder for ladder in found if ladder and (ladder.id in played or not ladder.standing)]
-
-
-def _entered_at(ladder_id: str, bot: RegisteredBot) -> float:
-    entry = store().ladders.career(ladder_id, bot.id)[0]
-    return entry.entered_at if entry else 0.0

@@ -77,6 +77,8 @@ def new_page() -> Response:
         playing = [model.entrants[entrant].id for entrant in model.lineup.playing]
         bots = _listable(reader, playing, house_only=model.entry == "open")
         terms, source = _terms_of(model, _choices(reader, bots)), model.id
+        if reader.acts_for(model.owner_id):
+            terms = replace(terms, roster=_labels(model))
     elif bot := store().bots.find(request.args.get("bot", "")):
         choices = _choices(reader, _listable(reader, [bot.id, *HOUSE_BOTS]))
         name = f"{bot.name} v the house"[: settings().max_name_length]
@@ -95,7 +97,7 @@ def edit_page(tournament_id: str) -> Response:
         terms = replace(
             _terms_of(tournament, choices),
             entry_code=tournament.entry_code,
-            roster=[row["label"] for row in tournament_roster(store(), tournament)],
+            roster=_labels(tournament),
             starts_at=rfc3339(tournament.starts_at),
             notify_url=tournament.receiver.url if tournament.receiver else None,
         )
@@ -141,6 +143,10 @@ def _terms_of(tournament: Tournament, bots: list[BotChoice] | None) -> ShownTerm
         timeout_ms=tournament.timeout_ms,
         rank_by=tournament.rank_by,
     )
+
+
+def _labels(tournament: Tournament) -> list[str]:
+    return [row["label"] for row in tournament_roster(store(), tournament)]
 
 
 def _listable(reader: Visitor, bot_ids: Sequence[str], house_only: bool = False) -> list[RegisteredBot]:
