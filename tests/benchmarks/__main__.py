@@ -25,6 +25,9 @@ BENCHMARKS = (
     "library",
     "ladder",
     "ladder_load",
+    "storage",
+    "bank_rules",
+    "solver_likeness",
 )
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
