@@ -51,7 +51,9 @@ def test_a_ladder_at_rest_still_probes_a_bot_at_a_url_and_not_one_that_stopped_p
 
 def test_a_ladder_whose_matches_would_fill_the_workers_takes_turns_with_another(arena, new_bot, monkeypatch):
     monkeypatch.setattr("farkle_workers.scheduler.planning.TURN_SECONDS", 0.2)
-    busy, quiet, slow = Course(arena), Course(arena, rules="greed"), new_bot(delay=0.3)
+    busy, quiet = sorted((Course(arena), Course(arena)), key=lambda one: one.id)  # The order of reading.
+    quiet.change(rules="greed")
+    slow = new_bot(delay=0.3)
     crowd = [Entrant(arena, slow, f"slow {number}", ladder=busy.id) for number in range(4)]
     arena.run_until(lambda: slow.count)
     mine = Entrant(arena, new_bot(), "mine", ladder=quiet.id)
