@@ -51,11 +51,26 @@ def test_a_ladder_at_rest_still_probes_a_bot_at_a_url_and_not_one_that_stopped_p
 
 def test_a_ladder_whose_matches_would_fill_the_workers_takes_turns_with_another(arena, new_bot, monkeypatch):
     monkeypatch.setattr("farkle_workers.scheduler.planning.TURN_SECONDS", 0.2)
+    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
     busy, quiet = sorted((Course(arena), Course(arena)), key=lambda one: one.id)  # The order of reading.
     quiet.change(rules="greed")
-    slow = new_bot(delay=0.3)
-    crowd = [Entrant(arena, slow, f"slow {number}", ladder=busy.id) for number in range(4)]
-    arena.run_until(lambda: slow.count)
-    mine = Entrant(arena, new_bot(), "mine", ladder=quiet.id)
-    arena.run_until(lambda: mine.games)
-    assert not any(bot.games for bot in crowd)
+    slow = new_bot(delay=0.15)
+    crowd = [Entrant(arena, slow, f"slow {number}", ladder=busy.id) for number in range(6)]
+    latecomers = []
+
+    def has_played_beside_the_crowd():
+        if slow.count > len(crowd) and not latecomers:
+            latecomers.append(Entrant(arena, new_bot(), "mine", ladder=quiet.id))
+        return any(bot.games for bot in latecomers)
+
+    arena.run_until(has_played_beside_the_crowd, seconds=30)
+    assert not any(bot.games or bot.paused for bot in crowd)
+
+
+def test_each_ladders_first_match_goes_before_any_ladders_second(arena):
+    for course in (Course(arena), Course(arena)):
+        for number in range(3):
+            Entrant(arena, None, f"{course.id[7:]} {number}", ladder=course.id, kind="connected")
+    queue = ladders.LadderSchedulers(arena.store).tick(arena.store.database.now(), [])
+    first, second, *rest = (arena.store.results.tournament(work.tournament_id).ladder for work in queue)
+    assert (first != second, rest) == (True, [first, second] * 2)
