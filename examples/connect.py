@@ -54,7 +54,7 @@ OVERTIME_SECONDS = 5.0  # Past its deadline, before a decision is given up.
 PRACTICE_SECONDS = 90.0  # For a practice call, in which a bot may be loading what it needs.
 FAULTS_SECONDS = 2.0  # Between two looks at the faults that the arena saw.
 RATING_SECONDS, RESTING_SECONDS = 2.0, 30.0  # Between two looks at a rating: while it moves, and at most.
-REPEAT_SECONDS = 15.0  # The same trouble is printed no more often than this.
+REPEAT_SECONDS = 15.0  # The same problem is printed no more often than this.
 TIMED_DECISIONS = 200  # About four games. On a ladder, a program's batch size is then chosen,
 BATCH_SECONDS, LARGEST_BATCH = 0.02, 20  # to take this long at most. A ladder's match has 20 games.
 MOST_BYTES = 16_000_000  # Read of any reply.
@@ -68,7 +68,7 @@ VERDICTS = {
     "undecided": "Too close to version {} to tell yet",
 }
 REPLACES = "Your code holds one bot, so this bot replaces any that you entered with it before."
-PREPARING = "The arena is solving the rules and rating the house bots first. Your bot plays after that."
+SOLVING = "The arena is solving the rules first. Your bot plays after that."
 
 INTERPRETERS = {".js": "node", ".mjs": "node", ".cjs": "node", ".java": "java"}
 SUFFIXES = "py pyw js cjs mjs ts java kt scala c cc cpp h hpp cs go rs rb pl lua jl r hs ml sh"
@@ -135,8 +135,8 @@ def brief(text: object, most: int = 300) -> str:
     return line if len(line) <= most else line[:most] + "..."
 
 
-class Troubles:
-    """Prints each kind of trouble when it first happens, and then now and again with a count."""
+class Problems:
+    """Prints each kind of problem when it first happens, and then now and again with a count."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -638,8 +638,8 @@ def lines_of(pipe: BinaryIO) -> Iterator[bytes]:
 class ProgramBot:
     """Has a process for each call that may run at once, and replaces one that exits or hangs."""
 
-    def __init__(self, program: Program, concurrency: int | None, troubles: Troubles) -> None:
-        self._program, self._troubles = program, troubles
+    def __init__(self, program: Program, concurrency: int | None, problems: Problems) -> None:
+        self._program, self._problems = program, problems
         self.version = self._digest = program.version()
         self.concurrency = concurrency or 1
         self._free: SimpleQueue[Process | Stop] = SimpleQueue()
@@ -707,8 +707,8 @@ class ProgramBot:
             return None
         line, trace = brief(reply["error"], 200), str(reply.get("traceback", "")).rstrip()
         details = f"{trace}\nThe request was: {encoded(request).decode()}".lstrip("\n")
-        frames = "".join(re.findall(r"(?m)^\s.*", trace))  # Errors from one place are one kind of trouble.
-        self._troubles.report(frames or line[:20], line, details)
+        frames = "".join(re.findall(r"(?m)^\s.*", trace))  # Errors from one place are one kind of problem.
+        self._problems.report(frames or line[:20], line, details)
         return {"error": line}
 
     def _see_out(self, process: Process) -> None:
@@ -734,7 +734,7 @@ class ProgramBot:
                 self._free.put(stop)
 
         if not self._closed:
-            self._troubles.report(problem[:25], problem)
+            self._problems.report(problem[:25], problem)
         in_background(replace)
         return {"error": brief(problem, 200)}
 
@@ -750,7 +750,7 @@ class ProgramBot:
             if process.reply(OVERTIME_SECONDS) is not None:
                 return process
             hint = SLOW_FUNCTION if self._program.function else SLOW_PROGRAM
-            self._troubles.report("slow start", f"{typed} is still starting. {hint}")
+            self._problems.report("slow start", f"{typed} is still starting. {hint}")
             if process.reply(PRACTICE_SECONDS - OVERTIME_SECONDS) is not None:
                 return process
         except Exited as exited:
@@ -776,11 +776,11 @@ def is_reply(reply: Any, body: Any) -> bool:
 class ServerBot:
     """Calls a bot's own server as the arena would, signature and all, and never through a proxy."""
 
-    def __init__(self, url: SplitResult, concurrency: int | None, troubles: Troubles) -> None:
+    def __init__(self, url: SplitResult, concurrency: int | None, problems: Problems) -> None:
         # Windows takes 2 s to report a closed port, which would make a restart look like a slow answer.
         self._server = Server(url, None, 0.25 if is_this_computer(url.hostname or "") else SILENCE_SECONDS)
         self._path = quote((url.path or "/") + (f"?{url.query}" if url.query else ""), "/?&=%:@+,;!$'()*")
-        self._headers, self._troubles = credentials(url, "Authorization"), troubles
+        self._headers, self._problems = credentials(url, "Authorization"), problems
         self._outage = Outage("Your bot is answering again.")
         self.concurrency, self.secret, self.version = concurrency or 4, "", ""
         self._has_answered = False
@@ -814,7 +814,7 @@ class ServerBot:
                 problem = "Your bot's reply is not JSON."
         elif reply.status in (401, 403):
             advice = "\nIf it checks signatures, give it and this command the same FARKLE_SIGNING_SECRET."
-        self._troubles.report(
+        self._problems.report(
             problem, problem, f"It sent: {brief(reply.body.decode(errors='replace'))}{advice}"
         )
         return {"error": problem}
@@ -867,13 +867,13 @@ def seconds_for(body: Any) -> float:
     return PRACTICE_SECONDS if is_practice(body) else float(first_request(body)["timeout_ms"]) / 1000 + 0.02
 
 
-def open_bot(typed: str, concurrency: int | None, troubles: Troubles) -> ProgramBot | ServerBot:
+def open_bot(typed: str, concurrency: int | None, problems: Problems) -> ProgramBot | ServerBot:
     typed = typed.strip()
     is_url = re.match(r"[<\"']*(\w+://|[\w.\[\]:-]+:\d+(/|$))", typed) and not typed.startswith("cmd:")
     if is_url:
-        return ServerBot(read_url(typed, "BOT"), concurrency, troubles)
+        return ServerBot(read_url(typed, "BOT"), concurrency, problems)
     try:
-        return ProgramBot(find_program(typed), concurrency, troubles)
+        return ProgramBot(find_program(typed), concurrency, problems)
     except OSError as error:
         raise Stop(f"Cannot read {error.filename}: {in_words(error)}.") from None
 
@@ -1325,7 +1325,7 @@ def notices(entry: Json) -> list[str]:
         which = f"Version {counts} is ranked, and counts. It keeps its rating if you disconnect."
     else:
         which = f"Version {counts} counts, but is not ranked yet, so leave this running until it is."
-    return [closes, which, *([PREPARING] if entry["preparing"] else [])]
+    return [closes, which, *([SOLVING] if entry["preparing"] == "solving_rules" else [])]
 
 
 class Ladder:
@@ -1422,8 +1422,8 @@ def take_batches(arena: Arena, bot_id: str, bot: ProgramBot) -> None:
 class Relay:
     """Carries calls and answers. The request that hands in an answer also waits for the next call."""
 
-    def __init__(self, arena: Arena, bot_id: str, bot: ProgramBot | ServerBot, troubles: Troubles) -> None:
-        self._arena, self._path, self._bot, self._troubles = arena, bot_path(bot_id), bot, troubles
+    def __init__(self, arena: Arena, bot_id: str, bot: ProgramBot | ServerBot, problems: Problems) -> None:
+        self._arena, self._path, self._bot, self._problems = arena, bot_path(bot_id), bot, problems
         self._changed = threading.Condition()
         self._polls, self._most_polls = 0, min(bot.concurrency + 1, MOST_POLLS)
         self._in_hand: set[str] = set()
@@ -1439,7 +1439,7 @@ class Relay:
             self._in_thread(chore)
         while self._failure is None:
             time.sleep(0.2)
-            self._troubles.sum_up()
+            self._problems.sum_up()
         raise self._failure
 
     def _in_thread(self, work: Callable[..., object], *arguments: object) -> None:
@@ -1508,7 +1508,7 @@ class Relay:
             self._in_hand.update(call["call_id"] for call in calls)
         if reply.status in (400, 413, 422) and answer and "reply" in answer:
             problem = f"The arena could not read your bot's reply. {reply.detail}"
-            self._troubles.report("unreadable", problem)
+            self._problems.report("unreadable", problem)
             return self._exchange({"call_id": answer["call_id"], "error": brief(problem, 200)}, due)
         if reply.status == 401:
             raise Stop(
@@ -1560,7 +1560,7 @@ class Relay:
             legal = [[action["type"], action["keep"]] for action in fault["request"]["legal_actions"]]
             details += f"  Legal actions: {brief(', '.join(f'{kind} {keep}' for kind, keep in legal))}\n"
         details += f"  Match: {self._arena.origin}/matches/{brief(fault['match_id'])}"
-        self._troubles.report(f"fault {fault['kind']}", line, details)
+        self._problems.report(f"fault {fault['kind']}", line, details)
 
 
 def identity(fault: Json) -> str:
@@ -1623,7 +1623,7 @@ def parse(arguments: list[str] | None, program: str | None) -> argparse.Namespac
 
 
 def connect(
-    arena: Arena, bot: ProgramBot | ServerBot, options: argparse.Namespace, troubles: Troubles
+    arena: Arena, bot: ProgramBot | ServerBot, options: argparse.Namespace, problems: Problems
 ) -> None:
     name, batch_size = options.name.strip(), options.batch_size or 1
     if secret := options.secret or os.environ.get("FARKLE_SIGNING_SECRET"):
@@ -1674,13 +1674,13 @@ def connect(
     elif "/ladders/" in options.arena:
         say("To enter that ladder, give its address after --ladder as well.")
     say("Waiting for calls.")
-    Relay(arena, registered["id"], bot, troubles).run(chores)
+    Relay(arena, registered["id"], bot, problems).run(chores)
 
 
 def main(arguments: list[str] | None = None, program: str | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every name.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    options, troubles = parse(arguments, program), Troubles()
+    options, problems = parse(arguments, program), Problems()
     for name in ("SIGTERM", "SIGHUP"):  # Treat these as Ctrl-C, so that the bot's processes are stopped too.
         with suppress(AttributeError, ValueError):  # Windows has no SIGHUP, and a thread may set no handler.
             if signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
@@ -1689,14 +1689,14 @@ def main(arguments: list[str] | None = None, program: str | None = None) -> int:
         if os.path.exists(options.arena) and Path(options.arena).suffix.lower() in (".py", *INTERPRETERS):
             raise Stop("The arena's address comes first, and then the bot.")
         # In a notebook the process lives on, and so would the threads that poll.
-        bot = open_bot(options.bot, options.concurrency, troubles)
+        bot = open_bot(options.bot, options.concurrency, problems)
         with closing(bot), closing(Arena(options.arena)) as arena:
-            connect(arena, bot, options, troubles)
+            connect(arena, bot, options, problems)
     except Stop as stop:
         say(str(stop).rstrip(), sys.stderr)
         return 1
     except KeyboardInterrupt:
-        troubles.sum_up(older_than=0)
+        problems.sum_up(older_than=0)
         say("Stopped. The same command brings your bot back.")
     return 0
 

@@ -25,6 +25,8 @@ BENCHMARKS = (
     "library",
     "ladder",
     "ladder_load",
+    "course",
+    "programs",
     "storage",
     "bank_rules",
     "solver_likeness",

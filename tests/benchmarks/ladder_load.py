@@ -52,7 +52,7 @@ def _settle(store, rules, size):
             own.house, bot_id, pack_version(kept._replace(version=kept.version._replace(due_at=later)))
         )
     for number, bot in enumerate(bots):
-        entry, (kept,) = store.ladders.career(rules, bot.id)
+        entry, (kept,) = store.ladders.entry_and_versions(rules, bot.id)
         totals = Totals(600, 250, 0, 0, 20_000, 60.0, Moments(300, 0.3 + 0.2 * number / size, 1.0))
         version = after_match(kept.version, Meeting("solver", "1", totals), house, later)
         waiting = candidate(bot.id, bot.owner_id, version, house)

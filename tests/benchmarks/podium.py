@@ -11,7 +11,7 @@ import numpy as np
 from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.rating.skill import Moments
 from farkle_arena.solver.coach import coach_for
-from farkle_arena.tournament.formats import FORMATS, Field, knocked_out, next_pairings
+from farkle_arena.tournament.formats import FORMATS, Lineup, knocked_out, next_pairings
 from farkle_arena.tournament.match import Match, Tally
 from farkle_arena.tournament.standings import RANK_BY, standings
 from tests.benchmarks.games_saved import CAUTIOUS, play_match, seeded_row
@@ -62,7 +62,7 @@ class Population:
 
     def tournaments(self, kind, games, rank_by, runs):
         """Each run's field, its matches, and which bot each entrant is. Seeding is at random."""
-        chance, field, knockout = np.random.default_rng(0), Field(kind, self.size, games), kind == "knockout"
+        chance, field, knockout = np.random.default_rng(0), Lineup(kind, self.size, games), kind == "knockout"
         for _ in range(runs):
             bots, played = chance.permutation(self.size).tolist(), []
             while pairings := next_pairings(field, played, rank_by=rank_by):

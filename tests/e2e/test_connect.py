@@ -304,7 +304,7 @@ def test_a_server_that_stalls_is_late_and_one_at_a_wrong_path_is_away(new_bot):
     """The relay says so itself, since the arena's clock may have stood still meanwhile."""
     program = runpy.run_path(str(EXAMPLES / "connect.py"))
     server = new_bot(misbehave=says(b"", 404))
-    bot = program["open_bot"](server.url, 1, program["Troubles"]())
+    bot = program["open_bot"](server.url, 1, program["Problems"]())
     assert bot.answer({"timeout_ms": 5000}) == {"away": True}
     server.misbehave = hangs
     assert bot.answer({"timeout_ms": 10}) == {"late": True}

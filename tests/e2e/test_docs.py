@@ -128,6 +128,19 @@ def test_run_a_class(shared):
     assert (ann["games"], ann["faults"]) == (4, 0)
 
 
+def test_run_a_course(shared):
+    """The teacher's clicks are in test_course_forms.py."""
+    (join,) = blocks("docs/guides/run-a-course.md", "sh")
+    admin = shared.admin()
+    path = "/v1/ladders/" + admin.ok("POST", "/v1/ladders", {"name": "Course", "roster": ["Bea Lee"]})["id"]
+    (item,) = admin.get(f"{path}/roster")["items"]
+    short_id = re.search(rb"/join/(\w+)", shared.user.call("GET", path.removeprefix("/v1")).body)[1].decode()
+    join = join.replace("3fa9c1", short_id).replace("bdk-mqr-tvx", item["code"]).replace("Ann", "Bea")
+    shared.start(f"mkdir bea && cd bea\n{join}").wait_for_output("is ready")
+    assert admin.get(f"{path}/roster")["items"][0]["name"] == "Bea"
+    admin.ok("DELETE", path)
+
+
 def test_write_a_bot(shared):
     page = "docs/guides/write-a-bot.md"
     copy, check, find_leaks, compare, tune, connect = blocks(page, "sh")

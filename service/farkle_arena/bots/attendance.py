@@ -26,7 +26,7 @@ class Attendance:
     """
 
     patience: float  # Seconds for which the bot may be away, in all.
-    pauses: bool = False  # Once its patience is spent it is paused, where a tournament would charge it.
+    on_ladder: bool = False  # When patience runs out, a ladder pauses the bot. A tournament counts faults.
     waited: float = 0.0  # Seconds of the patience that are spent.
     called_at: float = -inf
     away_until: float | None = None  # While it is away: when to make the next practice call.
@@ -53,37 +53,37 @@ class Attendance:
             self.go_away()
         return self.away_until is not None
 
-    def count_setback(self, sent_with: int) -> bool:
+    def count_setback(self, setbacks_when_sent: int) -> bool:
         """Returns whether this failure is a new setback."""
-        is_new = sent_with == self.setbacks
+        is_new = setbacks_when_sent == self.setbacks
         self.setbacks += is_new
         return is_new
 
-    def finds_absent(self, reply: Reply, sent_with: int) -> bool:
+    def finds_absent(self, reply: Reply, setbacks_when_sent: int) -> bool:
         """A ladder also allows for a shut laptop, which shows as a first timeout or a very late answer."""
         if reply.shows_absence:
             return True
-        if not (self.pauses and reply.timed_out):
+        if not (self.on_ladder and reply.timed_out):
             return False
         if not (self.stalled or reply.slept):
-            self.stalled, self._stalled_with = True, sent_with
-        return reply.slept or sent_with == self._stalled_with
+            self.stalled, self._stalled_with = True, setbacks_when_sent
+        return reply.slept or setbacks_when_sent == self._stalled_with
 
-    def excuses(self, reply: Reply, sent_with: int) -> bool:
+    def excuses(self, reply: Reply, setbacks_when_sent: int) -> bool:
         """Whether a call that found the bot absent is to be made again. If so, the bot is now away."""
-        if not self._waits_after(reply, sent_with):
+        if not self._waits_after(reply, setbacks_when_sent):
             return False
-        if self.count_setback(sent_with):
+        if self.count_setback(setbacks_when_sent):
             # Charge the call's time, or a bot could gain thinking time by answering 503.
             self.waited += max(reply.seconds, _LEAST_ABSENCE_SECONDS)
         self.go_away(max(FIRST_PAUSE_SECONDS, reply.retry_after))
         return True
 
-    def _waits_after(self, reply: Reply, sent_with: int) -> bool:
-        if not self.pauses:
+    def _waits_after(self, reply: Reply, setbacks_when_sent: int) -> bool:
+        if not self.on_ladder:
             return self.patience_left > 0
         # A bot that crashes on some position hangs up and then answers practice calls, without end.
         if reply.status == 502 or (reply.failure and reply.failure.broken):
-            self.hang_ups += sent_with == self.setbacks
+            self.hang_ups += setbacks_when_sent == self.setbacks
             return self.hang_ups <= HANG_UPS_EXCUSED
         return True

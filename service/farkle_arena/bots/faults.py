@@ -1,11 +1,11 @@
-"""A call that gave no legal action, and what its bot's owner is told of it."""
+"""A `Failure` says why a call or an action failed. A `Fault` is a failure charged to one decision."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from farkle_arena.game.game import FaultKind
 
-FAILURES_TO_FORFEIT = 10  # Failed calls in a row that forfeit the rest of a match.
+FAILED_CALLS_TO_FORFEIT_MATCH = 10  # In a row.
 REPLY_SHOWN = 300  # Bytes of a failed reply that its owner may see.
 
 
@@ -15,7 +15,7 @@ class Failure(NamedTuple):
     kind: FaultKind
     detail: str
     quote: str = ""
-    may_pass: bool = False  # A restart looks like this.
+    transient: bool = False  # A retry may succeed, as when the bot is restarting.
     broken: bool = False  # The connection was made, then lost.
     item: bytes | None = None  # This decision's own part of a batch's reply.
 

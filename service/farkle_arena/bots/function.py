@@ -13,7 +13,7 @@ from farkle_arena.wire import Json, dump_json, parse_json
 
 from .base import Bot
 from .decisions import decision_request, judge_reply, known_move
-from .faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
+from .faults import FAILED_CALLS_TO_FORFEIT_MATCH, REPLY_SHOWN, Failure, Fault
 from .programs.python_runner import encode_action
 from .terms import DEFAULT_TIMEOUT_MS
 
@@ -43,7 +43,7 @@ class FunctionBot(Bot):
             self.failures = 0
             return verdict
         self.failures += 1
-        self.out |= self.failures >= FAILURES_TO_FORFEIT
+        self.out |= self.failures >= FAILED_CALLS_TO_FORFEIT_MATCH
         request = plain_request(game.id, game)  # The function may have changed its own.
         fault = Fault(game.number, time.time(), verdict, request, None, seconds, reply[:REPLY_SHOWN])
         self.faults.append(fault)

@@ -20,13 +20,14 @@ from .addresses import BotNetworks, look_up
 from .deadlines import in_time
 from .faults import Failure
 from .http_connection import HttpConnection, broken
-from .replies import OurTrouble, Reply
+from .replies import LocalError, Reply
 
 CONNECT_SECONDS = 4.0  # Room for two lost SYNs, which is how a full listen queue looks from here.
 _ADDRESSES_TRIED = 3
 _ADDRESSES_KEPT_SECONDS = 60.0
 _LONGEST_IDLE_SECONDS = 118.0  # After two minutes, a router on the way may have forgotten a connection.
-_STALE_SECONDS = 0.1  # A connection that breaks so soon was closed before the call, and bought no time.
+# Retry on a connection that breaks this soon. The server had probably closed it, and the bot gained no time.
+_STALE_SECONDS = 0.1
 _OUR_ERRNOS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 
 
@@ -78,8 +79,8 @@ class HttpClient:
             connection.close()
             raise
         reply.seconds = time.monotonic() - sent_at
-        # On a kept connection, Python's http.server serves nobody else unless it has threads. Over HTTPS
-        # its name is only passed on by a tunnel, which may limit the rate of new connections.
+        # Python's single-threaded http.server blocks other clients while a connection is open, so close it.
+        # Over HTTPS the peer is a tunnel, which may limit new connections, so keep that one open.
         if connection.server.startswith(b"BaseHTTP") and not self._secure:
             self._keep_alive = False
         if self._keep_alive and connection.reusable:
@@ -99,16 +100,16 @@ class HttpClient:
     async def _connect(self) -> HttpConnection | Failure:
         """Each address is checked here, and that very address is connected to, so DNS cannot swap it."""
         if not (addresses := await self._resolve()):
-            return Failure("unreachable", "The name in the bot's URL did not resolve.", may_pass=True)
+            return Failure("unreachable", "The name in the bot's URL did not resolve.", transient=True)
         failure = Failure("blocked_address", "The URL leads to an address where bots may not be.")
         for address in [*filter(self._networks.allows, addresses)][:_ADDRESSES_TRIED]:
             if not isinstance(opened := await self._connect_to(address), Failure):
                 self._addresses = sorted(addresses, key=lambda other: other != address)
                 return opened
             failure = opened
-            if failure.broken or not failure.may_pass:  # The server is there, so no other address would help.
-                break
-        if failure.may_pass:
+            if failure.broken or not failure.transient:
+                break  # The server is there, so no other address would help.
+        if failure.transient:
             self._looked_up_at = -inf  # The host may have moved.
         return failure
 
@@ -129,10 +130,10 @@ class HttpClient:
             return broken(str(error))
         except OSError as error:
             if error.errno in _OUR_ERRNOS:
-                raise OurTrouble(f"could not open a connection ({error.strerror})") from error
+                raise LocalError(f"could not open a connection ({error.strerror})") from error
         finally:
             connecting.cancel()
-        return Failure("unreachable", "Nothing answered at the bot's URL.", may_pass=True)
+        return Failure("unreachable", "Nothing answered at the bot's URL.", transient=True)
 
     async def _resolve(self) -> list[str]:
         """The host's addresses, IPv4 first. The last known ones serve if the resolver fails or is slow."""
@@ -159,7 +160,7 @@ def _tls_context(ca_bundle: str | None) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=ca_bundle or certifi.where())
     except OSError as error:
-        raise OurTrouble("could not read the certificate authorities") from error
+        raise LocalError("could not read the certificate authorities") from error
     # From Python 3.13 the default refuses the certificates of many schools' own authorities.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN

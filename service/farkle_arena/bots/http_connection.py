@@ -154,7 +154,7 @@ class HttpConnection(asyncio.Protocol):
 
 def broken(quote: str = "") -> Failure:
     detail = "The connection broke before a whole reply came."
-    return Failure("unreachable", detail, quote, may_pass=True, broken=True)
+    return Failure("unreachable", detail, quote, transient=True, broken=True)
 
 
 def _seconds(retry_after: bytes) -> float:

@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from farkle_arena.engine import Rules
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import FAULTS_TO_FORFEIT, Game
+from farkle_arena.game.game import FAULTS_TO_FORFEIT_GAME, Game
 from farkle_arena.game.seating import seating
 
 from .base import Bot
 from .faults import Fault
 
 _MOST_IN_PLAY = 1024
-_GAMES_PER_DECISION = 3  # At any moment, most games are waiting for another bot.
+# Games in play for each decision that the bots can take at once, so that no bot sits idle.
+_GAMES_PER_DECISION = 3
 _BACKLOG = 5  # Games that have begun and not been taken, as a multiple of those in play.
 
 
@@ -130,5 +131,5 @@ def _deny_walkover(game: Game, seated: Sequence[Bot]) -> None:
     outcome = game.outcome
     if not outcome or outcome.ending != "forfeit" or outcome.winner is None:
         return
-    if seated[outcome.winner].failures >= FAULTS_TO_FORFEIT:
+    if seated[outcome.winner].failures >= FAULTS_TO_FORFEIT_GAME:
         game.forfeit((*outcome.forfeited, outcome.winner))

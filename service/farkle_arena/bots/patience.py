@@ -11,7 +11,8 @@ _STEP_SECONDS = 0.05
 class PatienceMeter:
     """It runs while any `with` block is open, so calls that are made together are charged once.
 
-    It charges in short steps, each of which counts twice at most, so a stall of this process is not charged.
+    It charges time in steps of 50 ms, and at most 100 ms for a late step. So if this process stalls, the bot
+    loses little patience.
     """
 
     def __init__(self, attendance: Attendance) -> None:

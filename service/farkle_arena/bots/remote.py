@@ -18,7 +18,7 @@ from farkle_arena.wire import dump_json
 from .attendance import FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS, Attendance, BotStatus
 from .base import Answer, Bot
 from .decisions import DecisionRequest, decision_request, practice_game
-from .faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
+from .faults import FAILED_CALLS_TO_FORFEIT_MATCH, REPLY_SHOWN, Failure, Fault
 from .patience import PatienceMeter
 from .replies import Reply, judge
 from .slots import Caller, Slots
@@ -64,13 +64,13 @@ class RemoteBot(Bot):
 
     @abstractmethod
     async def send(self, body: bytes, timeout: float, practice: bool) -> Reply:
-        """Make one call. Raises OurTrouble if it fails on our side."""
+        """Make one call. Raises LocalError if it fails on our side."""
 
     async def until_reachable(self) -> None:
-        """Wait while it is our own trouble that keeps calls from the bot. No patience is spent on that."""
+        """Wait while a problem on our side keeps calls from the bot. No patience is spent on that."""
 
     async def decide(self, game: Game) -> Answer:
-        if self.when_away and self._is_awaited():
+        if self.when_away and self._should_wait_for_bot():
             await self.when_away()
             return None
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
@@ -126,7 +126,7 @@ class RemoteBot(Bot):
             attendance.proven |= fault is None
         return reply, fault
 
-    def _is_awaited(self) -> bool:
+    def _should_wait_for_bot(self) -> bool:
         return self.when_away is not None and not self.out and self.attendance.is_away()
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -138,7 +138,7 @@ class RemoteBot(Bot):
     async def _call_with_next_batch(self) -> None:
         await self.terms.slots.take(self.terms.caller, self._rank)
         self._waiting_calls.discard(asyncio.current_task())
-        if self._is_awaited() or not self._unsent:
+        if self._should_wait_for_bot() or not self._unsent:
             self.terms.slots.release()
             self.stop()
             return
@@ -156,14 +156,14 @@ class RemoteBot(Bot):
 
     async def _ask(self, games: Sequence[Game]) -> Sequence[Answer]:
         """Call the bot about these games, in a slot that is already taken."""
-        attendance, sent_with = self.attendance, self.attendance.setbacks
+        attendance, setbacks_when_sent = self.attendance, self.attendance.setbacks
         requests = [decision_request(game.id, game, self.terms.timeout_ms) for game in games]
         reply = await self._send_and_release(requests, self.terms.timeout_ms / 1000)
         attendance.called_at = time.monotonic()
-        absent = attendance.finds_absent(reply, sent_with) or (
+        absent = attendance.finds_absent(reply, setbacks_when_sent) or (
             reply.has_error_status and await self._is_down()
         )
-        if absent and self.when_away and not self.out and attendance.excuses(reply, sent_with):
+        if absent and self.when_away and not self.out and attendance.excuses(reply, setbacks_when_sent):
             self.status = "away"
             return [None] * len(games)
         if not absent:
@@ -173,7 +173,7 @@ class RemoteBot(Bot):
         faults = [answer for answer in answers if isinstance(answer, Fault)]
         self.faults.extend(faults)
         if len(faults) == len(answers):
-            self._count_failure(reply, sent_with, absent)
+            self._count_failure(reply, setbacks_when_sent, absent)
         else:
             self.status, self.proven, attendance.proven, attendance.failures = "up", True, True, 0
             self.failures = self.failures if self.out else 0
@@ -186,14 +186,18 @@ class RemoteBot(Bot):
         reply, _ = await self._practice_call(self.terms.timeout_ms / 1000)
         return reply.status != 200
 
-    def _count_failure(self, reply: Reply, sent_with: int, absent: bool) -> None:
-        self.attendance.failures += self.attendance.count_setback(sent_with)
+    def _count_failure(self, reply: Reply, setbacks_when_sent: int, absent: bool) -> None:
+        self.attendance.failures += self.attendance.count_setback(setbacks_when_sent)
         self.status = "away" if absent or reply.timed_out else "failing"
         if self.status == "away" and self.when_away:
             self.attendance.go_away(max(FIRST_PAUSE_SECONDS, reply.retry_after) if absent else 0.0)
-        self.out |= self.attendance.failures >= FAILURES_TO_FORFEIT
+        self.out |= self.attendance.failures >= FAILED_CALLS_TO_FORFEIT_MATCH
         # A checkpoint stores only this number, so it must reach the limit only when the bot is out.
-        self.failures = FAILURES_TO_FORFEIT if self.out else min(self.failures + 1, FAILURES_TO_FORFEIT - 1)
+        self.failures = (
+            FAILED_CALLS_TO_FORFEIT_MATCH
+            if self.out
+            else min(self.failures + 1, FAILED_CALLS_TO_FORFEIT_MATCH - 1)
+        )
 
     def _answers(
         self, reply: Reply, games: Sequence[Game], requests: Sequence[DecisionRequest]

@@ -17,10 +17,11 @@ from .faults import REPLY_SHOWN, Failure
 
 REPLY_BYTES = 65_536
 REPLY_BYTES_PER_REQUEST = 2048  # More, for each request of a batch.
-AWAY_STATUSES = (429, 502, 503, 504)  # HTTP defines these as "not now", so no practice call must confirm it.
+# These statuses mean "try later", so the bot counts as away without a practice call.
+AWAY_STATUSES = (429, 502, 503, 504)
 
 
-class OurTrouble(RuntimeError):
+class LocalError(RuntimeError):
     """A call failed for a reason on this side, which is never a bot's fault."""
 
 
@@ -48,7 +49,7 @@ class Reply:
     @property
     def shows_absence(self) -> bool:
         """Whether the call failed as calls do while their bot restarts or sleeps."""
-        return self.status in AWAY_STATUSES or (self.failure is not None and self.failure.may_pass)
+        return self.status in AWAY_STATUSES or (self.failure is not None and self.failure.transient)
 
 
 def max_reply(batch_size: int) -> int:

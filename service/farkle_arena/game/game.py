@@ -25,7 +25,7 @@ FaultKind = Literal[
 Ending = Literal["won", "forfeit", "turn_limit"]
 
 FAULT_KINDS: tuple[FaultKind, ...] = get_args(FaultKind)
-FAULTS_TO_FORFEIT = 3
+FAULTS_TO_FORFEIT_GAME = 3
 MAX_TURNS = 500  # For each player.
 MAX_THROWS = 200  # In one turn.
 THROW_LIMIT = "throw_limit"  # Why a turn was lost, when it was no fault.
@@ -163,7 +163,7 @@ class Game:
         self.faults[seat] += 1
         self.last_fault[seat] = kind
         self._lose_turn(kind)
-        if self.faults[seat] >= FAULTS_TO_FORFEIT:
+        if self.faults[seat] >= FAULTS_TO_FORFEIT_GAME:
             self._leave(seat)
         else:
             self._play_to_decision()

@@ -18,7 +18,8 @@ from .seating import MAX_SEATS, MIN_SEATS, seating
 if TYPE_CHECKING:  # It loads the compiler, which reading a replay does not need.
     from farkle_arena.solver.grading import Grade, GradedStep
 
-REPLAY_VERSION = 3  # Version 2 added tables and cosmic dice. Both it and version 3 added rule options.
+# Version 2 added cosmic dice and games of three or more players. Both it and version 3 added rule options.
+REPLAY_VERSION = 3
 
 
 class MatchHeading(NamedTuple):

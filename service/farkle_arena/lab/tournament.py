@@ -10,7 +10,7 @@ from farkle_arena.ladder.ratings import rating_for
 from farkle_arena.ladder.records import ANCHOR, ANCHOR_RATING
 from farkle_arena.rating.fits import Interval
 from farkle_arena.solver.house import HOUSE_BOTS
-from farkle_arena.tournament.formats import Field, Format, next_pairings
+from farkle_arena.tournament.formats import Format, Lineup, next_pairings
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.standings import Standing, standings
 from farkle_arena.words import counted
@@ -66,7 +66,7 @@ class LocalTournament:
 
     @property
     def match_count(self) -> int:
-        return len(self.players) if self.terms.opponent else self._field.match_count
+        return len(self.players) if self.terms.opponent else self._lineup.match_count
 
     def obstacle(self, first: Entrant) -> str | None:
         """Why those who were admitted cannot play the tournament. `first` was named first."""
@@ -83,7 +83,7 @@ class LocalTournament:
         if terms.opponent:
             # The dice follow from a match's number. With one number, equal bots get exactly equal marks.
             return [] if self._played else [Match(0, 1, (side, count), terms.games) for side in range(count)]
-        pairings, knockout = next_pairings(self._field, self._played, "skill"), terms.format == "knockout"
+        pairings, knockout = next_pairings(self._lineup, self._played, "skill"), terms.format == "knockout"
         return [
             Match(number, pairing.round, pairing.sides, terms.games, plays_on=knockout, by_skill=knockout)
             for number, pairing in enumerate(pairings, len(self._played))
@@ -124,15 +124,15 @@ class LocalTournament:
         return rows
 
     @property
-    def _field(self) -> Field:
-        return Field(self.terms.format, len(self.players), self.terms.games, seats=self.terms.seats)
+    def _lineup(self) -> Lineup:
+        return Lineup(self.terms.format, len(self.players), self.terms.games, seats=self.terms.seats)
 
     def _among_themselves(self) -> list[Standing]:
-        return standings(self._field, self._played, "skill") if self._played else []
+        return standings(self._lineup, self._played, "skill") if self._played else []
 
     def _against_opponent(self) -> list[Standing]:
         """Each match is taken alone, so that only the rank depends on the other entrants."""
-        pair, ranked = Field("gauntlet", 2, self.terms.games), []
+        pair, ranked = Lineup("gauntlet", 2, self.terms.games), []
         for match in self._played:
             both = standings(pair, [replace(match, sides=(0, 1))], "skill")
             (standing,) = (one for one in both if one.entrant == 0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import IO, TypedDict
 
 from farkle_arena.game.dice import seed_hash
-from farkle_arena.game.game import FAULTS_TO_FORFEIT, Game
+from farkle_arena.game.game import FAULTS_TO_FORFEIT_GAME, Game
 from farkle_arena.game.seating import seat_of
 from farkle_arena.tournament.match import Match
 from farkle_arena.wire import BadValue
@@ -198,7 +198,7 @@ class _Audit:
         assert game.outcome is not None
         self._verified += 1
         self._throws += sum(bool(step.dice) for step in game.steps)
-        self._walkovers += any(game.faults[seat] < FAULTS_TO_FORFEIT for seat in game.outcome.forfeited)
+        self._walkovers += any(game.faults[seat] < FAULTS_TO_FORFEIT_GAME for seat in game.outcome.forfeited)
         # Games come in any order, so each is tallied, ungraded, as a match of one whose sides are its seats.
         match = Match(replay.match_number, 1, tuple(range(game.seats)), length=1)
         nothing = [0] * game.seats

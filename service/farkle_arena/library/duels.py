@@ -3,7 +3,7 @@
 import secrets
 
 from farkle_arena.bots.blocking import local_games
-from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
+from farkle_arena.bots.faults import FAILED_CALLS_TO_FORFEIT_MATCH
 from farkle_arena.bots.function import Decide
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.lab.duel import LETTERS, MATCH_NUMBER, MOST_GAMES, BotOut, Duel, DuelTerms
@@ -79,7 +79,7 @@ def duel(
         judged.judge(local_games(match))
     except BotOut as out:
         raise CannotJudge(
-            f"No verdict: {LETTERS[out.side]} failed {FAILURES_TO_FORFEIT} decisions in a row. "
+            f"No verdict: {LETTERS[out.side]} failed {FAILED_CALLS_TO_FORFEIT_MATCH} decisions in a row. "
             f"{out.fault.failure.detail} {out.fault.failure.quote}"
         ) from None
     report = judged.report()

@@ -21,7 +21,7 @@ class Pairing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Field:
+class Lineup:
     """What pairings and standings depend on, besides the matches so far."""
 
     format: Format
@@ -67,18 +67,18 @@ def most_rounds(size: int) -> int:
     return max(size - 1 + size % 2, 0)
 
 
-def next_pairings(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Pairing]:
+def next_pairings(lineup: Lineup, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Pairing]:
     """The matches to play once those so far have ended; none when the tournament is over."""
-    if field.format == "round_robin":
-        return round_robin(field, played)
-    if field.format == "swiss":
-        return swiss(field, played, rank_by)
-    return gauntlet(field, played) if field.format == "gauntlet" else knockout(field, played)
+    if lineup.format == "round_robin":
+        return round_robin(lineup, played)
+    if lineup.format == "swiss":
+        return swiss(lineup, played, rank_by)
+    return gauntlet(lineup, played) if lineup.format == "gauntlet" else knockout(lineup, played)
 
 
 def _circle(size: int) -> list[list[Pair]]:
     """Rounds in which everyone meets everyone once: one stays put while the others rotate."""
-    around = size + size % 2  # In an odd field, whoever faces entrant `size` sits out.
+    around = size + size % 2  # With an odd number, whoever faces entrant `size` sits out.
     rounds = []
     for turn in range(around - 1):
         ring = [0, *range(turn + 1, around), *range(1, turn + 1)]
@@ -89,42 +89,42 @@ def _circle(size: int) -> list[list[Pair]]:
     return rounds
 
 
-def round_robin(field: Field, played: Sequence[Match]) -> list[Pairing]:
+def round_robin(lineup: Lineup, played: Sequence[Match]) -> list[Pairing]:
     """The pairings of every round at once, so a slow bot delays only its own matches."""
     if played:
         return []
-    rounds = _circle(field.size) if field.seats == 2 else table_rounds(field.size, field.seats)
+    rounds = _circle(lineup.size) if lineup.seats == 2 else table_rounds(lineup.size, lineup.seats)
     return [Pairing(number, sides) for number, tables in enumerate(rounds, 1) for sides in tables]
 
 
-def gauntlet(field: Field, played: Sequence[Match]) -> list[Pairing]:
-    return [] if played else [Pairing(other, (0, other)) for other in range(1, field.size)]
+def gauntlet(lineup: Lineup, played: Sequence[Match]) -> list[Pairing]:
+    return [] if played else [Pairing(other, (0, other)) for other in range(1, lineup.size)]
 
 
-def byes(field: Field, played: Sequence[Match]) -> list[int]:
+def byes(lineup: Lineup, played: Sequence[Match]) -> list[int]:
     """How many rounds of a Swiss each entrant sat out, or spent on an opponent since disqualified."""
-    count = [_last_round(played) if field.format == "swiss" else 0] * field.size
-    if field.format == "swiss":
-        for match in filter(field.counts, played):
+    count = [_last_round(played) if lineup.format == "swiss" else 0] * lineup.size
+    if lineup.format == "swiss":
+        for match in filter(lineup.counts, played):
             for entrant in match.sides:
                 count[entrant] -= 1
     return count
 
 
-def points(field: Field, played: Sequence[Match]) -> list[float]:
+def points(lineup: Lineup, played: Sequence[Match]) -> list[float]:
     """Each entrant's wins, with a draw as a half, and its byes."""
-    total = [count * field.bye_points for count in byes(field, played)]
-    for match in filter(field.counts, played):
+    total = [count * lineup.bye_points for count in byes(lineup, played)]
+    for match in filter(lineup.counts, played):
         for entrant, tally in zip(match.sides, match.tallies, strict=True):
             total[entrant] += tally.points
     return total
 
 
-def opponents_points(field: Field, played: Sequence[Match]) -> list[float]:
+def opponents_points(lineup: Lineup, played: Sequence[Match]) -> list[float]:
     """A Swiss's tie-break. A bye counts as an opponent with the entrant's own points."""
-    scores = points(field, played)
-    total = [count * own for count, own in zip(byes(field, played), scores, strict=True)]
-    for match in filter(field.counts, played):
+    scores = points(lineup, played)
+    total = [count * own for count, own in zip(byes(lineup, played), scores, strict=True)]
+    for match in filter(lineup.counts, played):
         first, second = match.sides
         total[first] += scores[second]
         total[second] += scores[first]
@@ -135,21 +135,21 @@ def _last_round(played: Sequence[Match]) -> int:
     return max((match.round for match in played), default=0)
 
 
-def swiss(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Pairing]:
+def swiss(lineup: Lineup, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Pairing]:
     """Neighbours in the standings meet, never twice. The bye goes to the lowest bot that has had none."""
     done = _last_round(played)
-    if done >= field.swiss_rounds:
+    if done >= lineup.swiss_rounds:
         return []
-    merit, tiebreak = dict(enumerate(points(field, played))), opponents_points(field, played)
+    merit, tiebreak = dict(enumerate(points(lineup, played))), opponents_points(lineup, played)
     if rank_by == "skill":
-        rated = strength.by_skill(list(filter(field.counts, played)))
+        rated = strength.by_skill(list(filter(lineup.counts, played)))
         merit = rated.as_shown() if rated else {}
-    order = sorted(field.playing, key=lambda entrant: (-merit.get(entrant, -inf), -tiebreak[entrant]))
+    order = sorted(lineup.playing, key=lambda entrant: (-merit.get(entrant, -inf), -tiebreak[entrant]))
     met = {frozenset(match.sides) for match in played}
     # Past half a round robin, pairing can paint itself into a corner. After a disqualification there may be
     # no full rounds to keep open.
-    look_ahead = 2 * field.swiss_rounds > field.size + 1 and done + 1 < field.swiss_rounds
-    pairs = pair_round(order, byes(field, played), met, look_ahead and not field.disqualified)
+    look_ahead = 2 * lineup.swiss_rounds > lineup.size + 1 and done + 1 < lineup.swiss_rounds
+    pairs = pair_round(order, byes(lineup, played), met, look_ahead and not lineup.disqualified)
     return [Pairing(done + 1, pair) for pair in pairs]
 
 
@@ -166,9 +166,9 @@ def knocked_out(played: Sequence[Match]) -> dict[int, int]:
     return {match.loser: match.round for match in played if match.finished}
 
 
-def knockout(field: Field, played: Sequence[Match]) -> list[Pairing]:
+def knockout(lineup: Lineup, played: Sequence[Match]) -> list[Pairing]:
     """Winners meet along a seeded bracket. Whoever has no opponent left goes through."""
-    seeds, left = bracket(field.size), set(field.playing).difference(knocked_out(played))
+    seeds, left = bracket(lineup.size), set(lineup.playing).difference(knocked_out(played))
     for number in range(_last_round(played) + 1, len(seeds).bit_length()):
         span = 2**number
         sections = [sorted(left.intersection(seeds[top : top + span])) for top in range(0, len(seeds), span)]

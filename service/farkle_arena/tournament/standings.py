@@ -13,7 +13,7 @@ from farkle_arena.rating.solver_likeness import GradedGames, plays_like_solver
 from farkle_arena.system.latency import merged, percentile
 
 from . import formats, strength
-from .formats import Field, RankBy
+from .formats import Lineup, RankBy
 from .match import Match, Tally
 
 RANK_BY: tuple[RankBy, ...] = get_args(RankBy)
@@ -80,27 +80,28 @@ class Standing:
     lost_in_round: int | None = None  # Of a knockout.
 
 
-def ranked_by(field: Field, rank_by: RankBy) -> Figure:
+def ranked_by(lineup: Lineup, rank_by: RankBy) -> Figure:
     """The figure that ranks the rows, before any tie-break."""
-    if field.format == "knockout":
+    if lineup.format == "knockout":
         return "lost_in_round"
-    if rank_by == "skill":  # Only in a round robin do all meet the same field. A rating allows for the field.
-        return "skill" if field.format == "round_robin" else "skill_rating"
+    if rank_by == "skill":
+        # Only in a round robin do all meet the same rivals. A rating allows for who the rivals were.
+        return "skill" if lineup.format == "round_robin" else "skill_rating"
     # Outside a Swiss, bots may have played unequal numbers of games.
-    return "points" if field.format == "swiss" else "win_rate"
+    return "points" if lineup.format == "swiss" else "win_rate"
 
 
-def standings(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Standing]:
+def standings(lineup: Lineup, played: Sequence[Match], rank_by: RankBy = "wins") -> list[Standing]:
     """The rows, best first."""
-    results = [EntrantResults(field.size) for _ in range(field.size)]
-    counted = list(filter(field.counts, played))
+    results = [EntrantResults(lineup.size) for _ in range(lineup.size)]
+    counted = list(filter(lineup.counts, played))
     for match in counted:
         for entrant, tally in zip(match.sides, match.tallies, strict=True):
             results[entrant].add(match, entrant, tally)
-    byes, rows = formats.byes(field, played), {}
-    lost_in = _lost_in(field, played) if field.format == "knockout" else {}
-    for entrant in field.playing:
-        rows[entrant] = _row(entrant, results[entrant], byes[entrant], field)
+    byes, rows = formats.byes(lineup, played), {}
+    lost_in = _lost_in(lineup, played) if lineup.format == "knockout" else {}
+    for entrant in lineup.playing:
+        rows[entrant] = _row(entrant, results[entrant], byes[entrant], lineup)
         rows[entrant].lost_in_round = lost_in.get(entrant)
     if by_wins := strength.by_wins(counted):
         for entrant, rated in by_wins.with_intervals().items():
@@ -109,21 +110,21 @@ def standings(field: Field, played: Sequence[Match], rank_by: RankBy = "wins") -
         shown = by_skill.as_shown()
         for entrant, (_, interval) in by_skill.with_intervals().items():
             rows[entrant].skill_rating, rows[entrant].skill_rating_interval = shown[entrant], interval
-    ranked = _ranked(rows, ranked_by(field, rank_by), _tiebreak(field, played, rank_by, results, rows))
+    ranked = _ranked(rows, ranked_by(lineup, rank_by), _tiebreak(lineup, played, rank_by, results, rows))
     _set_ranges(ranked, by_skill if rank_by == "skill" else by_wins)
     return ranked
 
 
-def _lost_in(field: Field, played: Sequence[Match]) -> dict[int, int]:
+def _lost_in(lineup: Lineup, played: Sequence[Match]) -> dict[int, int]:
     """The round in which each bot went out. The loser of a final whose winner is disqualified is not out."""
-    final = (field.size - 1).bit_length()
-    return formats.knocked_out([match for match in played if match.round < final or field.counts(match)])
+    final = (lineup.size - 1).bit_length()
+    return formats.knocked_out([match for match in played if match.round < final or lineup.counts(match)])
 
 
-def _row(entrant: int, results: EntrantResults, byes: int, field: Field) -> Standing:
+def _row(entrant: int, results: EntrantResults, byes: int, lineup: Lineup) -> Standing:
     games, tallies = results.games, results.tallies
     wins, draws = sum([tally.wins for tally in tallies]), sum([tally.draws for tally in tallies])
-    points = wins + draws / field.seats
+    points = wins + draws / lineup.seats
     decisions = sum([tally.decisions for tally in tallies])
     latency = merged(tally.latency for tally in tallies)
     row = Standing(
@@ -135,7 +136,7 @@ def _row(entrant: int, results: EntrantResults, byes: int, field: Field) -> Stan
         forfeits=sum([tally.forfeits for tally in tallies]),
         faults=sum([tally.faults for tally in tallies]),
         byes=byes,
-        points=byes * field.bye_points + points,
+        points=byes * lineup.bye_points + points,
         error_rate=sum([tally.errors for tally in tallies]) / decisions if decisions else None,
         latency_p50=percentile(latency, 0.5),
         latency_p99=percentile(latency, 0.99),
@@ -148,13 +149,13 @@ def _row(entrant: int, results: EntrantResults, byes: int, field: Field) -> Stan
     if games:
         row.win_rate = points / games
         row.win_rate_interval = wilson_interval(points, games)
-    if skill := estimate_skill([tally.pairs for tally in tallies], field.seats):
+    if skill := estimate_skill([tally.pairs for tally in tallies], lineup.seats):
         row.skill, row.skill_interval = skill
     return row
 
 
 def _tiebreak(
-    field: Field,
+    lineup: Lineup,
     played: Sequence[Match],
     rank_by: RankBy,
     results: list[EntrantResults],
@@ -172,10 +173,10 @@ def _tiebreak(
             return row.points
         return -inf if row.skill_rating is None else row.skill_rating
 
-    if field.format == "swiss":
-        opponents_points = formats.opponents_points(field, played)
+    if lineup.format == "swiss":
+        opponents_points = formats.opponents_points(lineup, played)
         return Tiebreak("opponents_wins", lambda entrant, _: opponents_points[entrant])
-    if field.format == "knockout":
+    if lineup.format == "knockout":
         return Tiebreak("skill_rating" if rank_by == "skill" else "wins", among_the_beaten)
     return Tiebreak("head_to_head", head_to_head)
 

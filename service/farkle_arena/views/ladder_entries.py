@@ -94,7 +94,7 @@ def entry_view(store: Store, ladder_id: str, reference: str) -> LadderEntryView:
     if (bot_id := store.ladders.bot_on(ladder_id, reference)) is None:
         raise not_entered(ladder_id)
     ladder = summary_view(store.ladders.summary(ladder_id))
-    entry, versions = store.ladders.career(ladder_id, bot_id)
+    entry, versions = store.ladders.entry_and_versions(ladder_id, bot_id)
     own = entry.row if entry else row(bot_id, versions[-1].version)
     away = store.ladders.away([entry] if entry and ladder["status"] == "open" else [])
     met = store.bots.many(list({one.opponent for kept in versions for one in kept.version.meetings}))

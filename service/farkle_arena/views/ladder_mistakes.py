@@ -49,7 +49,7 @@ def worst_mistakes(store: Store, ladder_id: str, bot_id: str, count: int) -> lis
 
 
 def _present_version(store: Store, ladder_id: str, bot_id: str) -> KeptVersion:
-    return store.ladders.career(ladder_id, bot_id)[1][-1]
+    return store.ladders.entry_and_versions(ladder_id, bot_id)[1][-1]
 
 
 def _sides(store: Store, matches: tuple[str, ...], bot_id: str) -> list[tuple[Tournament, int]]:

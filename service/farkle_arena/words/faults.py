@@ -18,6 +18,7 @@ _MENDS = {
     "illegal_action": "Return one of the request's legal actions as it is.",
     "blocked_address": "Serve the bot on an ordinary IP address.",
 }
+_BATCHES = "With a batch size above 1 a call is an array. Answer with an array of actions, in its order."
 _CONNECTED_MENDS = {
     "timeout": "Return within the request's time limit. The trip to the arena and back counts too.",
     "unreachable": "Run connect.py and leave it running, on a computer that stays awake.",
@@ -42,8 +43,10 @@ def mend(kind: str, status: int | None, batch_size: int, connected: bool = False
         )
     if 300 <= status < 400:
         return "Give the URL that it redirects to. A slash at the end often makes the difference."
-    if batch_size > 1 and kind in ("unreachable", "bad_status", "bad_reply"):
-        return "With a batch size above 1 a call is an array. Answer with an array of actions, in its order."
+    if batch_size > 1 and kind == "unreachable":  # A server that crashes on an array closes the connection.
+        return f"{_MENDS[kind]} {_BATCHES}"
+    if batch_size > 1 and kind in ("bad_status", "bad_reply"):
+        return _BATCHES
     if status >= 500:
         return "The bot failed on this request: look for the error in its own output."
     return _MENDS[kind]

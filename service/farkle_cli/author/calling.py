@@ -25,7 +25,7 @@ from farkle_arena.bots.programs.bot import ProgramBot, ProgramTerms
 from farkle_arena.bots.programs.files import Program
 from farkle_arena.bots.programs.log import ProgramLog
 from farkle_arena.bots.remote import CallTerms
-from farkle_arena.bots.replies import OurTrouble
+from farkle_arena.bots.replies import LocalError
 from farkle_arena.bots.slots import Caller, Slots
 from farkle_arena.engine import Rules
 from farkle_arena.game.game import Game
@@ -78,7 +78,7 @@ class Calls:
         if isinstance(answer, Fault) and answer.failure.kind == "unreachable" and not answer.failure.broken:
             mend = (
                 "Start the bot, and check the URL's host and port."
-                if answer.failure.may_pass
+                if answer.failure.transient
                 else "For a certificate of your own, set FARKLE_CA_BUNDLE to its authority's file."
             )
             raise CannotRun(f"Cannot reach {shown_url(named.url)}. {answer.failure.detail} {mend}")
@@ -163,5 +163,5 @@ def open_calls() -> Iterator[Calls]:
     with asyncio.Runner() as runner, ExitStack() as cleanup:
         try:
             yield Calls(runner, cleanup)
-        except OurTrouble as trouble:
-            raise CannotRun(f"This machine {trouble}. Check FARKLE_CA_BUNDLE and `ulimit -n`.") from None
+        except LocalError as error:
+            raise CannotRun(f"This machine {error}. Check FARKLE_CA_BUNDLE and `ulimit -n`.") from None

@@ -4,7 +4,7 @@ import secrets
 
 import click
 
-from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
+from farkle_arena.bots.faults import FAILED_CALLS_TO_FORFEIT_MATCH
 from farkle_arena.bots.programs.bot import ProgramTerms
 from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from farkle_arena.engine import Rules
@@ -171,5 +171,7 @@ def _say_verdict(report: CheckReport) -> None:
         positions = counted(sum(game["positions"] for game in report["rules"]), "position")
         say(f"Sound: a legal action in time in all {positions}.")
         return
-    stopped = f" Stopped after {FAILURES_TO_FORFEIT} failed calls in a row." if report["gave_up"] else ""
+    stopped = (
+        f" Stopped after {FAILED_CALLS_TO_FORFEIT_MATCH} failed calls in a row." if report["gave_up"] else ""
+    )
     say(f"Not sound: {counted(len(report['failures']), 'position')} failed.{stopped}")

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
-from farkle_arena.bots.faults import FAILURES_TO_FORFEIT
+from farkle_arena.bots.faults import FAILED_CALLS_TO_FORFEIT_MATCH
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.bots.programs.bot import ProgramTerms
 from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
@@ -195,7 +195,7 @@ def _no_verdict(out: BotOut, bot: Named) -> CannotRun:
     )
     say_traceback(out.fault.traceback, err=True)
     return CannotRun(
-        f"No verdict: {letter} failed {FAILURES_TO_FORFEIT} calls in a row ({failure.kind}). "
+        f"No verdict: {letter} failed {FAILED_CALLS_TO_FORFEIT_MATCH} calls in a row ({failure.kind}). "
         f"{problem} {check} says more, given the same rules and options for calls."
     )
 

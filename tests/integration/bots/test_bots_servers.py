@@ -17,7 +17,7 @@ import uvloop
 from farkle_arena.bots.addresses import BotNetworks
 from farkle_arena.bots.http_client import HttpClient
 from farkle_arena.bots.http_connection import HttpConnection
-from farkle_arena.bots.replies import OurTrouble, max_reply
+from farkle_arena.bots.replies import LocalError, max_reply
 
 OK, LENGTH, BODY = b"HTTP/1.1 200 OK\r\n", b"Content-Length: 2\r\n", b"\r\n{}"
 PLAIN, CHUNKED = OK + LENGTH + BODY, OK + b"Transfer-Encoding: chunked\r\n"
@@ -310,7 +310,7 @@ def test_no_socket_opens_to_an_address_that_is_not_allowed(serve, caller_of):
 
 
 def test_a_file_of_authorities_that_cannot_be_read_is_our_trouble(serve, caller_of, tls, tmp_path):
-    with pytest.raises(OurTrouble):
+    with pytest.raises(LocalError):
         caller_of(serve(PLAIN, tls=tls[0]).url, ca_bundle=str(tmp_path / "none.pem")).call()
 
 

@@ -47,7 +47,7 @@ def start(tmp_path, monkeypatch):
     with ExitStack() as stack:
 
         def start_bot(typed, batch_size=1):
-            bot = stack.enter_context(closing(connect.open_bot(typed, None, connect.Troubles())))
+            bot = stack.enter_context(closing(connect.open_bot(typed, None, connect.Problems())))
             bot.start(PRACTICE, batch_size)
             return bot
 

@@ -120,11 +120,8 @@ def test_a_bad_size_names_its_setting(typed):
         Settings.from_environment({"FARKLE_MAX_STORAGE_PER_OWNER": typed})
 
 
-def test_the_default_cap_is_half_of_a_containers_memory_or_above_what_is_stored(tmp_path, monkeypatch):
-    limit = tmp_path / "memory.max"
-    monkeypatch.setattr(machine, "_MEMORY_LIMITS", [limit])
-    without_a_container = default_cap()
-    limit.write_text("max\n")
-    assert default_cap() == without_a_container
-    limit.write_text("2000\n")
-    assert (default_cap(), default_cap(stored=500), default_cap(stored=3000)) == (1000, 1000, 3300)
+def test_the_default_cap_is_half_of_the_memory_or_above_what_is_stored():
+    """test_machine.py shows that a container's limit counts as the memory."""
+    half = machine.memory() // 2
+    assert (default_cap(), default_cap(stored=half // 2)) == (half, half)
+    assert default_cap(stored=3 * half) == pytest.approx(3.3 * half)

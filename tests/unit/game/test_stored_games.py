@@ -6,7 +6,7 @@ import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, PRESETS, distinct_throws, legal_moves, new_game
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import FAULT_KINDS, FAULTS_TO_FORFEIT, MAX_THROWS, MAX_TURNS, Game
+from farkle_arena.game.game import FAULT_KINDS, FAULTS_TO_FORFEIT_GAME, MAX_THROWS, MAX_TURNS, Game
 from farkle_arena.game.seating import seating
 
 # By preset, as first released: digests of its legal actions, and of four games.
@@ -101,4 +101,4 @@ def test_the_course_of_whole_games_at_tables():
 
 
 def test_the_limits():
-    assert (MAX_TURNS, MAX_THROWS, FAULTS_TO_FORFEIT) == (500, 200, 3)
+    assert (MAX_TURNS, MAX_THROWS, FAULTS_TO_FORFEIT_GAME) == (500, 200, 3)

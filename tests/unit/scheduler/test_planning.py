@@ -11,19 +11,19 @@ from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.work.leases import Lease
 from farkle_arena.store.work.tasks import PING, SOLVE, Task
 from farkle_arena.store.work.workers import WorkerOffer
-from farkle_workers.scheduler.agenda import FEWEST_AT_ONCE, Agenda
 from farkle_workers.scheduler.placing import HOUSE_MATCHES_EACH, MOST_UNCLAIMED
 from farkle_workers.scheduler.planning import FEWEST_WAKES, TURN_SECONDS, plan
+from farkle_workers.scheduler.task_index import FEWEST_AT_ONCE, TaskIndex
 
 LATER = TURN_SECONDS + 1
 NAMES = "abcdefghijklmnopqrstUVWXYZ"  # A capital is a house bot.
 ENTRANTS = [RegisteredBot(name, name, url=None if name.isupper() else "http://bot.test/") for name in NAMES]
 
 
-def agenda(matches, away=(), overdue=()):
+def task_index(matches, away=(), overdue=()):
     """`matches` is a list such as `ab cX XY`."""
     tasks = {number: tuple(map(NAMES.index, sides)) for number, sides in enumerate(matches.split())}
-    made = Agenda(1, ENTRANTS, 100, tasks)
+    made = TaskIndex(1, ENTRANTS, 100, tasks)
     made.away = {NAMES.index(name): name in overdue for name in (*away, *overdue)}
     return made
 
@@ -41,8 +41,10 @@ def lease(name, number, bots="", worker="one", granted_at=0.0):
 
 
 def planned(workers, leases=(), now=LATER, stopping=(), pings=(), **tournaments):
-    agendas = {name: agenda(one) if isinstance(one, str) else one for name, one in tournaments.items()}
-    return plan(agendas, pings, leases, stopping, workers, now)
+    task_indexes = {
+        name: task_index(one) if isinstance(one, str) else one for name, one in tournaments.items()
+    }
+    return plan(task_indexes, pings, leases, stopping, workers, now)
 
 
 def tasks(result):
@@ -79,7 +81,7 @@ def test_a_bot_whose_process_has_died_waits_for_its_leases_to_run_out():
 
 
 def test_house_matches_and_solving_go_to_processes_that_call_no_bot():
-    solving = agenda("ab")
+    solving = task_index("ab")
     solving.tasks[SOLVE] = ()
     result = planned(pool(9), house="XY", custom=solving)
     assert [(start.task.number, start.worker_id) for start in result.starts] == [
@@ -103,7 +105,7 @@ def test_a_bot_is_woken_at_home_but_not_past_a_full_queue():
     def homes_of_wakes(queued):
         held = [lease("t", Task.waking("t", entrant).number) for entrant in range(1, FEWEST_WAKES + 1)]
         held += [lease("other", number, "a")._replace(claimed=False) for number in range(queued)]
-        result = planned(pool(999, ("one", "two")), held, t=agenda("aX", away="a"))
+        result = planned(pool(999, ("one", "two")), held, t=task_index("aX", away="a"))
         return [start.worker_id for start in result.starts]
 
     assert (homes_of_wakes(1), homes_of_wakes(MOST_UNCLAIMED)) == (["one"], [])
@@ -137,7 +139,7 @@ def test_bots_that_other_tournaments_keep_apart_are_brought_together():
 
 
 def test_a_pair_may_sit_at_several_tables_but_none_with_a_bot_that_is_away():
-    result = planned(pool(9), t=agenda("abc abd abX", away="d"))
+    result = planned(pool(9), t=task_index("abc abd abX", away="d"))
     assert {start.task for start in result.starts} == {Task.waking("t", 3), Task("t", 0), Task("t", 2)}
 
 
@@ -153,7 +155,7 @@ def test_solving_is_never_interrupted_and_takes_no_matchs_place():
 
 
 def test_an_away_bot_is_woken_and_holds_neither_a_place_nor_a_rival():
-    result = planned(pool(1), t=agenda("ab bc", away="a"))
+    result = planned(pool(1), t=task_index("ab bc", away="a"))
     assert [start.task for start in result.starts] == [Task.waking("t", 0), Task("t", 1)]
 
 
@@ -163,23 +165,23 @@ def test_a_ping_goes_where_its_bot_is_called_however_full_the_arena():
 
 
 def test_a_bot_is_given_up_only_when_its_patience_is_spent_and_nothing_else_is_left():
-    assert agenda("ab ac", overdue="a").hopeless() == [0]
-    assert agenda("ab ac", away="a").hopeless() == []
-    assert agenda("ab bc", overdue="a").hopeless() == []
-    assert agenda("ab ac", overdue="a", away="b").hopeless() == []
+    assert task_index("ab ac", overdue="a").hopeless() == [0]
+    assert task_index("ab ac", away="a").hopeless() == []
+    assert task_index("ab bc", overdue="a").hopeless() == []
+    assert task_index("ab ac", overdue="a", away="b").hopeless() == []
 
 
 @given(st.integers(), st.integers(1, 12))
 def test_no_bot_is_in_two_processes_no_pool_is_overbooked_and_every_match_gets_played(seed, room):
     chance = random.Random(seed)
     tables = [list(map("".join, combinations("abcdefXY", seats))) for seats in (2, chance.randint(2, 6), 3)]
-    agendas = {
-        name: agenda(" ".join(chance.sample(some, 8))) for name, some in zip("xyz", tables, strict=True)
+    task_indexes = {
+        name: task_index(" ".join(chance.sample(some, 8))) for name, some in zip("xyz", tables, strict=True)
     }
     leases, stopping = [], set()
     for now in range(1000):
         workers = pool(room, ("one", "two", "three"))
-        starts, to_stop, _ = plan(agendas, [], leases, stopping, workers, now)
+        starts, to_stop, _ = plan(task_indexes, [], leases, stopping, workers, now)
         stopping |= {held.token for held in to_stop}
         leases += [
             Lease(task, worker, dict.fromkeys(bots, 4), f"{task} {now}", now, now + 8, True)
@@ -195,13 +197,13 @@ def test_no_bot_is_in_two_processes_no_pool_is_overbooked_and_every_match_gets_p
         for held in [held for held in leases if chance.random() < (0.7 if held.token in stopping else 0.2)]:
             leases.remove(held)
             if held.token not in stopping:
-                agendas[held.task.subject_id].close(held.task.number)
-        if not any(left.tasks for left in agendas.values()):
+                task_indexes[held.task.subject_id].close(held.task.number)
+        if not any(left.tasks for left in task_indexes.values()):
             break
-    assert not any(left.tasks for left in agendas.values())
+    assert not any(left.tasks for left in task_indexes.values())
 
 
 def test_the_first_matches_wait_a_moment_for_bots_that_are_being_woken():
     waking = [lease("t", Task.waking("t", 2).number, "c")]
-    assert tasks(planned(pool(9), waking, TURN_SECONDS / 2, t=agenda("ab ac", away="c"))) == []
-    assert tasks(planned(pool(9), waking, t=agenda("ab ac", away="c"))) == [("t", 0)]
+    assert tasks(planned(pool(9), waking, TURN_SECONDS / 2, t=task_index("ab ac", away="c"))) == []
+    assert tasks(planned(pool(9), waking, t=task_index("ab ac", away="c"))) == [("t", 0)]

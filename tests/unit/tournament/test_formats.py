@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farkle_arena.tournament import formats
-from farkle_arena.tournament.formats import FORMATS, Field, most_rounds, next_pairings
+from farkle_arena.tournament.formats import FORMATS, Lineup, most_rounds, next_pairings
 from farkle_arena.tournament.match import MAX_EXTRA_GAMES, Match, Tally
 from farkle_arena.tournament.standings import standings
 
@@ -36,27 +36,27 @@ def run(field, seed, disqualify=0.0):
 
 @given(sizes, seeds)
 def test_in_a_round_robin_everyone_meets_once_and_plays_once_a_round(size, seed):
-    _, played = run(Field("round_robin", size, 2), seed)
+    _, played = run(Lineup("round_robin", size, 2), seed)
     assert sorted(match.sides for match in played) == list(combinations(range(size), 2))
     assert max(Counter((match.round, side) for match in played for side in match.sides).values()) == 1
 
 
 @given(sizes, seeds)
 def test_in_a_gauntlet_the_first_bot_meets_each_other(size, seed):
-    _, played = run(Field("gauntlet", size, 2), seed)
+    _, played = run(Lineup("gauntlet", size, 2), seed)
     assert [match.sides for match in played] == [(0, other) for other in range(1, size)]
 
 
 @given(sizes, seeds)
 def test_a_swiss_of_any_length_has_full_rounds_no_rematch_and_no_second_bye(size, seed):
     for rounds in {None, (size + 1) // 2, (size + 1) // 2 + 1, most_rounds(size)}:
-        field, played = run(Field("swiss", size, 2, rounds), seed)
+        field, played = run(Lineup("swiss", size, 2, rounds), seed)
         assert len({frozenset(match.sides) for match in played}) == len(played) == field.match_count
         assert max(formats.byes(field, played)) == size % 2
 
 
 def test_in_a_swiss_winners_meet_and_the_lowest_without_a_bye_sits_out():
-    field = Field("swiss", 5, 2, rounds=2)
+    field = Lineup("swiss", 5, 2, rounds=2)
     assert [sides for _, sides in next_pairings(field, [])] == [(0, 1), (2, 3)]
     played = [
         Match(n, 1, sides, 2, games=2, tallies=(Tally(), Tally(2)))
@@ -67,7 +67,7 @@ def test_in_a_swiss_winners_meet_and_the_lowest_without_a_bye_sits_out():
 
 @given(sizes, seeds)
 def test_a_knockout_leaves_one_champion_and_its_byes_go_to_the_top_seeds(size, seed):
-    field, played = run(Field("knockout", size, 2), seed)
+    field, played = run(Lineup("knockout", size, 2), seed)
     (champion,) = set(range(size)) - {match.loser for match in played}
     assert len(played) == field.match_count
     assert [row.entrant for row in standings(field, played) if row.rank == 1] == [champion]
@@ -89,6 +89,6 @@ def test_a_tied_knockout_match_plays_on_in_pairs_within_a_bound_and_then_the_hig
 
 @given(st.sampled_from(FORMATS), sizes, seeds)
 def test_with_disqualifications_every_format_ends_without_a_rematch_and_ranks_the_rest(kind, size, seed):
-    field, played = run(Field(kind, size, 2, rounds=seed % size + 1), seed, disqualify=0.7)
+    field, played = run(Lineup(kind, size, 2, rounds=seed % size + 1), seed, disqualify=0.7)
     assert len({frozenset(match.sides) for match in played}) == len(played)
     assert sorted(row.entrant for row in standings(field, played)) == field.playing

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from farkle_arena.rating.skill import Moments
-from farkle_arena.tournament.formats import Field, most_rounds, next_pairings
+from farkle_arena.tournament.formats import Lineup, most_rounds, next_pairings
 from farkle_arena.tournament.match import MAX_EXTRA_GAMES, Match, Tally
 from farkle_arena.tournament.standings import standings
 from tests.benchmarks.podium import Population, ranges, titles
@@ -40,37 +40,37 @@ class TestSkill:
     def test_a_round_robins_skill_ratings_fall_with_its_skills(self):
         chance = random.Random(1)
         played = [match(both, (10, 10), chance.uniform(0.2, 0.8)) for both in combinations(range(9), 2)]
-        rated = list(column("skill_rating", Field("round_robin", 9, 20), played, "skill").values())
+        rated = list(column("skill_rating", Lineup("round_robin", 9, 20), played, "skill").values())
         assert rated == sorted(rated, reverse=True)
 
     def test_without_luck_the_two_ratings_are_the_same(self):
         played = [match((0, 1), (12, 8)), match((0, 2), (15, 5)), match((1, 2), (9, 11))]
-        for row in standings(Field("round_robin", 3, 20), played):
+        for row in standings(Lineup("round_robin", 3, 20), played):
             assert row.skill_rating == pytest.approx(row.rating, abs=0.06)
 
     def test_a_gauntlets_first_bot_stands_below_whoever_outplays_it(self):
         played = [match((0, 1), (50, 50), 0.45), match((0, 2), (50, 50), 0.95)]  # Its mean is 70%.
-        assert order(Field("gauntlet", 3, 100), played, "skill") == [1, 0, 2]
+        assert order(Lineup("gauntlet", 3, 100), played, "skill") == [1, 0, 2]
 
     def test_a_swiss_allows_for_weak_opponents(self):
         even = (50, 50)
         played = [match((0, 1), even, 0.55), match((2, 3), even, 0.9)]
         played += [match((0, 2), even, 0.6, 2), match((1, 4), even, 0.6, 2)]
-        skills = column("skill", Field("swiss", 5, 100), played, "skill")
+        skills = column("skill", Lineup("swiss", 5, 100), played, "skill")
         assert skills[2] > skills[0]
         assert list(skills)[:2] == [0, 1]
 
     def test_a_swiss_pairs_by_skill(self):
         played = [match((0, 1), (6, 4), 0.4), match((2, 3), (6, 4), 0.7)]
-        assert next_pairings(Field("swiss", 4, 10), played, rank_by="skill") == [(2, (2, 1)), (2, (0, 3))]
+        assert next_pairings(Lineup("swiss", 4, 10), played, rank_by="skill") == [(2, (2, 1)), (2, (0, 3))]
 
     def test_results_beyond_all_or_nothing_give_the_rating_of_a_clean_sweep(self):
-        row = standings(Field("round_robin", 2, 1000), [match((0, 1), (1000, 0), 1.05)])[0]
+        row = standings(Lineup("round_robin", 2, 1000), [match((0, 1), (1000, 0), 1.05)])[0]
         assert row.skill_rating == pytest.approx(row.rating, abs=0.06)
 
     def test_games_that_both_forfeit_rate_nobody_apart(self):
         both_down = Match(0, 1, (0, 1), 4, games=4, tallies=(Tally(pairs=Moments(2)),) * 2)
-        assert column("skill_rating", Field("swiss", 2, 4), [both_down], "skill") == {0: 1500, 1: 1500}
+        assert column("skill_rating", Lineup("swiss", 2, 4), [both_down], "skill") == {0: 1500, 1: 1500}
 
     @pytest.mark.parametrize(("seats", "rotations"), [(2, 1), (2, 50), (3, 30)])
     def test_skill_ratings_intervals_hold_the_truth_and_are_narrower(self, seats, rotations):
@@ -84,7 +84,7 @@ class TestSkill:
                 moments = [Moments(rotations, own.mean(), rotations * own.var()) for own in adjusted]
                 tallies = tuple(Tally(rotations, pairs=own, seats=seats) for own in moments)
                 played.append(Match(0, 1, sides, games, games=games, tallies=tallies))
-            for row in standings(Field("round_robin", 7, games, seats=seats), played):
+            for row in standings(Lineup("round_robin", 7, games, seats=seats), played):
                 low, high = row.skill_rating_interval
                 held.append(low < 1500 + true[row.entrant] < high)
                 ratios.append((high - low) / (row.rating_interval[1] - row.rating_interval[0]))
@@ -114,26 +114,26 @@ class TestKnockout:
 
     def test_those_beaten_in_a_round_stand_by_skill_rating(self):
         played = [tie((5, 5), 0.6, (0, 3)), tie((9, 1), 0.52, (1, 2)), tie((5, 5), 0.52, (0, 1), 2)]
-        rows = standings(Field("knockout", 4, 10), played, "skill")
+        rows = standings(Lineup("knockout", 4, 10), played, "skill")
         assert [(row.entrant, row.lost_in_round) for row in rows] == [(0, None), (1, 2), (2, 1), (3, 1)]
         assert (rows[2].tiebreak, rows[2].tiebreak_value) == ("skill_rating", rows[2].skill_rating)
 
     def test_one_whose_only_match_was_struck_out_has_no_rating_to_break_a_tie(self):
         played = [tie((5, 5), 0.6, (0, 3)), tie((9, 1), 0.52, (1, 2))]
-        rows = standings(Field("knockout", 4, 10, disqualified=frozenset({0})), played, "skill")
+        rows = standings(Lineup("knockout", 4, 10, disqualified=frozenset({0})), played, "skill")
         assert (rows[-1].entrant, rows[-1].tiebreak, rows[-1].tiebreak_value) == (3, "skill_rating", None)
 
     @pytest.mark.parametrize("rank_by", ["wins", "skill"])
     def test_seeds_with_a_bye_are_level_with_all_who_are_still_in(self, rank_by):
         played = [match((3, 4), (7, 3), plays_on=True)]
-        assert column("rank", Field("knockout", 5, 10), played, rank_by) == {0: 1, 1: 1, 2: 1, 3: 1, 4: 5}
+        assert column("rank", Lineup("knockout", 5, 10), played, rank_by) == {0: 1, 1: 1, 2: 1, 3: 1, 4: 5}
 
 
 class TestSwiss:
     @pytest.mark.parametrize("rank_by", ["wins", "skill"])
     @pytest.mark.parametrize(("size", "rounds", "runs"), [(9, 7, 10), (5, 5, 10), (9, 9, 10), (15, 15, 2)])
     def test_the_bye_always_goes_to_the_lowest_without_one(self, size, rounds, runs, rank_by):
-        field, chance = Field("swiss", size, 10, rounds), random.Random(size)
+        field, chance = Lineup("swiss", size, 10, rounds), random.Random(size)
         for _ in range(runs):
             played = []
             while pairings := next_pairings(field, played, rank_by=rank_by):
@@ -145,7 +145,7 @@ class TestSwiss:
             assert len({frozenset(one.sides) for one in played}) == len(played) == rounds * (size // 2)
 
     def test_the_leaders_meet_in_the_longest_swiss_too(self):
-        field = Field("swiss", 9, 10, most_rounds(9))
+        field = Lineup("swiss", 9, 10, most_rounds(9))
         first = [
             match(sides, (6 + sides[0] // 2, 4 - sides[0] // 2)) for _, sides in next_pairings(field, [])
         ]
@@ -154,19 +154,23 @@ class TestSwiss:
     def test_a_bye_counts_in_the_tie_break_as_an_opponent_with_ones_own_points(self):
         played = [match((0, 1), (5, 5)), match((2, 3), (8, 2)), match((2, 0), (4, 6), None, 2)]
         played.append(match((1, 4), (4, 6), None, 2))  # 0 and 4 have 11 points; 1 has 9, and 2 has 12.
-        field = Field("swiss", 5, 10)
+        field = Lineup("swiss", 5, 10)
         assert column("tiebreak_value", field, played) == {2: None, 0: 9 + 12, 4: 11 + 9, 1: None, 3: None}
 
 
 def test_a_running_round_robin_ranks_by_win_rate():
     played = [match((0, 1), (6, 4)), match((0, 2), (5, 5)), match((1, 3), (1, 9))]
-    assert order(Field("round_robin", 4, 10), played) == [3, 0, 2, 1]
+    assert order(Lineup("round_robin", 4, 10), played) == [3, 0, 2, 1]
 
 
 class TestRankRange:
     def test_close_bots_are_level_and_a_clear_loser_is_not(self):
         played = [match((0, 1), (52, 48)), match((0, 2), (90, 10)), match((1, 2), (90, 10))]
-        assert column("rank_range", Field("round_robin", 3, 100), played) == {0: (1, 2), 1: (1, 2), 2: (3, 3)}
+        assert column("rank_range", Lineup("round_robin", 3, 100), played) == {
+            0: (1, 2),
+            1: (1, 2),
+            2: (3, 3),
+        }
 
     @pytest.mark.parametrize("rank_by", ["wins", "skill"])
     def test_a_bot_that_loses_nearly_all_is_clearly_last(self, rank_by):
@@ -175,15 +179,19 @@ class TestRankRange:
         for one in played:
             for tally in one.tallies:
                 tally.pairs = tally.pairs._replace(squares=0.2)
-        assert column("rank_range", Field("round_robin", 5, 10), played, rank_by)[4] == (5, 5)
+        assert column("rank_range", Lineup("round_robin", 5, 10), played, rank_by)[4] == (5, 5)
 
     def test_skill_parts_what_wins_cannot(self):
-        field, played = Field("round_robin", 2, 100), [match((0, 1), (55, 45))]
+        field, played = Lineup("round_robin", 2, 100), [match((0, 1), (55, 45))]
         assert [column("rank_range", field, played, by)[0] for by in ("wins", "skill")] == [(1, 2), (1, 1)]
 
     def test_a_bot_that_has_not_played_could_be_anywhere(self):
         played = [match((0, 1), (90, 10))]
-        assert column("rank_range", Field("round_robin", 3, 100), played) == {0: (1, 2), 1: (2, 3), 2: (1, 3)}
+        assert column("rank_range", Lineup("round_robin", 3, 100), played) == {
+            0: (1, 2),
+            1: (2, 3),
+            2: (1, 3),
+        }
 
     def test_equal_bots_are_seldom_parted(self):
         chance, level = np.random.default_rng(4), []
@@ -191,7 +199,7 @@ class TestRankRange:
             wins = zip(combinations(range(4), 2), chance.binomial(100, 0.5, 6).tolist(), strict=True)
             played = [match(both, (won, 100 - won)) for both, won in wins]
             level += [
-                best == 1 for best, _ in column("rank_range", Field("round_robin", 4, 100), played).values()
+                best == 1 for best, _ in column("rank_range", Lineup("round_robin", 4, 100), played).values()
             ]
         assert np.mean(level) >= 0.95
 
@@ -215,4 +223,4 @@ def test_the_best_bot_wins_more_knockouts_by_skill(population):
 @pytest.mark.parametrize(("best", "rate"), [(495, 0.99), (None, None)])
 def test_the_best_move_rate_is_unknown_for_older_matches(best, rate):
     played = Match(0, 1, (0, 1), 2, games=2, tallies=(Tally(2, decisions=500, best_moves=best), Tally()))
-    assert standings(Field("round_robin", 2, 2), [played])[0].best_move_rate == rate
+    assert standings(Lineup("round_robin", 2, 2), [played])[0].best_move_rate == rate

@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 from farkle_arena.rating.fits import MEAN_RATING, PRIOR_SPREAD, wilson_interval
 from farkle_arena.rating.skill import Moments
 from farkle_arena.system import latency
-from farkle_arena.tournament.formats import Field
+from farkle_arena.tournament.formats import Lineup
 from farkle_arena.tournament.match import Match, Tally
 from farkle_arena.tournament.standings import standings
 from tests.support.fits import ratings
@@ -29,7 +29,7 @@ def ranks(field, played, rank_by="wins"):
 
 def test_equal_wins_are_split_by_head_to_head():
     played = [match((0, 1), (4, 6)), match((0, 2), (8, 2)), match((1, 2), (6, 4))]
-    assert ranks(Field("round_robin", 3, 10), played) == [
+    assert ranks(Lineup("round_robin", 3, 10), played) == [
         (1, 1, "head_to_head"),
         (0, 2, "head_to_head"),
         (2, 3, None),
@@ -38,11 +38,11 @@ def test_equal_wins_are_split_by_head_to_head():
 
 def test_bots_still_equal_share_a_rank_and_the_first_listed_gains_nothing():
     played = [match((0, 1), (5, 5)), match((0, 2), (7, 3)), match((1, 2), (7, 3))]
-    assert ranks(Field("round_robin", 3, 10), played) == [(0, 1, None), (1, 1, None), (2, 3, None)]
+    assert ranks(Lineup("round_robin", 3, 10), played) == [(0, 1, None), (1, 1, None), (2, 3, None)]
 
 
 def test_a_draw_counts_as_half_a_win():
-    top, bottom = standings(Field("round_robin", 2, 10), [match((0, 1), (3, 5), draws=2)])
+    top, bottom = standings(Lineup("round_robin", 2, 10), [match((0, 1), (3, 5), draws=2)])
     assert (top.win_rate, top.wins, top.draws, top.losses, bottom.win_rate) == (0.6, 5, 2, 3, 0.4)
 
 
@@ -53,28 +53,28 @@ def test_a_swiss_splits_by_opponents_wins():
         match((0, 2), (5, 5), 2),
         match((1, 3), (7, 3), 2),
     ]
-    assert ranks(Field("swiss", 4, 10), played)[1:3] == [(0, 2, "opponents_wins"), (1, 3, "opponents_wins")]
+    assert ranks(Lineup("swiss", 4, 10), played)[1:3] == [(0, 2, "opponents_wins"), (1, 3, "opponents_wins")]
 
 
 def test_a_gauntlet_ranks_by_win_rate_since_the_first_bot_plays_more():
     played = [match((0, 1), (4, 6)), match((0, 2), (6, 4))]
-    assert [entrant for entrant, *_ in ranks(Field("gauntlet", 3, 10), played)] == [1, 0, 2]
+    assert [entrant for entrant, *_ in ranks(Lineup("gauntlet", 3, 10), played)] == [1, 0, 2]
 
 
 def test_rank_by_skill_puts_the_unlucky_better_bot_first():
     played = [match((0, 1), (6, 4))]
     played[0].tallies[0].pairs, played[0].tallies[1].pairs = Moments().plus(0.45), Moments().plus(0.55)
-    assert ranks(Field("round_robin", 2, 10), played, "skill") == [(1, 1, None), (0, 2, None)]
+    assert ranks(Lineup("round_robin", 2, 10), played, "skill") == [(1, 1, None), (0, 2, None)]
 
 
 def test_a_disqualified_bots_matches_count_for_nobody():
     played = [match((0, 1), (4, 6)), match((0, 2), (10, 0)), match((1, 2), (1, 9))]
-    rows = standings(Field("round_robin", 3, 10, disqualified={2}), played)
+    rows = standings(Lineup("round_robin", 3, 10, disqualified={2}), played)
     assert [(row.entrant, row.games, row.wins) for row in rows] == [(1, 10, 6), (0, 10, 4)]
 
 
 def test_before_any_game_every_figure_is_null():
-    row = standings(Field("round_robin", 2, 10), [Match(0, 1, (0, 1), 10)])[1]
+    row = standings(Lineup("round_robin", 2, 10), [Match(0, 1, (0, 1), 10)])[1]
     assert (row.rank, row.win_rate, row.skill, row.rating, row.error_rate) == (1, None, None, None, None)
 
 

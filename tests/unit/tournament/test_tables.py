@@ -19,7 +19,7 @@ from farkle_arena.lab.exports import ExportedGame
 from farkle_arena.lab.replaying import play_again
 from farkle_arena.rating.fits import MEAN_RATING, PRIOR_SPREAD
 from farkle_arena.solver.thresholds import bank_at
-from farkle_arena.tournament.formats import Field, next_pairings
+from farkle_arena.tournament.formats import Lineup, next_pairings
 from farkle_arena.tournament.match import Match, Tally
 from farkle_arena.tournament.standings import standings
 from farkle_arena.wire import read_rules
@@ -73,13 +73,13 @@ def test_a_match_is_the_whole_rotations_nearest_100_games():
 
 @pytest.mark.parametrize(("size", "seats"), [(3, 3), (6, 3), (11, 3), (8, 4), (9, 5), (9, 6), (3, 4)])
 def test_up_to_200_tables_every_one_is_played(size, seats):
-    pairings = next_pairings(Field("round_robin", size, 60, seats=seats), [])
+    pairings = next_pairings(Lineup("round_robin", size, 60, seats=seats), [])
     assert sorted(pairing.sides for pairing in pairings) == list(combinations(range(size), seats))
 
 
 @pytest.mark.parametrize(("size", "seats"), [(12, 3), (10, 4), (10, 5), (10, 6), (30, 4), (128, 3), (128, 6)])
 def test_beyond_that_all_play_equally_often_and_pairs_meet_within_one_of_each_other(size, seats):
-    field = Field("round_robin", size, 60, seats=seats)
+    field = Lineup("round_robin", size, 60, seats=seats)
     tables = [pairing.sides for pairing in next_pairings(field, [])]
     assert len(tables) == len(set(tables)) == field.match_count < comb(size, seats)
     plays = Counter(entrant for sides in tables for entrant in set(sides))
@@ -177,13 +177,13 @@ def test_skill_is_summed_over_whole_rotations():
 
 
 def test_a_draw_is_an_even_share_of_a_win():
-    rows = standings(Field("round_robin", 4, 12, seats=4), [table((0, 1, 2, 3), (5, 3, 0, 0), draws=4)])
+    rows = standings(Lineup("round_robin", 4, 12, seats=4), [table((0, 1, 2, 3), (5, 3, 0, 0), draws=4)])
     assert [row.win_rate for row in rows] == [6 / 12, 4 / 12, 1 / 12, 1 / 12]
 
 
 def test_a_tie_is_split_by_the_tables_that_both_sat_at():
     played = [table((0, 1, 2), (2, 4, 0)), table((0, 2, 3), (5, 1, 0)), table((1, 2, 3), (3, 1, 2))]
-    assert ranks(Field("round_robin", 4, 6, seats=3), played)[:2] == [
+    assert ranks(Lineup("round_robin", 4, 6, seats=3), played)[:2] == [
         (1, 1, "head_to_head"),
         (0, 2, "head_to_head"),
     ]
@@ -191,7 +191,7 @@ def test_a_tie_is_split_by_the_tables_that_both_sat_at():
 
 def test_a_bot_does_not_fall_for_having_shared_more_tables_with_a_disqualified_one():
     played = [table((0, 1, 2), (3, 2, 1)), table((0, 3, 4), (0, 0, 6)), table((1, 2, 3), (2, 2, 2))]
-    rows = standings(Field("round_robin", 5, 6, disqualified={4}, seats=3), played)
+    rows = standings(Lineup("round_robin", 5, 6, disqualified={4}, seats=3), played)
     assert [(row.entrant, row.games, row.wins) for row in rows] == [
         (0, 6, 3),
         (1, 12, 4),

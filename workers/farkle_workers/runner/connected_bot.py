@@ -117,7 +117,7 @@ class ConnectedBot(RemoteBot):
 
 def _absent(detail: str, seconds: float = 0.0, retry_after: float = 0.0) -> Reply:
     return Reply(
-        failure=Failure("unreachable", detail, may_pass=True), seconds=seconds, retry_after=retry_after
+        failure=Failure("unreachable", detail, transient=True), seconds=seconds, retry_after=retry_after
     )
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from farkle_arena.bots.attendance import Attendance, BotStatus
-from farkle_arena.bots.faults import FAILURES_TO_FORFEIT, Fault
+from farkle_arena.bots.faults import FAILED_CALLS_TO_FORFEIT_MATCH, Fault
 from farkle_arena.bots.house import HouseBot
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.bots.remote import RemoteBot
@@ -162,7 +162,7 @@ class MatchJob(Job):
             self.resources, lease, entrant, registered, stored.attendance, self._tournament
         )
         bot.failures = self._saved.failures[side]
-        bot.out = bot.failures >= FAILURES_TO_FORFEIT
+        bot.out = bot.failures >= FAILED_CALLS_TO_FORFEIT_MATCH
         if self._match.number > stored.last_chance_until:
             bot.when_away = self._pause
         return bot

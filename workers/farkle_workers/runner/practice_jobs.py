@@ -73,7 +73,8 @@ class WakeJob(_PracticeJob):
         )
         attendance = self._bot.attendance
         self._waited_before = attendance.waited
-        if attendance.pauses and not attendance.patience_left:  # It may answer practice calls, and no others.
+        if attendance.on_ladder and not attendance.patience_left:
+            # A bot that answers only practice calls would otherwise be woken again without end.
             await asyncio.to_thread(leased.save_overdue, [])
             raise Stale
 

@@ -17,10 +17,10 @@ from farkle_arena.store.work.schedulers import SchedulerHeartbeat
 from farkle_arena.store.work.tasks import Task
 from farkle_arena.system.logs import log
 
-from .agenda import Agenda
 from .housekeeping import Housekeeping
 from .ladders import LadderSchedulers
 from .planning import Start, plan
+from .task_index import TaskIndex
 
 IDLE_SECONDS = 0.5
 _HELD_BACK_SECONDS = 0.05
@@ -57,7 +57,7 @@ class Scheduler:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._heartbeat = SchedulerHeartbeat(store.database)
-        self._agendas: dict[str, Agenda] = {}
+        self._task_indexes: dict[str, TaskIndex] = {}
         self._ladders = LadderSchedulers(store)
         self._leased: set[Task] = set()  # At the last tick.
         self._without_loans: set[str] = set()  # Running tournaments that have no borrowed bot.
@@ -76,11 +76,11 @@ class Scheduler:
         alive = {worker.id for worker in workers}
         leases = [lease for lease in leases if _lasts(lease, now, alive) or not self._expire(lease)]
         self._close_finished(leases)
-        tournaments = self._agendas_of(store.backlog.running())
-        self._agendas = tournaments | self._agendas_of(self._ladders.tick(now, leases))
-        self._without_loans &= self._agendas.keys()
+        tournaments = self._task_indexes_of(store.backlog.running())
+        self._task_indexes = tournaments | self._task_indexes_of(self._ladders.tick(now, leases))
+        self._without_loans &= self._task_indexes.keys()
         starts, to_stop, held_back = plan(
-            self._agendas,
+            self._task_indexes,
             store.backlog.pings(),
             leases,
             store.leases.asked_to_stop(),
@@ -105,14 +105,16 @@ class Scheduler:
         leased = {lease.task for lease in leases}
         released = [task for task in self._leased - leased if task.kind in ("match", "solve")]
         for task in self._store.backlog.done(released):
-            if agenda := self._agendas.get(task.subject_id):
-                agenda.close(task.number)
+            if task_index := self._task_indexes.get(task.subject_id):
+                task_index.close(task.number)
         self._leased = leased
 
-    def _agendas_of(self, open_work: Sequence[OpenWork]) -> dict[str, Agenda]:
-        return {work.tournament_id: agenda for work in open_work if (agenda := self._agenda(work))}
+    def _task_indexes_of(self, open_work: Sequence[OpenWork]) -> dict[str, TaskIndex]:
+        return {
+            work.tournament_id: task_index for work in open_work if (task_index := self._task_index(work))
+        }
 
-    def _agenda(self, work: OpenWork) -> Agenda | None:
+    def _task_index(self, work: OpenWork) -> TaskIndex | None:
         store, tournament_id = self._store, work.tournament_id
         if tournament_id not in self._without_loans:
             with suppress(Refusal):
@@ -122,27 +124,31 @@ class Scheduler:
             with suppress(Refusal):
                 self._next_round(tournament_id)
             return None
-        agenda = self._agendas.get(tournament_id)
-        if agenda is None or agenda.revision != work.revision or len(agenda.tasks) < work.open_tasks:
+        task_index = self._task_indexes.get(tournament_id)
+        if (
+            task_index is None
+            or task_index.revision != work.revision
+            or len(task_index.tasks) < work.open_tasks
+        ):
             if (tournament := store.results.find(tournament_id)) is None:
                 return None
             tasks = store.backlog.open_tasks(tournament_id)
-            agenda = Agenda(
+            task_index = TaskIndex(
                 tournament.revision,
                 tournament.entrants,
                 tournament.games_per_match,
                 tasks,
             )
-        agenda.away = work.away
-        if hopeless := agenda.hopeless():
+        task_index.away = work.away
+        if hopeless := task_index.hopeless():
             with suppress(Stale):
-                store.backlog.give_up_on(tournament_id, hopeless, max(agenda.tasks))
+                store.backlog.give_up_on(tournament_id, hopeless, max(task_index.tasks))
                 log(
                     "bots_given_up",
                     tournament_id=tournament_id,
-                    bots=[agenda.remote[one].id for one in hopeless],
+                    bots=[task_index.remote[one].id for one in hopeless],
                 )
-        return agenda
+        return task_index
 
     def _next_round(self, tournament_id: str) -> None:
         try:

@@ -13,8 +13,8 @@ from farkle_arena.store.work.leases import Lease
 from farkle_arena.store.work.tasks import PING, SOLVE, Task
 from farkle_arena.store.work.workers import WorkerOffer
 
-from .agenda import Agenda
 from .placing import NOWHERE, Placement
+from .task_index import TaskIndex
 
 TURN_SECONDS = 1.0  # A tournament's only match runs at least this long before it is asked to stop.
 MOST_WAKES = 512  # At once, shared by the tournaments.
@@ -36,15 +36,15 @@ class Plan(NamedTuple):
 
 
 def plan(
-    agendas: Mapping[str, Agenda],
+    task_indexes: Mapping[str, TaskIndex],
     pings: Sequence[str],
     leases: Sequence[Lease],
     stopping: Collection[str],
     workers: Sequence[WorkerOffer],
     now: float,
 ) -> Plan:
-    """`agendas` is by tournament, from the one that has waited longest. `stopping` has leases' tokens."""
-    return _Planner(leases, stopping, workers, now).plan(agendas, pings)
+    """`task_indexes` is by tournament, the longest waiting first. `stopping` has leases' tokens."""
+    return _Planner(leases, stopping, workers, now).plan(task_indexes, pings)
 
 
 class _Planner:
@@ -65,9 +65,11 @@ class _Planner:
         for lease in self._staying:
             self._count(lease.task, lease.slots, 1)
 
-    def plan(self, agendas: Mapping[str, Agenda], pings: Sequence[str]) -> Plan:
-        most_wakes = max(MOST_WAKES // max(len(agendas), 1), FEWEST_WAKES)
-        turns = {name: self._start_tasks(name, agenda, most_wakes) for name, agenda in agendas.items()}
+    def plan(self, task_indexes: Mapping[str, TaskIndex], pings: Sequence[str]) -> Plan:
+        most_wakes = max(MOST_WAKES // max(len(task_indexes), 1), FEWEST_WAKES)
+        turns = {
+            name: self._start_tasks(name, task_index, most_wakes) for name, task_index in task_indexes.items()
+        }
         turns[_PINGS] = self._start_pings(pings)
         while turns:
             name = min(turns, key=lambda name: self._matches[name] + self._others[name])
@@ -103,21 +105,24 @@ class _Planner:
         if task not in self._taken and (worker_id := self._placement.caller([bot_id], urgent)):
             yield self._start(task, worker_id, (bot_id,))
 
-    def _start_tasks(self, tournament_id: str, agenda: Agenda, most_wakes: int) -> Iterator[Task]:
-        if SOLVE in agenda.tasks:  # Matches wait for it.
+    def _start_tasks(self, tournament_id: str, task_index: TaskIndex, most_wakes: int) -> Iterator[Task]:
+        if SOLVE in task_index.tasks:  # Matches wait for it.
             task = Task(tournament_id, SOLVE)
             if task not in self._taken and (worker_id := self._placement.computer(task, urgent=True)):
                 yield self._start(task, worker_id)
             return
-        for entrant in sorted(agenda.away, key=agenda.away.__getitem__):  # Those with patience left first.
-            if entrant in agenda.rivals and (waking := self._others[tournament_id]) < most_wakes:
+        # Bots with patience left are woken first.
+        for entrant in sorted(task_index.away, key=task_index.away.__getitem__):
+            if entrant in task_index.rivals and (waking := self._others[tournament_id]) < most_wakes:
                 task = Task.waking(tournament_id, entrant)
-                yield from self._start_practice(task, agenda.remote[entrant].id, urgent=waking < FEWEST_WAKES)
-        yield from self._start_remote_matches(tournament_id, agenda)
-        yield from self._start_house_matches(tournament_id, agenda)
+                yield from self._start_practice(
+                    task, task_index.remote[entrant].id, urgent=waking < FEWEST_WAKES
+                )
+        yield from self._start_remote_matches(tournament_id, task_index)
+        yield from self._start_house_matches(tournament_id, task_index)
 
-    def _start_house_matches(self, tournament_id: str, agenda: Agenda) -> Iterator[Task]:
-        for number in agenda.house_matches:
+    def _start_house_matches(self, tournament_id: str, task_index: TaskIndex) -> Iterator[Task]:
+        for number in task_index.house_matches:
             if (task := Task(tournament_id, number)) in self._taken:
                 continue
             worker_id = self._placement.computer(task, urgent=not self._matches[tournament_id])
@@ -125,25 +130,26 @@ class _Planner:
                 return
             yield self._start(task, worker_id)
 
-    def _start_remote_matches(self, tournament_id: str, agenda: Agenda) -> Iterator[Task]:
+    def _start_remote_matches(self, tournament_id: str, task_index: TaskIndex) -> Iterator[Task]:
         """Idle bots go first, and of those the ones with most left to play, so that all end together."""
         if not self._may_play_more(tournament_id) or self._awaits_wakes(tournament_id):
             return
-        playing, remote = self._playing[tournament_id], agenda.remote
+        playing, remote = self._playing[tournament_id], task_index.remote
         ready = {
             entrant
-            for entrant in agenda.rivals
-            if playing.get(remote[entrant].id, 0) < agenda.at_once[entrant] and entrant not in agenda.away
+            for entrant in task_index.rivals
+            if playing.get(remote[entrant].id, 0) < task_index.at_once[entrant]
+            and entrant not in task_index.away
         }
         in_order, willing = (
-            sorted(ready, key=lambda entrant: -agenda.left[entrant]),
-            ready | agenda.house,
+            sorted(ready, key=lambda entrant: -task_index.left[entrant]),
+            ready | task_index.house,
         )
-        for level in range(max((agenda.at_once[entrant] for entrant in ready), default=0)):
+        for level in range(max((task_index.at_once[entrant] for entrant in ready), default=0)):
             for entrant in in_order:
                 if entrant not in willing or playing[remote[entrant].id] != level:
                     continue
-                if not (found := self._next_match(tournament_id, agenda, entrant, willing)):
+                if not (found := self._next_match(tournament_id, task_index, entrant, willing)):
                     willing.remove(entrant)
                     continue
                 task, bot_ids = found
@@ -151,11 +157,11 @@ class _Planner:
                 if worker_id is None or not self._may_play_more(tournament_id):
                     return
                 yield self._start(task, worker_id, bot_ids)
-                for side in agenda.tasks[task.number]:
-                    if side in remote and playing[remote[side].id] >= agenda.at_once[side]:
+                for side in task_index.tasks[task.number]:
+                    if side in remote and playing[remote[side].id] >= task_index.at_once[side]:
                         willing.remove(side)
         if not self._matches[tournament_id]:
-            self._bring_together(tournament_id, agenda, ready)
+            self._bring_together(tournament_id, task_index, ready)
 
     def _awaits_wakes(self, tournament_id: str) -> bool:
         """Bots that started one by one would all join the first one's process, and leave the others idle."""
@@ -165,47 +171,47 @@ class _Planner:
         )
 
     def _next_match(
-        self, tournament_id: str, agenda: Agenda, entrant: int, willing: set[int]
+        self, tournament_id: str, task_index: TaskIndex, entrant: int, willing: set[int]
     ) -> tuple[Task, tuple[str, ...]] | None:
         """The entrant's match with the willing rival that needs one most, if its bots can share a process."""
         homes = self._placement.homes
         callers = self._placement.callers
-        own_id = agenda.remote[entrant].id
+        own_id = task_index.remote[entrant].id
         if own_id in homes and not (callers := callers & {homes[own_id]}):
             return None
-        for number, rivals in self._playable(tournament_id, agenda, entrant, willing):
+        for number, rivals in self._playable(tournament_id, task_index, entrant, willing):
             theirs = {homes[bot_id] for bot_id in rivals if bot_id in homes}
             if len(theirs) < 2 and theirs <= callers:
                 return Task(tournament_id, number), (own_id, *rivals)
         return None
 
     def _playable(
-        self, tournament_id: str, agenda: Agenda, entrant: int, willing: set[int]
+        self, tournament_id: str, task_index: TaskIndex, entrant: int, willing: set[int]
     ) -> Iterator[tuple[int, list[str]]]:
         """The entrant's matches with only the willing, the neediest first, each with its remote rivals."""
-        filed, remote, playing = agenda.rivals[entrant], agenda.remote, self._playing[tournament_id]
+        filed, remote, playing = task_index.rivals[entrant], task_index.remote, self._playing[tournament_id]
         needs = [
             (
                 playing.get(remote[rival].id, 0) if rival in remote else 0,
-                -agenda.left.get(rival, 0),
+                -task_index.left.get(rival, 0),
                 filed[rival],
             )
             for rival in filed.keys() & willing
         ]
         for *_, numbers in sorted(needs):
             for number in numbers:
-                sides = agenda.tasks[number]
+                sides = task_index.tasks[number]
                 if willing.issuperset(sides) and (tournament_id, number) not in self._taken:
                     yield (
                         number,
                         [remote[rival].id for rival in sides if rival != entrant and rival in remote],
                     )
 
-    def _bring_together(self, tournament_id: str, agenda: Agenda, ready: set[int]) -> None:
+    def _bring_together(self, tournament_id: str, task_index: TaskIndex, ready: set[int]) -> None:
         """A tournament is stuck, as others keep its bots in different processes. Free one bot's rivals."""
-        willing = ready | agenda.house
+        willing = ready | task_index.house
         for entrant in sorted(ready):
-            for _, rivals in self._playable(tournament_id, agenda, entrant, willing):
+            for _, rivals in self._playable(tournament_id, task_index, entrant, willing):
                 if rivals:
                     for lease in [
                         lease for lease in self._staying if not lease.slots.keys().isdisjoint(rivals)

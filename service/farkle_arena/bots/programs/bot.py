@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from farkle_arena.bots.base import Answer, Bot
 from farkle_arena.bots.decisions import DecisionRequest, decision_request, practice_game
-from farkle_arena.bots.faults import FAILURES_TO_FORFEIT, REPLY_SHOWN, Failure, Fault
+from farkle_arena.bots.faults import FAILED_CALLS_TO_FORFEIT_MATCH, REPLY_SHOWN, Failure, Fault
 from farkle_arena.bots.replies import Reply, bots_error, judge, max_reply
 from farkle_arena.engine import Move, Rules
 from farkle_arena.game.game import Game
@@ -75,7 +75,7 @@ class ProgramBot(Bot):
         if not isinstance(answer, Fault):
             return None
         if reply.failure:
-            self.out, self.failures = True, FAILURES_TO_FORFEIT
+            self.out, self.failures = True, FAILED_CALLS_TO_FORFEIT_MATCH
             self.faults.append(answer)
         self._end_if_out_of_step(reply, answer)
         return answer
@@ -138,7 +138,7 @@ class ProgramBot(Bot):
         faults = [answer for answer in answers if isinstance(answer, Fault)]
         self.faults.extend(faults)
         self.failures = self.failures + 1 if len(faults) == len(answers) else 0
-        if self.failures >= FAILURES_TO_FORFEIT:
+        if self.failures >= FAILED_CALLS_TO_FORFEIT_MATCH:
             # Many games begin together, so one error at the start of each is not yet enough.
             is_repeated = games[0].last_fault[games[0].state.current] is not None
             self.out |= is_repeated or self._calls_at_once == 1 or not self._process

@@ -149,7 +149,7 @@ class Ladders:
         bot_id = bot.id if bot else reference
         return bot_id if bot_id in HOUSE_ORDER or self._having(bot_id, [ladder_id]) else None
 
-    def career(self, ladder_id: str, bot_id: str) -> tuple[Entry | None, list[KeptVersion]]:
+    def entry_and_versions(self, ladder_id: str, bot_id: str) -> tuple[Entry | None, list[KeptVersion]]:
         """A bot's entry, which a house bot has none of, and its versions with the present one last."""
         if bot_id in HOUSE_ORDER:
             return None, [self.house(ladder_id)[bot_id]]

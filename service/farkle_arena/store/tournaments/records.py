@@ -10,7 +10,7 @@ from farkle_arena.store.bots.registry import OLD_BOT_DEFAULTS, RegisteredBot, fo
 from farkle_arena.store.core.codec import decode, encode, from_fields
 from farkle_arena.store.core.keys import LadderKeys, TournamentKeys
 from farkle_arena.store.notifications.records import Receiver
-from farkle_arena.tournament.formats import Field, Format, RankBy
+from farkle_arena.tournament.formats import Format, Lineup, RankBy
 from farkle_arena.tournament.match import Match
 from farkle_arena.tournament.standings import Figure, ranked_by
 from farkle_arena.wire import rules_fragment, stored_rules
@@ -78,9 +78,9 @@ class Tournament:
         return self.status not in ("scheduled", "running")
 
     @property
-    def lineup(self) -> Field:
+    def lineup(self) -> Lineup:
         size, disqualified = len(self.entrants), frozenset(self.disqualified)
-        return Field(
+        return Lineup(
             self.format, size, self.games_per_match, self.rounds, disqualified, self.players_per_game
         )
 

@@ -7,7 +7,7 @@ from heapq import nlargest
 from flask import Response
 
 from farkle_arena.engine import Dice, Step
-from farkle_arena.game.game import FAULTS_TO_FORFEIT
+from farkle_arena.game.game import FAULTS_TO_FORFEIT_GAME
 from farkle_arena.game.replays import Replay, ReplayStep
 from farkle_arena.http.serving.context import store
 from farkle_arena.http.web.errors import Link, Missing
@@ -102,7 +102,7 @@ def _shown(steps: Sequence[ReplayStep], played: Sequence[Step], seats: int) -> I
             "of_the_move": [line for line in lines if line.kind in _OF_THE_MOVE],
             "then": [line for line in lines if line.kind not in _OF_THE_MOVE],
             "leaves": any(event["type"] == "left" for event in step["events"]),
-            "last_fault": step["fault"] is not None and faults[seat] == FAULTS_TO_FORFEIT,
+            "last_fault": step["fault"] is not None and faults[seat] == FAULTS_TO_FORFEIT_GAME,
         }
 
 
@@ -120,7 +120,7 @@ def _gone(replay: Replay, steps: Sequence[ShownStep]) -> dict[int, int]:
     return {
         seat: left_at.get(seat, len(steps))
         for seat in replay["forfeited"]
-        if replay["faults"][seat] < FAULTS_TO_FORFEIT
+        if replay["faults"][seat] < FAULTS_TO_FORFEIT_GAME
     }
 
 

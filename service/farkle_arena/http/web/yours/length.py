@@ -11,7 +11,7 @@ from farkle_arena.http.serving.context import settings
 from farkle_arena.http.web.rendering import render
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.solver.thresholds import bank_at, to_scale
-from farkle_arena.tournament.formats import FORMATS, Field
+from farkle_arena.tournament.formats import FORMATS, Lineup
 from farkle_arena.wire import BadValue, Json, read_preset
 from farkle_arena.wire.option_kinds import MAX_POINTS
 from farkle_arena.wire.values import read_int, read_word
@@ -68,7 +68,7 @@ def estimate(typed: Json) -> Length | str:
     seats = number("players_per_game", MIN_SEATS, MIN_SEATS, MAX_SEATS)
     if size < seats:
         return f"It takes {in_words(seats)} bots or more."
-    lineup = Field(
+    lineup = Lineup(
         read_word(typed.get("format"), "format", FORMATS),
         size,
         number("games_per_match", usual_games(seats), 2, 10**9),
@@ -81,7 +81,7 @@ def estimate(typed: Json) -> Length | str:
     return _length(lineup, decisions, size - sum(name in listed for name in HOUSE_BOTS), timeout_ms)
 
 
-def _length(lineup: Field, decisions: float, called: int, timeout_ms: int) -> Length:
+def _length(lineup: Lineup, decisions: float, called: int, timeout_ms: int) -> Length:
     """It ends when the busiest bot has answered and the arena has done its own work, whichever is later."""
     games, rounds = lineup.match_count * lineup.games_per_match, _rounds(lineup)
     busiest = {
@@ -103,7 +103,7 @@ def _length(lineup: Field, decisions: float, called: int, timeout_ms: int) -> Le
     )
 
 
-def _rounds(lineup: Field) -> int:
+def _rounds(lineup: Lineup) -> int:
     """Those that wait for each other."""
     if lineup.format == "knockout":
         return (lineup.size - 1).bit_length()

@@ -11,7 +11,7 @@ FEWEST_AT_ONCE, MOST_AT_ONCE = 6, 12  # Matches of one bot in one tournament.
 _GAMES_PER_DECISION = 8  # In play, for each decision that a bot can take at once.
 
 
-class Agenda:
+class TaskIndex:
     """A scheduler's copy. It may list a match that is over: its job finds that out, and does nothing."""
 
     def __init__(
