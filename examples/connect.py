@@ -1043,11 +1043,14 @@ class TokenFile:
         """All or nothing, and readable by this user alone."""
         try:
             descriptor, draft = tempfile.mkstemp(prefix=".farkle-", suffix=".tmp", dir=".")
-            with open(descriptor, "w", encoding="utf-8") as file:
-                json.dump(asdict(self.kept), file, indent=1)
-                file.flush()
-                os.fsync(descriptor)
-            os.replace(draft, self.path)
+            try:
+                with open(descriptor, "w", encoding="utf-8") as file:
+                    json.dump(asdict(self.kept), file, indent=1)
+                    file.flush()
+                    os.fsync(descriptor)
+                os.replace(draft, self.path)
+            finally:  # Ctrl-C must not leave a stray copy of the token.
+                Path(draft).unlink(missing_ok=True)
         except OSError as error:
             raise Stop(
                 f"The token cannot be kept in {Path.cwd()}: {in_words(error)}. Use another folder."
