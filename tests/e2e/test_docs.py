@@ -198,13 +198,15 @@ def test_host_an_arena(clone):
     assert clone.admin().get("/v1/owners/me")["admin"]
 
 
-def test_train_in_python(clone):
+def test_train_in_python(shared):
     page = "docs/guides/train-in-python.md"
-    install, train, check = blocks(page, "sh")
+    install, train, check, connect = blocks(page, "sh")
     *training, trained = blocks(page, "python")
     assert "'.[train]'" in install  # It is not run, because the test tools already include Gymnasium.
-    (clone.folder / "train.py").write_text("\n".join(training))
-    (clone.folder / "trained.py").write_text(trained)
+    (shared.folder / "train.py").write_text("\n".join(training))
+    (shared.folder / "trained.py").write_text(trained)
 
-    assert float(re.search(r"Cost per game: (\S+)", clone.run(train))[1]) < 0.2
-    assert "Sound" in clone.run(check)
+    assert float(re.search(r"Cost per game: (\S+)", shared.run(train))[1]) < 0.2
+    assert "Sound" in shared.run(check)
+    shared.start(connect).wait_for_output("Waiting for calls")
+    shared.admin().ok("DELETE", "/v1/ladders/farkle/entries/trained")

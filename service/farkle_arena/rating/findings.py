@@ -40,7 +40,9 @@ _WORDINGS: dict[Flaw, _Wording] = {
         "throw on for a larger lead, since rivals get another turn",
     ),
     "threw_too_long": _Wording(
-        "Throws on too long", "with {dice}", "bank sooner; it risks {points} on average, on {dice}"
+        "Throws on too long",
+        "with {dice}",
+        "bank sooner, with the keep that scores most; it risks {points} on average, on {dice}",
     ),
     "kept_too_many": _Wording(
         "Keeps too many dice", _COULD_THROW, "leave low-scoring dice in play, to throw more of them"
