@@ -41,6 +41,7 @@ class DataFolder:
             raise click.ClickException(message) from None
         if disk_error := self.disk_error():
             raise click.ClickException(disk_error)
+        self._refuse_ignored_backup()
         self.socket = self.path / "redis.sock"
         if len(os.fsencode(self.socket)) > _LONGEST_SOCKET_PATH:
             self.socket = Path(tempfile.mkdtemp(prefix="farkle-", dir="/tmp")) / "redis.sock"
@@ -62,6 +63,14 @@ class DataFolder:
                     f"Stop them: `lsof {shlex.quote(str(self.path / 'lock'))}` lists them."
                 )
         return shared
+
+    def _refuse_ignored_backup(self) -> None:
+        """Redis 7 and later read appendonly.aof only while their own folder of files has no data."""
+        if (self.path / "appendonly.aof").exists() and any(self.path.glob("appendonlydir/*.aof")):
+            raise click.ClickException(
+                f"{self.path} already holds data, so the backup in its appendonly.aof would be ignored. "
+                "Restore it into a new folder, or remove that file."
+            )
 
     def disk_error(self) -> str | None:
         """Said by the supervisor, since a part cannot log it."""

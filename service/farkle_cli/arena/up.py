@@ -188,6 +188,8 @@ def command(
             click.echo(f"Data and logs are in {folder.path}.")
         _set_admin_token(arena)
         _set_bot_networks(arena, host)
+        if settings.registration == "open":
+            click.echo("Anyone who reaches the arena may register. FARKLE_REGISTRATION=admin closes that.")
         click.echo("Starting. (A first start compiles the solver, and takes a little longer.)")
         arena.add("api", [*_FARKLE, "serve", "--host", host, "--port", str(port)])
         sizes = {"--workers": workers, "--processes": processes}

@@ -94,6 +94,14 @@ def test_parts_that_outlive_their_supervisor_are_named(tmp_path, monkeypatch):
             DataFolder(tmp_path)
 
 
+def test_a_backup_that_redis_would_ignore_is_refused(tmp_path):
+    (tmp_path / "appendonlydir").mkdir()
+    for name in ("appendonly.aof", "appendonlydir/appendonly.aof.1.incr.aof"):
+        (tmp_path / name).touch()
+    with pytest.raises(click.ClickException, match="already holds data"):
+        DataFolder(tmp_path)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has containers")
 def test_containers_with_names_of_their_own_are_one_machine(monkeypatch):
     outside = machine_id()
