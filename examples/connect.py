@@ -1080,7 +1080,10 @@ def bot_path(reference: str) -> str:
 
 def how_to_recover(bot: Json) -> str:
     reissue = f"POST /v1/owners/{brief(bot.get('owner_id'))}/token"
-    return f"ask the organiser for a new one ({reissue}), and give it once with --token"
+    return (
+        f'ask the organiser for a new one ("Replace the token" on the bot\'s page, or {reissue}), '
+        "and give it once with --token"
+    )
 
 
 def has_moved(bot: Json, file: TokenFile) -> Stop | None:

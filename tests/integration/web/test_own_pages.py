@@ -52,6 +52,12 @@ def test_what_is_private_is_shown_to_its_owner_alone_and_never_stored(arena, rea
     assert not [path for path in anywhere if owner.token.encode() in read(owner, path).body]
 
 
+def test_a_copy_of_a_tournament_starts_with_its_entry_code(arena, read):
+    owner = arena.user.new_owner()
+    model = owner.create([], entry="open", entry_code="dice-cup").rpartition("/")[2]
+    assert b'value="dice-cup"' in read(owner, f"/tournaments/new?like={model}").body
+
+
 def test_a_fault_has_the_same_mend_in_the_api_and_on_its_owners_page(arena, read, new_bot):
     owner = arena.user.new_owner()
     server = new_bot(misbehave=lambda handler, body: not is_practice(body) and handler.reply(b"", 405))

@@ -78,7 +78,7 @@ def new_page() -> Response:
         bots = _listable(reader, playing, house_only=model.entry == "open")
         terms, source = _terms_of(model, _choices(reader, bots)), model.id
         if reader.acts_for(model.owner_id):
-            terms = replace(terms, roster=_labels(model))
+            terms = replace(terms, entry_code=model.entry_code, roster=_labels(model))
     elif bot := store().bots.find(request.args.get("bot", "")):
         choices = _choices(reader, _listable(reader, [bot.id, *HOUSE_BOTS]))
         name = f"{bot.name} v the house"[: settings().max_name_length]
