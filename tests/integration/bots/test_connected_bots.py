@@ -246,12 +246,13 @@ def test_a_call_that_a_stall_made_late_is_made_again(caller, redis_server):
     assert outcome(call) == "reply"
 
 
-def test_no_bot_is_found_away_until_a_dead_api_has_been_replaced(caller, redis_server):
-    redis_server.client.hset(keys.POLLS_HEALTH, "beat_at", time.time() - 10)
+def test_no_bot_is_found_away_until_a_dead_api_has_been_replaced(loop, own_redis):
+    caller = Caller(Arena(own_redis.url), loop)  # The shared arena may still be sending heartbeats.
+    own_redis.client.hset(keys.POLLS_HEALTH, "beat_at", time.time() - 10)
     call = caller.call()
     time.sleep(1)
     assert not call.done()
-    Store(Settings(redis_url=redis_server.url)).polls.open()
+    Store(Settings(redis_url=own_redis.url)).polls.open()
     assert outcome(call) == "unpolled"
 
 
@@ -281,6 +282,7 @@ def test_all_that_the_exchange_stores_expires(caller, redis_server):
     caller.call(body=b"[]")
     redis = redis_server.client
     wait_for(lambda: redis.keys("*:exchange:queue"), "the second call")
+    wait_for(lambda: redis.exists(keys.POLLS_HEALTH), "a heartbeat")
     assert min(map(redis.ttl, [*redis.keys("*:exchange:*"), keys.POLLS_HEALTH])) > 0
 
 

@@ -119,9 +119,8 @@ class WaitingPolls:
     def _start_listening(self) -> None:
         with self._starting:
             self._used_at = time.monotonic()
-            if (
-                not self._listening
-            ):  # The id is made now, since the process is forked from the one that made this.
+            if not self._listening:
+                # The id is made only now, because this object was built before its process was forked.
                 self._listening, self._id = True, self._id or keys.new_id("api")
                 threading.Thread(target=self._keep_listening, daemon=True).start()
 
@@ -136,7 +135,7 @@ class WaitingPolls:
                 self._wake_all()
                 time.sleep(4 * _BEAT_SECONDS)
             with self._starting:
-                if not self._wanted or not (stalled or self._waiters):
+                if not self._wanted or not (stalled or self._waiters or self._polled):
                     self._listening = False
                     return
 

@@ -128,7 +128,7 @@ class Ladders:
             was_entered=bool(house),
             has_table=bool(table),
             provisional_house=int(provisional or 0),
-            rows_revision=(rows, closed),
+            rows_revision=(rows or games, closed),  # Format 2 kept no revision of the rows.
         )
 
     def entries(self, ladder_id: str) -> list[Entry]:
