@@ -51,9 +51,8 @@ class Worker:
         loop.set_default_executor(ThreadPoolExecutor(_REDIS_THREADS))
         current_worker.set(context)
         try:
-            async with (
-                asyncio.TaskGroup() as group
-            ):  # If one of these fails, the process ends and is replaced.
+            # If one of these tasks fails, the process ends and is replaced.
+            async with asyncio.TaskGroup() as group:
                 chores = [
                     group.create_task(self._keep_announcing()),
                     group.create_task(self._heed_stop_requests()),
