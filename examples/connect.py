@@ -71,7 +71,10 @@ REPLACES = "Your code holds one bot, so this bot replaces any that you entered w
 SOLVING = "The arena is solving the rules first. Your bot plays after that."
 
 INTERPRETERS = {".js": "node", ".mjs": "node", ".cjs": "node", ".java": "java"}
-SUFFIXES = "py pyw js cjs mjs ts java kt scala c cc cpp h hpp cs go rs rb pl lua jl r hs ml sh"
+SUFFIXES = (
+    "py pyw js cjs mjs ts java kt scala c cc cpp h hpp cs go rs rb pl lua jl r hs ml sh "
+    "bash clj d dart erl ex exs fs groovy jar lisp m nim pas php ps1 rkt scm swift tcl vb wasm zig"
+)
 NOT_ITS_OWN = ("connect.py", "node_modules", "__pycache__", "__MACOSX")
 IMPORT_LINE = re.compile(r"""^.*(?:import|require|from\s*['"]).*$""", re.MULTILINE)
 ERROR_LINE = re.compile(r"^\S*(Error|Exception)\b|\S: error\b")
@@ -491,6 +494,8 @@ def interpreter_of(entry: Path) -> list[str]:
 def version_of(entry: Path, function: str, whole_folder: bool) -> str:
     """It is the same however an editor saved the files, and the same as the `farkle` commands give."""
     others = set(sources_in(entry.parent)) if whole_folder else sources_named_by(entry)
+    if whole_folder and entry.name.lower() == "run" and not others:  # It starts a compiled program.
+        others = {file for file in entry.parent.glob("[!.]*") if file.is_file() and not file.suffix}
     sources = [file.read_bytes() for file in [entry, *sorted(others - {entry})]]
     texts = [b"\n".join(source.removeprefix(BOM_UTF8).rstrip().splitlines()) for source in sources]
     return hashlib.sha256(b"\0".join([function.encode(), *texts])).hexdigest()[:7]
@@ -518,7 +523,8 @@ def sources_named_by(entry: Path) -> set[Path]:
         has_imports = file.suffix.lower() in (".py", ".pyw", ".js", ".mjs", ".cjs")
         imports = "\n".join(IMPORT_LINE.findall(text)) if has_imports else text
         for path in [path for path in unnamed if path.stem in text and is_its_own(path)]:
-            if re.search(rf"\b{re.escape(path.stem)}\b", text if path.is_dir() else imports):
+            is_quoted = f'"{path.stem}"' in text or f"'{path.stem}'" in text  # As for `import_module`.
+            if is_quoted or re.search(rf"\b{re.escape(path.stem)}\b", text if path.is_dir() else imports):
                 unnamed.remove(path)
                 new = set(sources_in(path) if path.is_dir() else [path]) - found
                 found |= new

@@ -8,7 +8,9 @@ from farkle_arena.store import Store
 
 from .actors import Actor, is_admin_token
 from .errors import Forbidden
-from .rates import MINUTE, limit_rate
+from .rates import HOUR, MINUTE, limit_rate
+
+OWNER_DELETIONS_AN_HOUR = 60
 
 
 def admit_new_owner(settings: Settings, actor: Actor) -> None:
@@ -36,6 +38,14 @@ def admit_write(store: Store, settings: Settings, actor: Actor, address: str | N
     if actor.owner_id:
         _count_write(store, "owner", actor.owner_id, settings.max_writes_per_owner)
     _count_write(store, "address", _network_of(address or "unknown"), settings.max_writes_per_address)
+
+
+def admit_owner_deletion(store: Store, actor: Actor, address: str | None) -> None:
+    """Each deletion scans Redis's keys, and anyone may be able to make owners to delete."""
+    if not actor.is_admin:
+        rule = f"One address may delete {OWNER_DELETIONS_AN_HOUR} owners in an hour."
+        network = _network_of(address or "unknown")
+        limit_rate(store, f"deletion {network}", OWNER_DELETIONS_AN_HOUR, HOUR, rule)
 
 
 def _count_write(store: Store, kind: str, who: str, most: int) -> None:

@@ -5,12 +5,13 @@ that was prepared for an open ladder once that time has come. What is done here 
 """
 
 from contextlib import suppress
+from math import inf
 
 from farkle_arena.store import Store
 from farkle_arena.store.core.errors import NotFound
 from farkle_arena.store.ladders.change import LadderChange
 
-from .ladder_entries import update_entry
+from .ladder_entries import keep_figures, update_entry
 from .ladder_play import abandon_match
 
 _MATCHES_ERASED_AT_ONCE = 200
@@ -46,16 +47,24 @@ def reopen(store: Store, change: LadderChange) -> None:
     change.save_record()
     bots = store.bots.many(list(ladder.entries))
     for bot_id, entry in list(ladder.entries.items()):
-        update_entry(change, bot_id, bots.get(bot_id))
-        if bot_id in bots and entry.paused_at is not None:
+        if bot_id not in bots:
+            keep_figures(change, bot_id)
+            continue
+        update_entry(change, bot_id, bots[bot_id])
+        if entry.paused_at is not None:
             change.await_return(bot_id)
 
 
-def erase(store: Store, ladder_id: str) -> None:
-    """Delete a ladder, in several commits if it is large. If that is cut short, the ladder is left closed."""
+def erase(store: Store, ladder_id: str, only_if_closed_by: float | None = None) -> None:
+    """Delete a ladder, in several commits if it is large. If that is cut short, the ladder is left closed.
+
+    With `only_if_closed_by`, a ladder that has been reopened since that time is spared.
+    """
 
     def step(change: LadderChange) -> bool:
         record = change.ladder.record
+        if only_if_closed_by is not None and (record.closes_at or inf) > only_if_closed_by:
+            return True
         if not record.stopped:
             record.closes_at = min(record.closes_at or change.now, change.now)
             _stop_play(change)

@@ -26,22 +26,24 @@ def update_entry(change: LadderChange, bot_id: str, bot: RegisteredBot | None) -
 
     On a closed ladder only the name follows the bot.
     """
-    if change.ladder.record.is_closed(change.now):
-        return bot is not None and _rename_entry(change, bot_id, bot.name)
     entry = change.ladder.entries.get(bot_id)
-    if entry is None or (bot and (bot.name, label_of(bot)) == (entry.name, entry.label)):
+    if entry is None or entry.deleted:
+        return False
+    if change.ladder.record.is_closed(change.now):
+        return bot is not None and rename_entry(change, bot_id, bot.name)
+    if bot and (bot.name, label_of(bot)) == (entry.name, entry.label):
         return False
     if bot is None:
         remove_entry(change, bot_id)
         return True
-    _rename_entry(change, bot_id, bot.name)
+    rename_entry(change, bot_id, bot.name)
     if label_of(bot) != entry.label:
         _retire(change, BotVersion(bot_id, entry.label))
         _make_present(change, BotVersion(bot_id, label_of(bot)))
     return True
 
 
-def _rename_entry(change: LadderChange, bot_id: str, name: str) -> bool:
+def rename_entry(change: LadderChange, bot_id: str, name: str) -> bool:
     """Returns whether the bot had an entry under another name."""
     entry = change.ladder.entries.get(bot_id)
     if entry is None or entry.name == name:
@@ -58,6 +60,14 @@ def remove_entry(change: LadderChange, bot_id: str) -> None:
     change.remove_entry(bot_id)
 
 
+def keep_figures(change: LadderChange, bot_id: str) -> None:
+    """Keep a deleted bot's entry on an organiser's ladder, since a grade may depend on it."""
+    entry = change.ladder.entries[bot_id]
+    change.put_entry(entry._replace(deleted=True, paused_at=entry.paused_at or change.now))
+    for tournament_id in change.ladder.open_matches_of(BotVersion(bot_id, entry.label)):
+        hold_match(change, tournament_id)
+
+
 def pause(change: LadderChange, bot_id: str) -> None:
     """The bot's match is held, with every game as it stands."""
     entry = change.ladder.entries[bot_id]
@@ -68,7 +78,8 @@ def pause(change: LadderChange, bot_id: str) -> None:
 
 
 def unpause(change: LadderChange, bot_id: str) -> None:
-    change.put_entry(change.ladder.entries[bot_id]._replace(paused_at=None))
+    if not (entry := change.ladder.entries[bot_id]).deleted:
+        change.put_entry(entry._replace(paused_at=None))
 
 
 def _retire(change: LadderChange, player: BotVersion) -> None:

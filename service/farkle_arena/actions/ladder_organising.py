@@ -13,6 +13,7 @@ from farkle_arena.store.ladders.change import LadderChange
 from farkle_arena.store.ladders.records import Ladder
 from farkle_arena.store.rosters import saving_roster
 from farkle_arena.wire import BadValue
+from farkle_arena.wire.values import shown
 
 from .actors import Actor
 from .errors import Forbidden
@@ -92,16 +93,18 @@ def update(
         close_if_due(change)
         if "name" in changes:
             change.rename(changes["name"])
+        if changes.keys() == {"name"}:
+            change.even_if_full()
         if "rules" in changes:
             _set_rules(change, changes["rules"])
         if "entry_code" in changes:
             record.entry_code = changes["entry_code"]
         if "notify_url" in changes:
             record.receiver = receiver
-        if "roster" in changes:
-            _set_roster(store, change, changes["roster"])
         if "closes_at" in changes:
             _move_closing_time(store, settings, change, changes["closes_at"])
+        if "roster" in changes:
+            _set_roster(store, change, changes["roster"])
         change.save_record()
         admit_ladder_storage(store, settings, change)
         return record
@@ -118,7 +121,17 @@ def _set_rules(change: LadderChange, rules: Rules) -> None:
 
 def _set_roster(store: Store, change: LadderChange, labels: Sequence[str] | None) -> None:
     record = change.ladder.record
-    change.save_record(saving_roster(record, with_labels(store.rosters.of(record), labels)))
+    before = store.rosters.of(record)
+    after = with_labels(before, labels)
+    if record.is_closed(change.now):
+        entered = change.ladder.entries.keys() - {item.bot_id for item in after or ()}
+        if lost := next((item for item in before if item.bot_id in entered), None):
+            detail = (
+                f"The ladder has closed, so {shown(lost.label)} could not enter again and would lose "
+                "their row in the grade book. Keep that label, or remove its bot first."
+            )
+            raise Conflict("entry_closed", detail)
+    change.save_record(saving_roster(record, after))
 
 
 def _move_closing_time(

@@ -17,7 +17,7 @@ from .actors import Actor, own_bot
 from .entry_codes import is_same_code, wrong_code
 from .errors import Forbidden
 from .ladder_closing import close_if_due
-from .ladder_entries import add_entry, remove_entry, update_entry
+from .ladder_entries import add_entry, keep_figures, remove_entry, rename_entry, update_entry
 from .ladder_play import reset_pauses
 from .limits import admit_ladder_storage
 from .rates import HOUR, limit_rate
@@ -156,11 +156,17 @@ def update_entries(store: Store, bot_id: str) -> None:
     _change_each(store, bot_id, lambda change: update_entry(change, bot_id, change.registered_bot(bot_id)))
 
 
+def rename_entries(store: Store, bot_id: str, name: str) -> None:
+    """The bot may have been deleted."""
+    _change_each(store, bot_id, lambda change: rename_entry(change, bot_id, name))
+
+
 def disown_entries(store: Store, bot_id: str, name: str) -> None:
-    """For a bot whose owner is being deleted. Closed ladders keep its figures under this name."""
+    """For a bot whose owner is being deleted. Organisers' ladders keep its figures under this name."""
 
     def edit(change: LadderChange) -> None:
-        if bot_id in change.ladder.entries:
+        if bot_id in change.ladder.entries and not change.ladder.record.standing:
+            keep_figures(change, bot_id)
             change.disown_entry(bot_id, name)
 
     _change_each(store, bot_id, edit)

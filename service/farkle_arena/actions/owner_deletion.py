@@ -33,7 +33,8 @@ def finish_deletion(store: Store, owner_id: str) -> None:
                 tournaments.delete(store, Actor(ADMIN), tournament.id)
     for ladder in store.ladders.page(None, -1, owner_id):
         ladder_closing.erase(store, ladder.id)
+    renaming.anonymise_on_ladders(store, owner_id)
     for bot_id in store.owners.bots_to_delete(owner_id):
         bots.erase(store, bot_id)
-    renaming.anonymise_in_results(store, owner_id)
+    renaming.anonymise_in_tournaments(store, owner_id)
     store.owners.end_deletion(owner_id)

@@ -10,7 +10,6 @@ from dataclasses import replace
 from farkle_arena.store import Store
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.core.errors import NotFound
-from farkle_arena.store.ladders.change import LadderChange
 from farkle_arena.store.tournaments.change import TournamentChange
 from farkle_arena.store.tournaments.searching import tournaments_holding
 
@@ -20,19 +19,11 @@ from . import ladders
 def rename_in_results(store: Store, bot_id: str, name: str) -> None:
     """The bot may have been deleted."""
     _edit_entrants(store, bot_id, lambda bot: replace(bot, name=name) if bot.id == bot_id else bot)
-
-    def rename_entry(change: LadderChange) -> None:
-        if (entry := change.ladder.entries.get(bot_id)) and entry.name != name:
-            change.even_if_full()
-            change.put_entry(entry._replace(name=name))
-
-    for ladder_id in store.ladders.entered_anywhere(bot_id):
-        with suppress(NotFound):  # It has just been deleted.
-            store.ladders.change(ladder_id, rename_entry)
+    ladders.rename_entries(store, bot_id, name)
     store.bots.note_renaming()
 
 
-def anonymise_in_results(store: Store, owner_id: str) -> None:
+def anonymise_in_tournaments(store: Store, owner_id: str) -> None:
     """An owner's deleted bots keep their figures, and lose their names, URLs, secrets and owner."""
 
     def anonymised(bot: RegisteredBot) -> RegisteredBot:
@@ -44,9 +35,13 @@ def anonymise_in_results(store: Store, owner_id: str) -> None:
         )
 
     _edit_entrants(store, owner_id, anonymised)
+    store.bots.note_renaming()
+
+
+def anonymise_on_ladders(store: Store, owner_id: str) -> None:
+    """Do this before the owner's bots are deleted, because that takes a bot off each open ladder."""
     for bot_id in store.ladders.bots_of_owner(owner_id):
         ladders.disown_entries(store, bot_id, neutral_name(bot_id))
-    store.bots.note_renaming()
 
 
 def neutral_name(bot_id: str) -> str:

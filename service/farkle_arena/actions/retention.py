@@ -26,6 +26,6 @@ def delete_ended_before(store: Store, cutoff: float) -> Iterator[None]:
         created_before = found[-1].created_at
         yield
     while ladder_ids := store.ladders.closed_before(cutoff, 1):
-        ladder_closing.erase(store, ladder_ids[0])
+        ladder_closing.erase(store, ladder_ids[0], only_if_closed_by=cutoff)
         log("ladder_expired", ladder=ladder_ids[0])
         yield

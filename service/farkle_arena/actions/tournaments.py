@@ -157,6 +157,8 @@ def update(
         return store.tournaments.change(tournament_id, lambda change: _change_at_any_time(change, changes))
     if "rules" in changes:
         admit_rules(changes["rules"])
+    if changes.get("entry") == "closed":
+        changes.setdefault("roster", None)
 
     def edit(change: TournamentChange) -> None:
         tournament = change.tournament

@@ -20,7 +20,7 @@ from farkle_arena.bots.programs.versions import is_source
 
 _ARCHIVE = re.compile(r"(.+?)(\.tar)?\.(zip|tar|tgz|gz|bz2|xz|zst|7z|rar)", re.IGNORECASE)
 _CLUTTER = ("__macosx", "__pycache__", "node_modules", "thumbs.db", "desktop.ini")
-_OTHER_CODE = (".ipynb", ".class", ".jar")
+_OTHER_CODE = (".ipynb", ".class")
 _DEEPEST = 4  # Folders within a submission, in which its bot is looked for.
 _NAMES_QUOTED = 5
 
@@ -40,16 +40,21 @@ def entrants_at(path: Path, passed_over: Collection[Path] = ()) -> tuple[list[En
     """
     if not path.is_dir() or entry_file(path):
         return [_submission(path)._replace(origin=str(path))], []
-    contents = [inner for inner in _contents(path) if inner.resolve() not in passed_over]
+    contents = [inner for inner in _contents(path) if Path(os.path.realpath(inner)) not in passed_over]
     folders = {inner.name for inner in contents if inner.is_dir() and not _is_empty(inner)}
     entrants, strays = [], []
     for inner in contents:
         archive = _ARCHIVE.fullmatch(inner.name)
         if inner.is_dir() or _is_code(inner) or (archive and archive[1] not in folders):
-            entrants.append(_submission(inner))
+            entrants.append(_submission(inner, among_others=True))
         else:
             strays.append(inner)
     return (entrants, strays) if entrants else ([_submission(path)], [])
+
+
+def may_hold_submissions(folder: Path) -> bool:
+    """Whether a bot's folder also holds subfolders or other code, as a class's folder would."""
+    return sum(inner.is_dir() or _is_code(inner) for inner in _contents(folder)) > 1
 
 
 def program_entrant(name: str, program: Program, origin: str) -> Entrant:
@@ -80,7 +85,7 @@ def _as_text(name: str) -> str:
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
 
 
-def _submission(path: Path) -> Entrant:
+def _submission(path: Path, among_others: bool = False) -> Entrant:
     archive = None if path.is_dir() else _ARCHIVE.fullmatch(path.name)
     name = archive[1] if archive else Path(os.path.abspath(path)).name if path.is_dir() else path.stem
     try:
@@ -90,7 +95,7 @@ def _submission(path: Path) -> Entrant:
             return program_entrant(name, program_at(_bot_folder(path)), path.name)
         if not (has_interpreter(path) or _is_executable(path)):
             raise NotAProgram(f"{path.name} cannot be run. A bot is a .py, .js, .java or executable file.")
-        return program_entrant(name, program_at(path), path.name)
+        return program_entrant(name, program_at(path)._replace(shares_folder=among_others), path.name)
     except NotAProgram as error:
         return Entrant(name, None, path.name, str(error))
     except OSError as error:
@@ -127,7 +132,11 @@ def _is_empty(folder: Path) -> bool:
 
 
 def _is_code(file: Path) -> bool:
-    return is_source(file) or file.suffix.lower() in _OTHER_CODE or _is_executable(file)
+    """An editor may have added a suffix of its own, as in bot.py.txt."""
+    is_named_as_code = (
+        is_source(file) or is_source(file.with_suffix("")) or file.suffix.lower() in _OTHER_CODE
+    )
+    return is_named_as_code or _is_executable(file)
 
 
 def _is_executable(file: Path) -> bool:

@@ -128,6 +128,23 @@ def test_a_version_follows_the_bots_own_files_and_is_the_one_that_farkle_gives(t
     assert changed_by == own_files.split()
 
 
+@pytest.mark.parametrize(
+    ("entry", "text", "edited"),
+    [
+        ("own/run", "exec php bot.php", "own/bot.php"),
+        ("own/run", "exec ./compiled", "own/compiled"),
+        ("bot.py", 'NAME = "tuning"\nimport_module(NAME)', "tuning.py"),
+    ],
+)
+def test_a_version_follows_code_that_is_run_indirectly(entry, text, edited):
+    write(entry, text)
+    typed, versions = entry.partition("/")[0], set()
+    for content in ("one", "two"):
+        write(edited, content)
+        versions |= {connect.find_program(typed).version(), read_program(typed).version()}
+    assert len(versions) == 2
+
+
 def test_prints_are_logged_and_cannot_steer_the_terminal(start, capsys):
     write("run", OBEDIENT)
     bot = start("run")

@@ -120,8 +120,22 @@ def test_it_says_that_it_runs_code_and_shows_progress_and_standings(tmp_path):
     assert words(result).endswith("0 ann Matches of 4 games of greed, against bold. Seed: s")
 
 
-def test_a_starter_left_among_the_submissions_is_pointed_out(tmp_path):
-    written(submissions(tmp_path, ann=FIRST_ACTION, bo=FIRST_ACTION) / "bot.py", FIRST_ACTION)
+def test_a_loose_submission_hides_no_module_from_another(tmp_path):
+    written(tmp_path / "statistics.py", FIRST_ACTION)
+    written(tmp_path / "ann.py", f"from statistics import mean\n{FIRST_ACTION}")
+    assert {row["status"] for row in rows(tmp_path, *SHORT, *PATIENT).values()} == {"played"}
+
+
+def test_an_exception_is_reported_from_a_folder_whose_name_is_not_utf8(tmp_path):
+    folder = submissions(tmp_path, **{"Jos\udce9": "def decide(request): 1 / 0"})
+    _, result = report("tournament", folder, "--against", "bold", *SHORT)
+    assert "ZeroDivisionError" in result["standings"][0]["reason"]
+
+
+@pytest.mark.parametrize("other", ["ann/bot.py", "ann/homework/bot.js", "ann.py"])
+def test_a_starter_left_among_the_submissions_is_pointed_out(tmp_path, other):
+    for name in ("bot.py", other):
+        written(tmp_path / name, FIRST_ACTION)
     assert "is taken as one bot, because it holds bot.py" in " ".join(
         run("tournament", tmp_path).stderr.split()
     )

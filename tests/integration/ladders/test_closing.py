@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from farkle_arena.actions import ladder_play
+from farkle_arena.actions.ladder_closing import erase
 from farkle_arena.store.core.database import Stale
 from tests.support.ladders import GAMES, Course, Entrant, in_seconds, shorten
 from tests.support.polling import Poller
@@ -143,3 +144,40 @@ def test_a_bot_that_was_paused_at_the_close_plays_again_once_it_is_reopened(aren
         arena.schedule()
         course.change(closes_at=None)
         arena.run_until(lambda: mine.games)
+
+
+def test_a_bot_that_was_deleted_after_the_close_keeps_its_figures_when_it_reopens(
+    arena, course, ranked, new_bot
+):
+    course.close()
+    frozen = ranked.entry
+    ranked.owner.ok("DELETE", "/v1/bots/mine")
+    course.change(closes_at=None)
+    late = Entrant(arena, new_bot(), "late", ladder=course.id)
+    arena.run_until(lambda: late.games)
+    assert [ranked.entry[figure] for figure in ("games", "rating")] == [frozen["games"], frozen["rating"]]
+
+
+def test_a_deleted_owners_bot_keeps_its_figures_on_an_open_ladder(arena, course, ranked, new_bot):
+    games = ranked.games
+    ranked.owner.ok("DELETE", f"/v1/owners/{ranked.owner.get('/v1/owners/me')['id']}")
+    other = Entrant(arena, new_bot(), "other", ladder=course.id)
+    arena.run_until(lambda: other.games)
+    (row,) = [row for row in course.standings if row["bot_id"] == ranked.id]
+    assert (row["name"], row["games"]) == (f"Deleted bot {ranked.id[-6:]}", games)
+
+
+def test_after_the_close_a_label_cannot_be_parted_from_its_bot(arena):
+    course = Course(arena, roster=["Anne", "Absent"])
+    mine = Entrant(arena, None, "mine", ladder=course.id, code=course.roster[0]["code"], kind="connected")
+    course.close()
+    assert course.change(roster=["Ann", "Absent"]).refusal == (409, "entry_closed")
+    assert course.change(roster=["Anne"]).status == 200
+    assert [item["bot_id"] for item in course.roster] == [mine.id]
+
+
+def test_retention_spares_a_ladder_that_was_reopened_after_it_was_listed(arena, course):
+    course.close()
+    course.change(closes_at=None)
+    erase(arena.store, course.id, only_if_closed_by=time.time())
+    assert arena.user.get(course.path)["status"] == "open"

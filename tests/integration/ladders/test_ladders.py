@@ -213,9 +213,11 @@ def test_a_connected_bot_plays_again_when_it_polls_with_no_probe(arena, monkeypa
 
 @pytest.mark.parametrize(("slept", "faults"), [(True, 0), (False, 1)])
 def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatch, slept, faults):
-    pauses = iter([0.3, 2.4 if slept else 0.3])
+    pauses = iter([0.7, 2.8 if slept else 0.7])
+    # On a busy machine the API would report a stall, and the late call would rightly be made again.
+    monkeypatch.setattr("farkle_arena.store.bots.polls._STALL_SECONDS", 60)
     monkeypatch.setattr("farkle_workers.runner.connected_bot.SLEPT_SECONDS", 0)
-    monkeypatch.setattr("farkle_arena.actions.ladder_play.DEFAULT_TIMEOUT_MS", 200)
+    monkeypatch.setattr("farkle_arena.actions.ladder_play.DEFAULT_TIMEOUT_MS", 500)
     monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
     owner, calls = register_connected(arena.user, max_concurrency=1)
     owner.ok("PUT", f"{LADDER}/entries/nat")

@@ -7,6 +7,7 @@ import pytest
 from redis.exceptions import ConnectionError as Disconnected
 
 from farkle_arena.actions.actors import Actor
+from farkle_arena.actions.admission import OWNER_DELETIONS_AN_HOUR
 from farkle_arena.actions.owner_deletion import delete_owner
 from farkle_arena.store import Store
 from farkle_workers.scheduler.housekeeping import REST_SECONDS, Housekeeping
@@ -100,6 +101,13 @@ def test_a_running_tournament_goes_on_without_a_deleted_owners_bot(arena, new_bo
     arena.finish()
     assert [row["forfeits"] for row in arena.user.results(path)] == [0, 0, 4]
     assert server.count == 0
+
+
+def test_one_address_may_delete_only_so_many_owners(arena):
+    owners = [arena.user.new_owner() for _ in range(2 * OWNER_DELETIONS_AN_HOUR + 1)]  # The hour may turn.
+    statuses = [owner.call("DELETE", f"/v1/owners/{id_of(owner)}").status for owner in owners]
+    assert set(statuses[:OWNER_DELETIONS_AN_HOUR]) == {204}
+    assert 429 in statuses
 
 
 def test_the_admin_cannot_be_deleted(arena):

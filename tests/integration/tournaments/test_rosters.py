@@ -158,3 +158,10 @@ def test_a_tournaments_grade_book_has_the_figures_of_its_standings(arena, new_bo
 def test_a_tournament_whose_entry_is_closed_takes_no_roster(arena):
     wanted = {"name": "a", "bots": ["bold", "random"], "roster": ["Ann"]}
     assert list(arena.user.admin.call("POST", "/v1/tournaments", wanted).json["errors"]) == ["roster"]
+
+
+def test_closing_entry_clears_the_roster(arena):
+    owner = arena.user.new_owner()
+    path = owner.create(["bold", "cautious"], entry="open", roster=["Ann"])
+    changed = owner.ok("PATCH", path, {"entry": "closed"})
+    assert (changed["has_roster"], changed["needs_entry_code"]) == (False, False)

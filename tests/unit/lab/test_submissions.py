@@ -39,6 +39,7 @@ def test_an_export_gives_each_submission_and_nothing_else(tmp_path):
         (["ann/work/HW.ZIP"], "HW.ZIP is an archive that was not unpacked."),
         (["ann/main.py"], "It holds no run, bot.py, bot.js or Bot.java, only main.py."),
         (["ann/a/bot.py", "ann/b/bot.py"], "It holds more than one bot, in a, b."),
+        (["ann.php"], "ann.php cannot be run. A bot is a .py, .js, .java or executable file."),
         (["ann.ipynb"], "ann.ipynb cannot be run. A bot is a .py, .js, .java or executable file."),
     ],
 )
@@ -51,3 +52,12 @@ def test_entrants_with_one_name_are_told_apart(tmp_path):
     entrants, _ = found(tmp_path, "ann.py", "Ann.js", "ann/bot.py")
     assert list(entrants) == ["ann", "Ann.js", "ann.py"]
     assert [one.name for one in with_distinct_names([entrants["ann"]] * 2)] == ["ann", "ann (2)"]
+
+
+def test_a_file_with_an_added_suffix_gets_a_row_and_a_loop_of_links_stops_nobody(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    entrants, strays = found(tmp_path, "ann.py", "di.py.txt")
+    assert ({name: one.bot is not None for name, one in entrants.items()}, strays) == (
+        {"ann": True, "di.py": False},
+        ["loop"],
+    )

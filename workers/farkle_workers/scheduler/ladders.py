@@ -187,7 +187,7 @@ class _LadderScheduler:
 
         Once only polls are awaited, there is no next time, and the ladder can rest until a bot polls.
         """
-        paused = list(_paused(change.ladder).values())
+        paused = [one for one in _paused(change.ladder).values() if not one.deleted]
         if due := {one.bot_id for one in paused if self._probe_at(one, since) <= change.now}:
             awaited = self._store.timetable.awaiting_poll([one.bot_id for one in paused if one.connected])
             paused = [one for one in paused if one.bot_id not in awaited]

@@ -33,6 +33,7 @@ class Program(NamedTuple):
     entry: Path | None = None  # None for a command line.
     function: str = ""  # Of a Python file.
     whole_folder: bool = False  # It was named by its folder, so every source file there is its own.
+    shares_folder: bool = False  # The files beside it are other people's submissions.
     wrapper: tuple[str, ...] = ()  # The words that go before its command.
 
     def version(self) -> str | None:
@@ -45,7 +46,8 @@ class Program(NamedTuple):
             # A wrapper may run the bot in a container, where this interpreter does not exist.
             python = "python3" if self.wrapper else sys.executable
             runner = _WITHOUT_WORKING_FOLDER + _PYTHON_RUNNER.read_text()
-            command = [python, "-u", "-B", "-c", runner, self.entry.name, self.function, seed]
+            folder = "shared" if self.shares_folder else "own"
+            command = [python, "-u", "-B", "-c", runner, self.entry.name, self.function, seed, folder]
         return [*(word.replace("{dir}", str(self.folder)) for word in self.wrapper), *command]
 
     def environment(self) -> dict[str, str]:

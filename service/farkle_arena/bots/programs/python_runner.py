@@ -1,4 +1,4 @@
-"""Makes a program of a Python file's function. Usage: python -c THIS_TEXT FILE FUNCTION SEED
+"""Makes a program of a Python file's function. Usage: python -c THIS_TEXT FILE FUNCTION SEED own|shared
 
 It is passed as text and needs only the standard library of Python 3.9, so it also runs inside a sandbox that
 cannot see this package.
@@ -36,6 +36,11 @@ def _users_traceback(error: BaseException) -> str:
     return "".join(traceback.format_exception(type(error), error, frames, limit=-20))
 
 
+def _as_unicode(text: str) -> str:
+    """A file's name that is not UTF-8 holds lone surrogates, which strict JSON readers refuse."""
+    return text.encode(errors="replace").decode()
+
+
 def _say_where_and_exit(number: int, frame: FrameType | None) -> None:
     """After a timeout, the log shows the bot's author which line was running."""
     stack = [line for line in traceback.extract_stack(frame) if not line.filename.startswith("<")]
@@ -45,13 +50,14 @@ def _say_where_and_exit(number: int, frame: FrameType | None) -> None:
     os._exit(128 + number)
 
 
-def _load(file: str, function: str) -> Callable[[Any], Any]:
+def _load(file: str, function: str, shares_folder: bool) -> Callable[[Any], Any]:
     """As `import` would: files beside it can be imported, and its `__main__` block does not run."""
     path, name = os.path.abspath(file), os.path.splitext(file)[0]
     name = f"{name}_bot" if name in sys.modules else name
     spec = spec_from_file_location(name, path, loader=(loader := SourceFileLoader(name, path)))
     assert spec is not None
-    sys.path.insert(0, os.path.dirname(path))
+    # A shared folder goes last, or another student's statistics.py would hide the standard one.
+    sys.path.insert(len(sys.path) if shares_folder else 0, os.path.dirname(path))
     sys.argv = [file]
     module = sys.modules[name] = module_from_spec(spec)
     try:
@@ -71,7 +77,8 @@ def _answer(decide: Callable[[Any], Any], request: Any) -> str:
         action = decide(request)
     except (Exception, SystemExit) as error:
         raised = f"It raised {type(error).__name__}: {error}"[:_LONGEST_ERROR]
-        return encode_action({"error": raised, "traceback": _users_traceback(error)[-_LONGEST_TRACEBACK:]})
+        trace = _users_traceback(error)[-_LONGEST_TRACEBACK:]
+        return encode_action({"error": _as_unicode(raised), "traceback": _as_unicode(trace)})
     if not isinstance(action, dict):
         returned = "None" if action is None else f"a {type(action).__name__}"
         return encode_action({"error": f"It returned {returned}, and an action is a dict."})
@@ -81,14 +88,14 @@ def _answer(decide: Callable[[Any], Any], request: Any) -> str:
         return encode_action({"error": f"What it returned is not JSON: {error}."})
 
 
-def main(file: str, function: str, seed: str) -> None:
+def main(file: str, function: str, seed: str, folder: str) -> None:
     # The requests and answers move to descriptors of their own, which `print` and `input` cannot disturb.
     with open(os.dup(0), encoding="utf-8") as requests, open(os.dup(1), "w", 1, "utf-8") as answers:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         signal.signal(signal.SIGTERM, _say_where_and_exit)
         random.seed(seed)
-        decide = _load(file, function)
+        decide = _load(file, function, folder == "shared")
         for line in requests:
             answers.write(_answer(decide, json.loads(line)) + "\n")
 

@@ -2,7 +2,9 @@
 
 from typing import Annotated, TypedDict
 
-from farkle_arena.actions import owner_deletion, owners
+from flask import request
+
+from farkle_arena.actions import admission, owner_deletion, owners
 from farkle_arena.http.serving.access import actor
 from farkle_arena.http.serving.context import settings, store
 from farkle_arena.system.long_reads import long_read
@@ -73,5 +75,6 @@ def delete_owner(owner_id: str) -> None:
     For the admin, or that owner. In other people's results their bots keep their figures, under a neutral
     name. If the request is interrupted once the token has stopped working, the arena finishes the deletion.
     """
+    admission.admit_owner_deletion(store(), actor(), request.remote_addr)
     with computing("deleting owners"):  # Each deletion scans Redis's keys.
         owner_deletion.delete_owner(store(), actor(), owner_id)

@@ -75,7 +75,6 @@ class LadderChange:
 
     def rename(self, name: str) -> None:
         self.ladder.record.name = name
-        self.even_if_full()
         self.save_record(("INCR", keys.RENAMES))
 
     def announce(self) -> None:

@@ -61,6 +61,7 @@ class Entry(NamedTuple):
     candidate: Candidate  # Of the present version.
     paused_at: float | None = None
     pauses: int = 0  # Since it last finished a match.
+    deleted: bool = False  # Its bot is gone. The entry stays for its figures, and is paused for good.
 
     @property
     def label(self) -> str:

@@ -173,6 +173,14 @@ class Ladders:
         """The ids of those, and of the standing ladders that this arena no longer offers."""
         return [*self._having(bot_id, PRESETS), *self._organised_ids_of(bot_id)]
 
+    def entered_last(self, bot_id: str, ladder_ids: Sequence[str]) -> str:
+        """The one of these ladders that the bot entered last. For a house bot it is the first of them."""
+        pipeline = self._redis.pipeline(transaction=False)
+        for ladder_id in ladder_ids:
+            pipeline.hget(LadderKeys(ladder_id).entries, bot_id)
+        times = [unpack_entry(packed).entered_at if packed else 0.0 for packed in pipeline.execute()]
+        return ladder_ids[times.index(max(times))]
+
     def bots_of_owner(self, owner_id: str) -> set[str]:
         """The ids of the owner's bots that are on an organiser's ladder, including deleted bots."""
         return {pair.split()[0] for pair in _decoded(self._redis.smembers(keys.owner_entries(owner_id)))}

@@ -15,7 +15,13 @@ from farkle_arena.bots.programs.files import COMMAND_PREFIX, NotAProgram, Progra
 from farkle_arena.engine import Rules
 from farkle_arena.game.seating import MAX_SEATS, MIN_SEATS, usual_games
 from farkle_arena.lab.duel import solved_coach
-from farkle_arena.lab.submissions import Entrant, entrants_at, program_entrant, with_distinct_names
+from farkle_arena.lab.submissions import (
+    Entrant,
+    entrants_at,
+    may_hold_submissions,
+    program_entrant,
+    with_distinct_names,
+)
 from farkle_arena.lab.tournament import LocalTerms, LocalTournament
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.system.machine import cores
@@ -174,10 +180,10 @@ def _entrants_at(path: Path, out: Path | None) -> list[Entrant]:
     """Says what is left out, since nobody may miss a submission without being told."""
     try:
         entrants, strays = entrants_at(path, [out.resolve()] if out else [])
-        if path.is_dir() and (entry := entry_file(path)) and any(path.glob(f"*/{entry.name}")):
+        if path.is_dir() and (entry := entry_file(path)) and may_hold_submissions(path):
             say(
-                f"{path} is taken as one bot, because it holds {entry.name}. To enter each of its "
-                "subfolders, move that file out.",
+                f"{path} is taken as one bot, because it holds {entry.name}. To enter each file and "
+                "subfolder in it, move that file out.",
                 err=True,
             )
     except OSError as error:

@@ -25,8 +25,7 @@ def bot_on_ladder(bot: RegisteredBot, asked: str) -> BotOnLadder | None:
     if not ladders:
         return None
     wanted = [ladder for ladder in ladders if ladder.id == asked] or ladders
-    entries = [entry_view(store(), ladder.id, bot.id) for ladder in wanted]
-    entry = max(entries, key=lambda one: one["entered_at"] or "")
+    entry = entry_view(store(), store().ladders.entered_last(bot.id, [one.id for one in wanted]), bot.id)
     ranked = sum(row["rank"] is not None for row in standings_of(store(), entry["ladder"]).rows)
     return BotOnLadder(entry, ladders, max(ranked, entry["rank"] or 0), Scale.around(entry["versions"]))
 
