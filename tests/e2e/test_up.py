@@ -24,7 +24,7 @@ def lend_kernels(site):
     """Give an installed package this checkout's compiled kernels, but for one that it must compile itself."""
     cache = Path("farkle_arena", "solver", "__pycache__")
     for file in (ROOT / "service" / cache).glob("*.nb[ic]"):
-        if not file.name.startswith("endings.fill_shares"):
+        if not file.name.startswith("payoffs.fill_shares"):
             shutil.copy(file, site / cache)
 
 
