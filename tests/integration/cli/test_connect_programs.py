@@ -136,7 +136,8 @@ def test_a_version_follows_the_bots_own_files_and_is_the_one_that_farkle_gives(t
         ("bot.py", 'NAME = "tuning"\nimport_module(NAME)', "tuning.py"),
     ],
 )
-def test_a_version_follows_code_that_is_run_indirectly(entry, text, edited):
+def test_a_version_follows_code_that_is_run_indirectly(tmp_path, monkeypatch, entry, text, edited):
+    monkeypatch.chdir(tmp_path)
     write(entry, text)
     typed, versions = entry.partition("/")[0], set()
     for content in ("one", "two"):

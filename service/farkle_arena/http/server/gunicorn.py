@@ -12,6 +12,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.workers.ggevent import GeventWorker
 
+from farkle_arena.system.collector import space_out_full_collections
 from farkle_arena.system.machine import allow_many_open_files
 
 from .connection import Connection
@@ -106,4 +107,5 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
     def load(self) -> Any:
         app = self._make_app()
         gc.freeze()  # Or each worker's collector would touch, and so copy, the parent's memory.
+        space_out_full_collections()
         return app
