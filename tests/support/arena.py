@@ -60,7 +60,7 @@ class Arena:
                 assert time.monotonic() < give_up_at, "The arena did not get there."
                 scheduler.tick()
                 if not self.store.database.redis.unlink(keys.WAKE):
-                    time.sleep(0.02)
+                    time.sleep(0.04)
 
     def finish(self, seconds=90, workers=1):
         """Play every running tournament to its end."""
