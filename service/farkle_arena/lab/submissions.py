@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from farkle_arena.bots.programs.files import (
+    ENTRY_FILES,
     ENTRY_FILES_IN_WORDS,
     NotAProgram,
     Program,
@@ -55,6 +56,15 @@ def entrants_at(path: Path, passed_over: Collection[Path] = ()) -> tuple[list[En
 def may_hold_submissions(folder: Path) -> bool:
     """Whether a bot's folder also holds subfolders or other code, as a class's folder would."""
     return sum(inner.is_dir() or _is_code(inner) for inner in _contents(folder)) > 1
+
+
+def unplayed_bots(program: Program) -> list[Path]:
+    """Other bots in a submission or its subfolders. The one that is played may be a forgotten starter."""
+    if not (program.whole_folder and program.entry) or program.entry.name.lower() == "run":
+        return []
+    names = {name.lower() for name in ENTRY_FILES}
+    files = [*program.folder.glob("[!.]*"), *program.folder.glob("[!._]*/*")]
+    return sorted(file for file in files if file.name.lower() in names and file != program.entry)
 
 
 def program_entrant(name: str, program: Program, origin: str) -> Entrant:

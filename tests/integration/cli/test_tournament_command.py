@@ -141,6 +141,13 @@ def test_a_starter_left_among_the_submissions_is_pointed_out(tmp_path, other):
     )
 
 
+def test_a_starter_left_beside_a_students_own_bot_is_pointed_out(tmp_path):
+    for name in ("ann/bot.py", "ann/Bot.java", "ann/mine/bot.py"):
+        written(tmp_path / name, FIRST_ACTION)
+    said = " ".join(run("tournament", tmp_path).stderr.split())
+    assert "ann holds more than one bot. bot.py is played, not Bot.java, mine/bot.py." in said
+
+
 def test_with_too_few_bots_it_is_not_played_and_the_rows_say_why(tmp_path):
     code, result = report("tournament", submissions(tmp_path, ann=FIRST_ACTION, bo=""), *SHORT)
     assert code == 2

@@ -20,6 +20,7 @@ from farkle_arena.lab.submissions import (
     entrants_at,
     may_hold_submissions,
     program_entrant,
+    unplayed_bots,
     with_distinct_names,
 )
 from farkle_arena.lab.tournament import LocalTerms, LocalTournament
@@ -173,7 +174,12 @@ def _entrants(bots: Sequence[Entrant | Path], out: Path | None) -> list[Entrant]
     entrants: list[Entrant] = []
     for bot in bots:
         entrants += _entrants_at(bot, out) if isinstance(bot, Path) else [bot]
-    return with_distinct_names(entrants)
+    entrants = with_distinct_names(entrants)
+    for name, program, *_ in entrants:
+        if isinstance(program, Program) and program.entry and (others := unplayed_bots(program)):
+            unplayed = ", ".join(str(file.relative_to(program.folder)) for file in others)
+            say(f"{name} holds more than one bot. {program.entry.name} is played, not {unplayed}.", err=True)
+    return entrants
 
 
 def _entrants_at(path: Path, out: Path | None) -> list[Entrant]:
