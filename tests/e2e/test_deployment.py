@@ -164,12 +164,15 @@ def on_one_core(parts):
     processes = [one for part in parts for one in (psutil.Process(part.pid), *part.descendants())]
     threads = [thread.id for process in processes for thread in process.threads()]
     cores = os.sched_getaffinity(0)
-    for thread in threads:
-        os.sched_setaffinity(thread, {max(cores)})
+
+    def confine(allowed):
+        for thread in threads:
+            with suppress(ProcessLookupError):  # A server's thread may last for only one request.
+                os.sched_setaffinity(thread, allowed)
+
+    confine({max(cores)})
     yield
-    for thread in threads:
-        with suppress(ProcessLookupError):
-            os.sched_setaffinity(thread, cores)
+    confine(cores)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can confine a process to a core.")
