@@ -106,7 +106,9 @@ def test_the_pages_say_which_version_counts_before_and_after_the_close(arena, te
     page = read(arena.user, path)
     assert "mine one two got no rank" in text(part(page, "tr", f"row-{bot_id}"))
     (link,) = links(page, f"/bots/{bot_id}")
-    assert "deleted after the ladder closed" in words(read(arena.user, link, 404))
+    assert "This bot has been deleted. Its result stays in the standings." in words(
+        read(arena.user, link, 404)
+    )
     assert "A final needs at least two ranked bots" in words(toolbar(teacher, path))
 
 

@@ -25,7 +25,7 @@ from .ladders import BotOnLadder, bot_on_ladder
 
 TOURNAMENTS_A_PAGE = 10
 _NO_BOT = "No bot has this name or id. It may have been renamed, or deleted before it played."
-_DELETED_SINCE = "This bot was deleted after the ladder closed. Its result stays in the standings."
+_DELETED_SINCE = "This bot has been deleted. Its result stays in the standings."
 
 
 class TournamentEntry(NamedTuple):
@@ -105,7 +105,7 @@ def bot_page(bot_id: str) -> str:
 
 
 def _missing(bot_id: str, ladder_id: str) -> Missing:
-    """A closed ladder keeps the row of a deleted bot, and the row still links here."""
+    """An organiser's ladder may keep the row of a deleted bot, and the row still links here."""
     ladder = store().ladders.find(ladder_id)
     if ladder and store().ladders.bot_on(ladder.id, bot_id):
         return Missing(_DELETED_SINCE, [Link(ladder.name, f"/ladders/{ladder.id}")])
