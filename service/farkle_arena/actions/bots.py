@@ -117,7 +117,7 @@ def update(
     if name_in_results:
         renaming.rename_in_results(store, bot.id, name_in_results)
     ladders.update_entries(store, bot.id)
-    if given.keys() != {"name"}:  # A new name mends nothing, and a full Redis would refuse the ping.
+    if given.keys() != {"name"}:  # A new name needs no ping, and a full Redis would refuse one.
         store.presence.hasten_probe(bot.id)
     return bot
 

@@ -64,8 +64,7 @@ def keep_figures(change: LadderChange, bot_id: str) -> None:
     """Keep a deleted bot's entry on an organiser's ladder, since a grade may depend on it."""
     entry = change.ladder.entries[bot_id]
     change.put_entry(entry._replace(deleted=True, paused_at=entry.paused_at or change.now))
-    for tournament_id in change.ladder.open_matches_of(BotVersion(bot_id, entry.label)):
-        hold_match(change, tournament_id)
+    _hold_matches(change, BotVersion(bot_id, entry.label))
 
 
 def pause(change: LadderChange, bot_id: str) -> None:
@@ -73,8 +72,7 @@ def pause(change: LadderChange, bot_id: str) -> None:
     entry = change.ladder.entries[bot_id]
     change.put_entry(entry._replace(paused_at=change.now, pauses=entry.pauses + 1))
     change.await_return(bot_id)
-    for tournament_id in change.ladder.open_matches_of(BotVersion(bot_id, entry.label)):
-        hold_match(change, tournament_id)
+    _hold_matches(change, BotVersion(bot_id, entry.label))
 
 
 def unpause(change: LadderChange, bot_id: str) -> None:
@@ -82,10 +80,14 @@ def unpause(change: LadderChange, bot_id: str) -> None:
         change.put_entry(entry._replace(paused_at=None))
 
 
-def _retire(change: LadderChange, player: BotVersion) -> None:
-    """Count the version's finished games now. Its unfinished matches are held, in case the bot goes back."""
+def _hold_matches(change: LadderChange, player: BotVersion) -> None:
     for tournament_id in change.ladder.open_matches_of(player):
         hold_match(change, tournament_id)
+
+
+def _retire(change: LadderChange, player: BotVersion) -> None:
+    """Count the version's finished games now. Its unfinished matches are held, in case the bot goes back."""
+    _hold_matches(change, player)
     for tournament_id in change.ladder.open_matches_of(player):
         if (match := count_games(change, tournament_id)) and match.finished:
             close_match(change, tournament_id)

@@ -50,7 +50,7 @@ def neutral_name(bot_id: str) -> str:
 
 
 def deleted_bot(store: Store, bot_id: str) -> RegisteredBot | None:
-    """A deleted bot as a closed ladder or a tournament still shows it, if any does."""
+    """A deleted bot as a ladder or a tournament still shows it, if any does."""
     for ladder_id in store.ladders.entered_anywhere(bot_id):
         if entry := store.ladders.read(ladder_id).entries.get(bot_id):
             owner_id, url = entry.candidate.owner, None if entry.connected else ""

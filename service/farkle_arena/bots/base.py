@@ -17,7 +17,7 @@ Answer = Move | Fault | None
 class Bot(ABC):
     """One side of one match."""
 
-    decisions_at_once = 0  # 0 for a bot that answers before `decide` gives way to another game.
+    decisions_at_once = 0  # 0 for a bot whose `decide` never awaits.
     batch_size = 1
 
     def __init__(self) -> None:

@@ -8,6 +8,7 @@ from .errors import UnplayableRules
 from .presets import COSMIC_WIMPOUT
 from .rules import Rules
 from .scoring import score
+from .state import first_bank
 
 _FREE_WITH_COSMIC_DICE = ("base", "target", "opening", "ending")
 
@@ -36,7 +37,7 @@ def check_playable(rules: Rules) -> None:
             f"a player could never bank: with {rules.dice} dice nothing scores, "
             "or every throw that scores has to be thrown on"
         )
-    needed = max(rules.opening, rules.min_bank)
+    needed = first_bank(rules)
     if most < needed:
         raise UnplayableRules(
             f"a player could never bank: a turn reaches {most:.0f} points at most, "
@@ -106,9 +107,7 @@ def _check_exact_finish(rules: Rules) -> None:
                 f"so {option} must be one too, not {points}"
             )
     smallest = [(count, keep) for count, keep in keeps if keep.points == step]
-    needs_large_banks = (
-        max(rules.opening, rules.min_bank) > step or rules.pits or rules.barrel or rules.dump_truck
-    )
+    needs_large_banks = first_bank(rules) > step or rules.pits or rules.barrel or rules.dump_truck
     if not needs_large_banks and any(count == rules.dice and not keep.must_roll for count, keep in smallest):
         return  # A player can bank one step in each turn.
     # The counts of dice from which a turn can go on for ever, gaining one step with each throw.

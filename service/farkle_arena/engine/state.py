@@ -139,9 +139,14 @@ def on_barrel(rules: Rules, score: int) -> bool:
     return rules.barrel is not None and rules.barrel <= score < rules.target
 
 
+def first_bank(rules: Rules) -> int:
+    """The points that a player needs to get on the board."""
+    return max(rules.min_bank, rules.opening)
+
+
 def least_bank(rules: Rules, on_board: bool, score: int) -> int:
     """The fewest points that a player may bank. A keep that must be thrown on still forbids it."""
-    least = rules.min_bank if on_board else max(rules.min_bank, rules.opening)
+    least = rules.min_bank if on_board else first_bank(rules)
     if rules.pits and (pit := pit_at(rules, score)):
         least = max(least, pit[1] - score)
     if rules.barrel and on_barrel(rules, score):

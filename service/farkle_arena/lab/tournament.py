@@ -9,6 +9,7 @@ from farkle_arena.engine import Rules
 from farkle_arena.ladder.ratings import rating_for
 from farkle_arena.ladder.records import ANCHOR, ANCHOR_RATING
 from farkle_arena.rating.fits import Interval
+from farkle_arena.rating.rounding import rounded, rounded_ends
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.tournament.formats import Format, Lineup, next_pairings
 from farkle_arena.tournament.match import Match
@@ -181,21 +182,13 @@ def _played_row(entrant: Entrant, standing: Standing) -> ResultRow:
         "reason": None,
         "rank": standing.rank,
         "games": standing.games,
-        "skill": _rounded(standing.skill, 6),
-        "skill_interval": _rounded_ends(standing.skill_interval, 6),
-        "rating": _rounded(standing.skill_rating, 1),
-        "rating_interval": _rounded_ends(standing.skill_rating_interval, 1),
-        "error_rate": _rounded(standing.error_rate, 8),
+        "skill": rounded(standing.skill, 6),
+        "skill_interval": rounded_ends(standing.skill_interval, 6),
+        "rating": rounded(standing.skill_rating, 1),
+        "rating_interval": rounded_ends(standing.skill_rating_interval, 1),
+        "error_rate": rounded(standing.error_rate, 8),
         "faults": standing.faults,
         "version": entrant.version,
         "same_code_as": [],
         "plays_like_solver": bool(standing.plays_like_solver) and entrant.bot not in HOUSE_BOTS,
     }
-
-
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)
-
-
-def _rounded_ends(interval: Interval | None, digits: int) -> Interval | None:
-    return interval and (round(interval[0], digits), round(interval[1], digits))

@@ -42,9 +42,8 @@ class Coach:
         # Whether two-player win probabilities are exact.
         self.exact = bool(solver or (table and table.exact))
         self._evaluator = Shared(partial(_making_evaluator, rules, table, solver))
-        self._for_points = shared_throws(
-            rules, False
-        )  # PartialTurn here, so that no cache can drop them in play.
+        # Keep a reference, so that no cache can drop these throws during a match.
+        self._for_points = shared_throws(rules, False)
 
     @property
     def evaluator(self) -> Evaluator:

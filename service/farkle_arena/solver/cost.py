@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle_arena.engine import Rules
+from farkle_arena.engine import Rules, first_bank
 
 from . import coach, points
 from .evaluator import Evaluator
@@ -17,7 +17,7 @@ from .hands import FREE
 from .reach import chance_of_reaching
 from .tables.shipped import preset_like
 from .tables.solving import RAREST_BANK
-from .throws import Throws, first_bank, hardest_bank, throws_for
+from .throws import Throws, hardest_bank, throws_for
 
 # The referee's limits.
 MOST_TURNS = 1000  # Of both players together.

@@ -4,6 +4,8 @@ from math import sqrt
 
 import numpy as np
 
+from farkle_arena.engine import first_bank
+
 from .points import TurnStats
 from .reach import NEGLIGIBLE, reach_chances
 from .tables.table import Table, layers
@@ -31,7 +33,7 @@ def estimated_table(throws: Throws, stats: TurnStats) -> Table:
     turns = left / stats.mean + overshoot
     variance = left * stats.variance / stats.mean**3 + overshoot**2 / 4
     to_open = 1 / max(reach[0, 0], NEGLIGIBLE) - 1 / max(reach[0, -1], NEGLIGIBLE)
-    delay = max(0.0, to_open - max(rules.opening, rules.min_bank) / stats.mean / 2)
+    delay = max(0.0, to_open - first_bank(rules) / stats.mean / 2)
     turns[0] += delay
     variance[0] += delay**2
     # The mover wins a tie in turns, which is worth half of one. With equal turns that is the later one's.

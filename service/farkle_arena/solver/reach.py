@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from farkle_arena.engine import must_bank
+from farkle_arena.engine import first_bank, must_bank
 
 from .lanes import Floats
 from .slices import Sliced
-from .throws import Throws, first_bank
+from .throws import Throws
 from .turn import NO_BANK, solve_turn
 
 NEGLIGIBLE = 1e-8  # Below the precision with which tables are stored.

@@ -33,8 +33,8 @@ class Tree(NamedTuple):
 
     first: NDArray[np.int64]  # Throws of hand n have the nodes from first[n] up to first[n + 1].
     parent: NDArray[np.int32]
-    gain: NDArray[np.int32]  # The node's own choice: the rows that its keep adds,
-    column: NDArray[np.int32]  # and the column that it leads to.
+    gain: NDArray[np.int32]  # The rows that the node's own keep adds.
+    column: NDArray[np.int32]  # The column that this keep leads to.
     chance: Floats  # Of a throw that offers exactly the node's choices.
     farkle: Floats  # By hand.
     instant_win: Floats  # By hand.
@@ -79,11 +79,6 @@ class Throws:
         if room is not None:
             ways = sum([count for points, count in smallest.items() if move.turn_points + points > room])
         return ways / int(SIDES**move.throws)
-
-
-def first_bank(rules: Rules) -> int:
-    """The points that a player needs to get on the board."""
-    return max(rules.min_bank, rules.opening)
 
 
 def hardest_bank(rules: Rules) -> tuple[int, str]:

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple, TypedDict
 
 import orjson
 
-from farkle_arena.rating.fits import Interval
+from farkle_arena.rating.rounding import rounded, rounded_ends
 from farkle_arena.store import Store
 from farkle_arena.store.tournaments.records import Status, Tournament
 from farkle_arena.tournament.formats import RankBy
@@ -126,14 +126,6 @@ def row_views(tournament: Tournament, matches: Sequence[Match]) -> list[Standing
     return [_row_view(tournament, row, versions[row.entrant]) for row in rows]
 
 
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)
-
-
-def _rounded_ends(interval: Interval | None, digits: int) -> Interval | None:
-    return interval and (round(interval[0], digits), round(interval[1], digits))
-
-
 def _row_view(tournament: Tournament, row: Standing, versions: list[str]) -> StandingView:
     bot = tournament.entrants[row.entrant]
     return {
@@ -149,19 +141,19 @@ def _row_view(tournament: Tournament, row: Standing, versions: list[str]) -> Sta
         "byes": row.byes,
         "points": row.points,
         "win_rate": row.win_rate,
-        "win_rate_interval": _rounded_ends(row.win_rate_interval, 6),
-        "skill": _rounded(row.skill, 6),
-        "skill_interval": _rounded_ends(row.skill_interval, 6),
-        "error_rate": _rounded(row.error_rate, 8),
-        "rating": _rounded(row.rating, 1),
-        "rating_interval": _rounded_ends(row.rating_interval, 1),
+        "win_rate_interval": rounded_ends(row.win_rate_interval, 6),
+        "skill": rounded(row.skill, 6),
+        "skill_interval": rounded_ends(row.skill_interval, 6),
+        "error_rate": rounded(row.error_rate, 8),
+        "rating": rounded(row.rating, 1),
+        "rating_interval": rounded_ends(row.rating_interval, 1),
         "latency_ms": {"p50": row.latency_p50, "p99": row.latency_p99},
         "tiebreak": row.tiebreak,
-        "tiebreak_value": _rounded(row.tiebreak_value, 6),
+        "tiebreak_value": rounded(row.tiebreak_value, 6),
         "skill_rating": row.skill_rating,
-        "skill_rating_interval": _rounded_ends(row.skill_rating_interval, 1),
+        "skill_rating_interval": rounded_ends(row.skill_rating_interval, 1),
         "rank_range": row.rank_range,
-        "best_move_rate": _rounded(row.best_move_rate, 6),
+        "best_move_rate": rounded(row.best_move_rate, 6),
         "plays_like_solver": False if bot.house else row.plays_like_solver,
         "lost_in_round": row.lost_in_round,
         "version": versions[0] if versions else None,

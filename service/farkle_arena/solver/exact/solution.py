@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_arena.engine import Move, Player, State, after_move, new_game
+from farkle_arena.engine import Move, Player, State, after_move, first_bank, new_game
 from farkle_arena.solver.lanes import LANES, Floats, compiled
 from farkle_arena.solver.seats import rival_seats
-from farkle_arena.solver.throws import Throws, first_bank
+from farkle_arena.solver.throws import Throws
 from farkle_arena.solver.turn import NO_BANK, solve_turn
 
 Chances = NDArray[np.float32]

@@ -15,14 +15,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle_arena.engine import Rules, least_bank, must_bank
+from farkle_arena.engine import Rules, first_bank, least_bank, must_bank
 from farkle_arena.solver.evaluator import Evaluator, making_evaluator
 from farkle_arena.solver.lanes import LANES, Floats
 from farkle_arena.solver.payoffs import MOVER, RIVAL
 from farkle_arena.solver.players import overtake_loss, pending_for_crosses
 from farkle_arena.solver.reach import chance_afresh, chance_of_reaching, is_complete, reach_chances
 from farkle_arena.solver.slices import Sliced, finish, reporting
-from farkle_arena.solver.throws import Throws, first_bank, hardest_bank, shared_throws, throws_for
+from farkle_arena.solver.throws import Throws, hardest_bank, shared_throws, throws_for
 from farkle_arena.solver.turn import solve_turns
 
 from .table import Table, as_stored, layers

@@ -141,7 +141,7 @@ def bot_tournaments(bot_id: str) -> str:
 
 
 def bot_ladders(bot_id: str) -> str:
-    """Set: the organisers' ladders that the bot is on. Those that are closed outlive the bot."""
+    """Set: the organisers' ladders that the bot is on. An entry there may outlive the bot."""
     return f"farkle:bot:{bot_id}:ladders"
 
 

@@ -96,7 +96,7 @@ class LadderChange:
         self._commands.append(("HSET", self._keys.entries, entry.bot_id, pack_entry(entry)))
         if old is None and not self.ladder.record.standing:
             self._commands += self._indexing("SADD", entry)
-        if old is None or _prompt_fields(old) != _prompt_fields(entry):
+        if old is None or _fields_shown_at_once(old) != _fields_shown_at_once(entry):
             self._change_rows()
 
     def await_return(self, bot_id: str) -> None:
@@ -266,6 +266,6 @@ class LadderChange:
         self._commands.append(("HSET", self._keys.head, "rows", secrets.token_hex(8)))
 
 
-def _prompt_fields(entry: Entry) -> tuple[object, ...]:
+def _fields_shown_at_once(entry: Entry) -> tuple[object, ...]:
     """Readers see a change to these at once. The other figures in the standings may be a second old."""
     return entry.name, entry.label, entry.row.version, entry.row.status, entry.paused_at

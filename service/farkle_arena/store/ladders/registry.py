@@ -42,7 +42,7 @@ return {
   redis.call('HLEN', KEYS[2]), redis.call('EXISTS', KEYS[3]), redis.call('EXISTS', KEYS[4])
 }
 """
-_READ_CAREER = "return {redis.call('HGET', KEYS[1], ARGV[1]), redis.call('HGETALL', KEYS[2])}"
+_READ_ENTRY = "return {redis.call('HGET', KEYS[1], ARGV[1]), redis.call('HGETALL', KEYS[2])}"
 
 
 class Summary(NamedTuple):
@@ -66,7 +66,7 @@ class Ladders:
         self._presence = Presence(database)
         self._read_ladder = database.redis.register_script(_READ_LADDER)
         self._read_summary = database.redis.register_script(_READ_SUMMARY)
-        self._read_career = database.redis.register_script(_READ_CAREER)
+        self._read_entry = database.redis.register_script(_READ_ENTRY)
         # A ladder's changes take turns within a process, or many bots that enter at once would keep retrying.
         self._locks: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
 
@@ -144,7 +144,7 @@ class Ladders:
         return _house(self._redis.hgetall(LadderKeys(ladder_id).house))
 
     def bot_on(self, ladder_id: str, reference: str) -> str | None:
-        """The id of the house bot or entry with this id or name. A closed ladder keeps deleted bots."""
+        """The id of the house bot or entry with this id or name. An entry may outlive its bot."""
         bot = self._bots.find(reference)
         bot_id = bot.id if bot else reference
         return bot_id if bot_id in HOUSE_ORDER or self._having(bot_id, [ladder_id]) else None
@@ -154,7 +154,7 @@ class Ladders:
         if bot_id in HOUSE_ORDER:
             return None, [self.house(ladder_id)[bot_id]]
         own = LadderKeys(ladder_id)
-        packed, stored = self._read_career(keys=[own.entries, own.versions(bot_id)], args=[bot_id])
+        packed, stored = self._read_entry(keys=[own.entries, own.versions(bot_id)], args=[bot_id])
         if packed is None:
             raise not_entered(ladder_id)
         entry, versions = unpack_entry(packed), _as_hash(stored)

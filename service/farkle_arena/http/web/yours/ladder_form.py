@@ -9,7 +9,6 @@ from farkle_arena.engine import DEFAULT_RULES, Rules
 from farkle_arena.http.serving.context import store
 from farkle_arena.http.web.errors import find_organisers_ladder
 from farkle_arena.views.ladders import LadderView, ladder_view
-from farkle_arena.views.rosters import ladder_roster
 from farkle_arena.views.times import rfc3339
 
 from .house_rules import changes_to_preset, preset_choices, rule_options
@@ -36,7 +35,7 @@ def edit_page(ladder_id: str) -> Response:
     if reader.acts_for(ladder.owner_id):
         terms = LadderTerms(
             name=ladder.name,
-            roster=[row["label"] for row in ladder_roster(store(), ladder)],
+            roster=[item.label for item in store().rosters.of(ladder)],
             entry_code=ladder.entry_code,
             closes_at=rfc3339(ladder.closes_at),
             notify_url=ladder.receiver.url if ladder.receiver else None,

@@ -47,7 +47,7 @@ def toolbar_part(ladder_id: str) -> Response:
 
 
 def _controls(reader: Visitor, ladder: Ladder, entries: list[LadderRowView]) -> LadderControls:
-    # A closed ladder keeps the rows of deleted bots, which can play no final.
+    # A ladder may keep the rows of deleted bots, which can play no final.
     existing = store().bots.many([row["bot_id"] for row in entries if row["rank"]])
     ranked = [row for row in entries if row["bot_id"] in existing]
     best = [existing[row["bot_id"]] for row in ranked[:MOST_FINALISTS]]

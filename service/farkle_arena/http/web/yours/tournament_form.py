@@ -17,7 +17,6 @@ from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.tournament.formats import FORMATS, Format, RankBy
-from farkle_arena.views.rosters import tournament_roster
 from farkle_arena.views.times import rfc3339
 from farkle_arena.views.tournaments import tournament_view
 from farkle_arena.wire import BadValue, read_rules
@@ -146,7 +145,7 @@ def _terms_of(tournament: Tournament, bots: list[BotChoice] | None) -> ShownTerm
 
 
 def _labels(tournament: Tournament) -> list[str]:
-    return [row["label"] for row in tournament_roster(store(), tournament)]
+    return [item.label for item in store().rosters.of(tournament)]
 
 
 def _listable(reader: Visitor, bot_ids: Sequence[str], house_only: bool = False) -> list[RegisteredBot]:
