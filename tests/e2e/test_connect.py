@@ -509,10 +509,11 @@ def test_a_new_version_stops_the_old_one_and_an_address_keeps_the_one_it_was_giv
     assert "version 2.0:" in student.ready(bot=url, until="Waiting").output
 
 
-def test_an_unknown_ladder_and_a_full_one(site, student):
+def test_an_unknown_ladder_and_a_full_one(site, student, new_bot):
     assert re.search("no ladder gred.*one of these: greed, basic.", student.refusal("--ladder", "gred"))
     assert site.user.call("GET", f"/v1/bots/{student.name}").status == 404
-    site.user.admin.ok("POST", "/v1/bots", {"name": "first", "kind": "connected"})
+    # The bot must answer, since a newcomer may take the place of one that is away and has no rating.
+    site.user.admin.register("first", new_bot(delay=0.5).url)
     site.user.admin.ok("PUT", "/v1/ladders/basic/entries/first")
     refusal = student.refusal("--ladder", f"{site.url}/ladders/Basic?page=2")
     assert re.search("could not enter the basic ladder.*is full", refusal)
