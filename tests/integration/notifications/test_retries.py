@@ -5,9 +5,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from rq import Queue
-from rq.serializers import JSONSerializer
 
 from farkle_arena.store.core import keys
+from farkle_arena.store.core.job_serializer import JobSerializer
 from farkle_arena.store.notifications.outbox import LOST_SECONDS
 from farkle_arena.store.notifications.records import RETRY_SECONDS
 from farkle_workers.scheduler.loop import Scheduler
@@ -34,7 +34,7 @@ class Cancelled:
 
 
 def queue_in(redis):
-    return Queue(keys.NOTIFICATIONS_QUEUE, connection=redis, serializer=JSONSerializer)
+    return Queue(keys.NOTIFICATIONS_QUEUE, connection=redis, serializer=JobSerializer)
 
 
 def hasten_retries(redis):

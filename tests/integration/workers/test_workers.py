@@ -1,15 +1,18 @@
 """What RQ's own tools show of workers and jobs."""
 
+import pickle
 import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
-from rq import Queue
+import pytest
+from rq import Queue, Worker
 from rq.job import Job
-from rq.serializers import JSONSerializer
 
 from farkle_arena.store.core import keys
+from farkle_arena.store.core.job_serializer import JobSerializer
 from tests.support.bots import is_practice
 from tests.support.waiting import wait_for
 
@@ -21,7 +24,7 @@ def rq_info(redis_server):
 
 def failures(redis_server, queue_name):
     registry = Queue(queue_name, connection=redis_server.client).failed_job_registry
-    jobs = Job.fetch_many(registry.get_job_ids(), redis_server.client, JSONSerializer)
+    jobs = Job.fetch_many(registry.get_job_ids(), redis_server.client, JobSerializer)
     return [job.latest_result().exc_string for job in jobs]
 
 
@@ -35,6 +38,9 @@ def test_rq_info_shows_a_busy_worker_and_its_executing_matches(arena, redis_serv
     def look_once_all_three_are_called():
         if server.count == 3:
             shown.append(rq_info(redis_server))
+            # As rq-dashboard's page of workers reads it, with RQ's default serializer.
+            (job,) = filter(None, (one.get_current_job() for one in Worker.all(redis_server.client)))
+            assert job.get_call_string().startswith("farkle_workers.runner.tasks.run_task(")
             gate.set()
         return shown
 
@@ -64,3 +70,8 @@ def test_all_that_rq_keeps_of_finished_jobs_and_stopped_workers_expires(arena, r
 
     assert redis.keys("rq:job:*")
     assert [key for key in redis.keys("rq:*") if redis.ttl(key) < 0] == []
+
+
+def test_a_job_that_would_run_code_as_it_loads_is_refused():
+    with pytest.raises(pickle.UnpicklingError, match="only plain values"):
+        JobSerializer.loads(pickle.dumps(("a.function", None, (Path("any object"),), {})))

@@ -14,12 +14,12 @@ from rq import Queue, SimpleWorker, worker_registration
 from rq.exceptions import DequeueTimeout
 from rq.executions import Execution
 from rq.job import Job
-from rq.serializers import JSONSerializer
 from rq.utils import now
 from rq.worker import WorkerStatus
 
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import connect
+from farkle_arena.store.core.job_serializer import JobSerializer
 
 _WAIT_SECONDS = 5
 _MOST_AT_ONCE = 256
@@ -37,15 +37,13 @@ class RqRecords:
         """The worker reads a queue of its own, and after it the `shared_queues`."""
         self._redis = connect(redis_url)
         names = [keys.worker_queue(worker_id), *shared_queues]
-        self._queues = {
-            name: Queue(name, connection=self._redis, serializer=JSONSerializer) for name in names
-        }
+        self._queues = {name: Queue(name, connection=self._redis, serializer=JobSerializer) for name in names}
         self._queue = self._queues[names[0]]
         self._worker: Any = SimpleWorker(  # RQ annotates only some of its methods.
             list(self._queues.values()),
             name=worker_id,
             connection=self._redis,
-            serializer=JSONSerializer,
+            serializer=JobSerializer,
             worker_ttl=_WAIT_SECONDS + 15,  # RQ raises the connection's timeout to suit.
             prepare_for_work=False,  # That would need Redis, which may not be up yet.
         )
@@ -61,7 +59,7 @@ class RqRecords:
         except DequeueTimeout:
             return []
         ids = [first, *(self._redis.lpop(key, _MOST_AT_ONCE) or ())]
-        jobs = Job.fetch_many([job_id.decode() for job_id in ids], self._redis, JSONSerializer)
+        jobs = Job.fetch_many([job_id.decode() for job_id in ids], self._redis, JobSerializer)
         return [job for job in jobs if job]
 
     def end_wait(self) -> None:

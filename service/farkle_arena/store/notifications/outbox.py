@@ -11,10 +11,10 @@ from dataclasses import replace
 
 from rq import Queue, Retry
 from rq.exceptions import InvalidJobOperation, NoSuchJobError
-from rq.serializers import JSONSerializer
 
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import Command, Database, Stale, retried
+from farkle_arena.store.core.job_serializer import JobSerializer
 
 from .records import NotificationDelivery, pack_delivery, unpack_delivery
 
@@ -45,7 +45,7 @@ def _saving(delivery: NotificationDelivery) -> list[Command]:
 class Outbox:
     def __init__(self, database: Database) -> None:
         self._database, self._redis = database, database.redis
-        self._queue = Queue(keys.NOTIFICATIONS_QUEUE, connection=self._redis, serializer=JSONSerializer)
+        self._queue = Queue(keys.NOTIFICATIONS_QUEUE, connection=self._redis, serializer=JobSerializer)
 
     def latest(self, subject_id: str) -> NotificationDelivery | None:
         packed = self._redis.hget(keys.DELIVERIES, subject_id)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import orjson
 from rq import Queue, Worker
-from rq.serializers import JSONSerializer
 from rq.worker_registration import WORKERS_BY_QUEUE_KEY
 
 from farkle_arena.store.core import keys
 from farkle_arena.store.core.database import WAKE_SCHEDULER, Database
+from farkle_arena.store.core.job_serializer import JobSerializer
 from farkle_arena.wire import dump_json
 
 HEARTBEAT_SECONDS = 5.0  # A process that is silent for so long is given nothing more.
@@ -57,7 +57,7 @@ class Workers:
         self._database, self._redis = database, database.redis
 
     def queue(self, worker_id: str) -> Queue:
-        return Queue(keys.worker_queue(worker_id), connection=self._redis, serializer=JSONSerializer)
+        return Queue(keys.worker_queue(worker_id), connection=self._redis, serializer=JobSerializer)
 
     def announce(self, offer: WorkerOffer) -> bool:
         """A worker's heartbeat. Returns whether the worker was unknown."""
@@ -69,7 +69,8 @@ class Workers:
     def withdraw(self, worker_id: str) -> None:
         """Delete a worker's queue, which RQ would keep for ever. Its failed jobs stay to be read."""
         self._redis.hdel(keys.WORKERS, worker_id)
-        queue, stopped = self.queue(worker_id), Queue(keys.STOPPED_WORKERS_QUEUE, connection=self._redis)
+        queue = self.queue(worker_id)
+        stopped = Queue(keys.STOPPED_WORKERS_QUEUE, connection=self._redis, serializer=JobSerializer)
         started, failed, kept = (
             queue.started_job_registry,
             queue.failed_job_registry,
