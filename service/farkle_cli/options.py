@@ -28,7 +28,7 @@ class WholeNumber(click.IntRange):
         return super().convert(number, param, ctx)
 
 
-class Word(click.Choice[str]):
+class WordChoice(click.Choice[str]):
     """One of some words, whatever its capitals, hyphens and underscores."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:

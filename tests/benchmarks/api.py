@@ -11,7 +11,7 @@ import orjson
 
 from farkle_arena.engine import DEFAULT_RULES
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.solver.thresholds import bank_at
 from farkle_arena.wire import dump_move, dump_state
 from tests.benchmarks.measuring import alternating, row, running, scratch
@@ -55,7 +55,7 @@ def requests_a_second(port, requests, seconds=0.5):
 def real_steps(games):
     steps = []
     for number in range(games):
-        game = Game(DEFAULT_RULES, GameDice("bench", 0, number))
+        game = RefereedGame(DEFAULT_RULES, GameDice("bench", 0, number))
         while game.outcome is None:
             game.choose(bank_at(350, game.state, game.moves))
         steps += game.steps

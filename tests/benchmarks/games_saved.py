@@ -10,7 +10,7 @@ import numpy as np
 
 from farkle_arena.engine import PRESETS
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.rating.skill import Moments, estimate_skill
 from farkle_arena.solver.coach import built_coach, coach_for
 from farkle_arena.solver.grading import grade
@@ -33,7 +33,7 @@ class Results(NamedTuple):
 
 def play_game(rules, bots, dice):
     """A bot that returns None commits a fault."""
-    game = Game(rules, dice)
+    game = RefereedGame(rules, dice)
     while not game.outcome:
         if move := bots[game.state.current](game.state, game.moves):
             game.choose(move)

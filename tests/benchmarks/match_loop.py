@@ -17,7 +17,7 @@ from farkle_arena.bots.match import MatchLoop
 from farkle_arena.bots.remote import CallTerms
 from farkle_arena.bots.slots import Caller, Slots
 from farkle_arena.engine import DEFAULT_RULES
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.store.bots.registry import new_signing_secret
 from farkle_arena.system.collector import spare_the_collector
 from tests.benchmarks.measuring import alternating, deployed, played, row, running
@@ -47,7 +47,7 @@ def http_bot(url, batch_size):
 
 
 def bodies_of(finished):
-    game = Game(DEFAULT_RULES, finished.dice)
+    game = RefereedGame(DEFAULT_RULES, finished.dice)
     for choice in finished.choices:
         yield orjson.dumps(decision_request(game.dice.game_id(), game, 5000))
         game.choose(game.moves[choice])

@@ -13,7 +13,7 @@ import numpy as np
 
 from farkle_arena.engine import PRESETS, Scoring
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.solver.coach import coach_for, warm_up
 from farkle_arena.solver.cost import game_cost, too_costly
 from farkle_arena.solver.grading import grading
@@ -76,7 +76,7 @@ def slices(work):
 def measure(rules, number):
     coach = coach_for(rules)
     readying = slices(coach.preparing())
-    game, moves, began = Game(rules, GameDice("cost", 0, number)), [0.0], process_time()
+    game, moves, began = RefereedGame(rules, GameDice("cost", 0, number)), [0.0], process_time()
     patience = SECONDS_REFUSED if too_costly(rules) else SECONDS_ACCEPTED
     while not game.outcome and (asked := process_time()) - began < patience:
         move = (coach.best, coach.max_score)[game.state.current](game.state, game.moves)

@@ -9,7 +9,7 @@ import numpy as np
 
 from farkle_arena.engine import PRESETS
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.game.seating import seating
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
@@ -22,7 +22,10 @@ MOST_ERRORS = 3.5  # Standard errors, for the furthest of up to six bots.
 def games_of(rules, bots, rotations, seed):
     """Each game of a match, with the side in each seat. A bot that returns None commits a fault."""
     for number in range(rotations * len(bots)):
-        game, sides = Game(rules, GameDice(seed, 0, number), seats=len(bots)), seating(number, len(bots))
+        game, sides = (
+            RefereedGame(rules, GameDice(seed, 0, number), seats=len(bots)),
+            seating(number, len(bots)),
+        )
         while not game.outcome:
             if move := bots[sides[game.state.current]](game.state, game.moves):
                 game.choose(move)

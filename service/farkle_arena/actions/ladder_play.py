@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from farkle_arena.bots.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.engine import is_preset
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.game.seating import seat_of
 from farkle_arena.ladder import MATCH_GAMES, Meeting, Totals, after_house_match, after_match, capped
 from farkle_arena.ladder.pace import SHORTEST_REST
@@ -175,7 +175,9 @@ def _last_results(results: Results, tournament: Tournament, match: Match) -> lis
     """By side, how each of the last finished games ended."""
     by_side: list[dict[int, GameResult]] = [{} for _ in match.sides]
     for number, choices in list(enumerate(results.games(tournament, match)))[-LATEST_GAMES:]:
-        outcome = Game(tournament.rules, GameDice(tournament.seed, match.number, number), choices).outcome
+        outcome = RefereedGame(
+            tournament.rules, GameDice(tournament.seed, match.number, number), choices
+        ).outcome
         assert outcome is not None
         for side, own in enumerate(by_side):
             points = outcome.points(seat_of(side, number))

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter, deque
 
 from farkle_arena.engine import Move
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 
 from .faults import Fault
 
@@ -28,7 +28,7 @@ class Bot(ABC):
         self.faults: deque[Fault] = deque(maxlen=FAULTS_REMEMBERED)
 
     @abstractmethod
-    async def decide(self, game: Game) -> Answer:
+    async def decide(self, game: RefereedGame) -> Answer:
         """The bot's answer to the decision that the game is waiting for. The game is not changed."""
 
     def stop(self) -> None:  # noqa: B027

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Coroutine, Iterator, Sequence
 from typing import Any, TypeVar
 
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 
 from .base import Answer, Bot
 from .match import MatchLoop
@@ -25,7 +25,7 @@ def run_here(work: Coroutine[Any, Any, Result]) -> Result:
         return result
 
 
-def local_games(match: MatchLoop) -> Iterator[Game]:
+def local_games(match: MatchLoop) -> Iterator[RefereedGame]:
     """The games of a match whose bots are all in this process, one after another."""
     for number in range(match.length):
         game = match.new_game(number)
@@ -33,7 +33,7 @@ def local_games(match: MatchLoop) -> Iterator[Game]:
         yield game
 
 
-def remote_games(runner: asyncio.Runner, match: MatchLoop) -> Iterator[Game]:
+def remote_games(runner: asyncio.Runner, match: MatchLoop) -> Iterator[RefereedGame]:
     """The games of any match, in their numbered order. Deadlines stand still between two games."""
     for _ in range(match.length):
         if (game := runner.run(match.next_game())) is None:
@@ -42,12 +42,12 @@ def remote_games(runner: asyncio.Runner, match: MatchLoop) -> Iterator[Game]:
         yield game
 
 
-def local_answers(bot: Bot, games: Sequence[Game]) -> Iterator[Answer]:
+def local_answers(bot: Bot, games: Sequence[RefereedGame]) -> Iterator[Answer]:
     """A local bot's answer in each game, or None once it is out."""
     return (None if bot.out else run_here(bot.decide(game)) for game in games)
 
 
-def remote_answers(runner: asyncio.Runner, bot: Bot, games: Sequence[Game]) -> Iterator[Answer]:
+def remote_answers(runner: asyncio.Runner, bot: Bot, games: Sequence[RefereedGame]) -> Iterator[Answer]:
     """A remote bot's answer in each game, or None where it was out before it was asked."""
 
     async def answer(task: asyncio.Task[Answer]) -> Answer:

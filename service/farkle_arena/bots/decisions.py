@@ -7,7 +7,7 @@ import orjson
 
 from farkle_arena.engine import DEFAULT_RULES, Action, IllegalMove, Move, Rules, find_move, matching_move
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import FaultKind, Game
+from farkle_arena.game.game import FaultKind, RefereedGame
 from farkle_arena.wire import (
     BadValue,
     MoveJson,
@@ -41,7 +41,9 @@ class DecisionRequest(TypedDict):
     last_fault: Annotated[FaultKind | None, "If the bot's previous decision in this game was a fault."]
 
 
-def decision_request(game_id: str, game: Game, timeout_ms: int, practice: bool = False) -> DecisionRequest:
+def decision_request(
+    game_id: str, game: RefereedGame, timeout_ms: int, practice: bool = False
+) -> DecisionRequest:
     """The request for a game's waiting decision, for orjson to serialise."""
     state = game.state
     seat = state.current
@@ -59,13 +61,13 @@ def decision_request(game_id: str, game: Game, timeout_ms: int, practice: bool =
 
 
 @lru_cache(maxsize=64)
-def practice_game(rules: Rules) -> Game:
+def practice_game(rules: Rules) -> RefereedGame:
     """A game at its first decision. Some rules have none, and then the default game stands in."""
-    game = Game(rules, GameDice("practice", 0, 0))
+    game = RefereedGame(rules, GameDice("practice", 0, 0))
     return practice_game(DEFAULT_RULES) if game.outcome else game
 
 
-def judge_reply(reply: Any, game: Game) -> Move | Failure:
+def judge_reply(reply: Any, game: RefereedGame) -> Move | Failure:
     """The move that a parsed reply makes, or why it makes none."""
     try:
         known = known_move(dump_json(reply), game)
@@ -78,7 +80,7 @@ def judge_reply(reply: Any, game: Game) -> Move | Failure:
         return Failure("illegal_action", f"The action is not legal ({error.code}).", str(error))
 
 
-def known_move(text: bytes, game: Game) -> Move | None:
+def known_move(text: bytes, game: RefereedGame) -> Move | None:
     """A short cut for legal replies: bots send the same few over and over."""
     if len(text) <= _LONGEST_REMEMBERED and (action := _remembered_action(text)):
         return matching_move(game.moves, action)

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from farkle_arena.engine import Move
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.system.latency import bucket_of
 from farkle_arena.wire import Json, dump_json, parse_json
 
@@ -20,7 +20,7 @@ from .terms import DEFAULT_TIMEOUT_MS
 Decide = Callable[[Json], Any]
 
 
-def plain_request(game_id: str, game: Game) -> Json:
+def plain_request(game_id: str, game: RefereedGame) -> Json:
     """The request as a served bot has it after parsing: plain values that nobody else holds."""
     request: Json = orjson.loads(dump_json(decision_request(game_id, game, DEFAULT_TIMEOUT_MS)))
     return request
@@ -33,7 +33,7 @@ class FunctionBot(Bot):
         super().__init__()
         self._function = function
 
-    async def decide(self, game: Game) -> Move | Fault:
+    async def decide(self, game: RefereedGame) -> Move | Fault:
         request, began = plain_request(game.id, game), time.perf_counter()
         reply, failure = _as_json(self._function(request))
         seconds = time.perf_counter() - began

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from farkle_arena.engine import Move
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.solver.house import Strategy
 
 from .base import Bot
@@ -15,7 +15,7 @@ class HouseBot(Bot):
         super().__init__()
         self._strategy = strategy
 
-    async def decide(self, game: Game) -> Move:
+    async def decide(self, game: RefereedGame) -> Move:
         # Other games run between turns and not between moves, because a turn's moves share a cached solution.
         if not game.state.turn_points:
             await asyncio.sleep(0)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from farkle_arena.engine import Rules
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import FAULTS_TO_FORFEIT_GAME, Game
+from farkle_arena.game.game import FAULTS_TO_FORFEIT_GAME, RefereedGame
 from farkle_arena.game.seating import seating
 
 from .base import Bot
@@ -40,15 +40,15 @@ class MatchLoop:
         self._most_in_play = min(max(wanted, 1), _MOST_IN_PLAY)
         self._resumed = dict(resumed or {})
         self._next_to_take = self._next_to_start = first_game
-        self._games: dict[int, Game] = {}  # Those that have begun and not been taken.
+        self._games: dict[int, RefereedGame] = {}  # Those that have begun and not been taken.
         self._in_play: dict[int, asyncio.Task[None]] = {}
         self._error: BaseException | None = None
 
-    def new_game(self, number: int) -> Game:
+    def new_game(self, number: int) -> RefereedGame:
         dice = GameDice(self._seed, self._match_number, number)
-        return Game(self._rules, dice, self._resumed.pop(number, b""), len(self.bots))
+        return RefereedGame(self._rules, dice, self._resumed.pop(number, b""), len(self.bots))
 
-    async def play(self, game: Game) -> None:
+    async def play(self, game: RefereedGame) -> None:
         """Play a game to its end, or until the match is stopped."""
         seated = [self.bots[side] for side in seating(game.number, len(self.bots))]
         while not (game.outcome or self.stopped):
@@ -58,7 +58,7 @@ class MatchLoop:
                 await ask(seated[game.state.current], game)
         _deny_walkover(game, seated)
 
-    async def next_game(self) -> Game | None:
+    async def next_game(self) -> RefereedGame | None:
         """The next game once it is over, or None once the match is stopped. Call `take` to move on."""
         self._start_games()
         if playing := self._in_play.get(self._next_to_take):
@@ -98,7 +98,7 @@ class MatchLoop:
             self._in_play[game.number] = asyncio.create_task(self._play_and_start_another(game))
             self._next_to_start += 1
 
-    async def _play_and_start_another(self, game: Game) -> None:
+    async def _play_and_start_another(self, game: RefereedGame) -> None:
         try:
             await self.play(game)
             del self._in_play[game.number]
@@ -109,7 +109,7 @@ class MatchLoop:
             self.stop()
 
 
-async def ask(bot: Bot, game: Game) -> None:
+async def ask(bot: Bot, game: RefereedGame) -> None:
     """Have a bot make the decision that a game is waiting for."""
     answer = await bot.decide(game)
     if isinstance(answer, Fault):
@@ -118,7 +118,7 @@ async def ask(bot: Bot, game: Game) -> None:
         game.choose(answer)
 
 
-def _forfeiting(game: Game, seated: Sequence[Bot]) -> tuple[int, ...]:
+def _forfeiting(game: RefereedGame, seated: Sequence[Bot]) -> tuple[int, ...]:
     """The seats of the bots that are out, once the others have shown that they are not down as well."""
     out = [bot for bot in seated if bot.out]
     if not out or not all(bot.out or (bot.proven and not bot.failures) for bot in seated):
@@ -126,7 +126,7 @@ def _forfeiting(game: Game, seated: Sequence[Bot]) -> tuple[int, ...]:
     return tuple(seat for seat in game.still_in if seated[seat].out)
 
 
-def _deny_walkover(game: Game, seated: Sequence[Bot]) -> None:
+def _deny_walkover(game: RefereedGame, seated: Sequence[Bot]) -> None:
     """A bot that is down does not win because its rival happened to be asked first."""
     outcome = game.outcome
     if not outcome or outcome.ending != "forfeit" or outcome.winner is None:

@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any
 
 from farkle_arena.engine import Rules
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.system.latency import bucket_of
 from farkle_arena.wire import dump_json
 
@@ -57,7 +57,7 @@ class RemoteBot(Bot):
         self.status: BotStatus = "unknown"  # By its latest call.
         self.seconds = 0.0  # Of all the calls in `latency`.
         self._rank, self._pause = next(_match_ranks), FIRST_PAUSE_SECONDS
-        self._unsent: deque[tuple[Game, asyncio.Future[Answer]]] = deque()
+        self._unsent: deque[tuple[RefereedGame, asyncio.Future[Answer]]] = deque()
         self._waiting_calls: set[asyncio.Task[None]] = set()  # Those that have no slot yet.
         self._patience_meter = PatienceMeter(terms.attendance)
         self._tasks: set[asyncio.Task[None]] = set()
@@ -69,7 +69,7 @@ class RemoteBot(Bot):
     async def until_reachable(self) -> None:
         """Wait while a problem on our side keeps calls from the bot. No patience is spent on that."""
 
-    async def decide(self, game: Game) -> Answer:
+    async def decide(self, game: RefereedGame) -> Answer:
         if self.when_away and self._should_wait_for_bot():
             await self.when_away()
             return None
@@ -154,7 +154,7 @@ class RemoteBot(Bot):
         if self.out:  # The match loop may now forfeit the other games without asking.
             self.stop()
 
-    async def _ask(self, games: Sequence[Game]) -> Sequence[Answer]:
+    async def _ask(self, games: Sequence[RefereedGame]) -> Sequence[Answer]:
         """Call the bot about these games, in a slot that is already taken."""
         attendance, setbacks_when_sent = self.attendance, self.attendance.setbacks
         requests = [decision_request(game.id, game, self.terms.timeout_ms) for game in games]
@@ -200,7 +200,7 @@ class RemoteBot(Bot):
         )
 
     def _answers(
-        self, reply: Reply, games: Sequence[Game], requests: Sequence[DecisionRequest]
+        self, reply: Reply, games: Sequence[RefereedGame], requests: Sequence[DecisionRequest]
     ) -> list[Answer]:
         answers: list[Answer] = []
         verdicts = judge(reply, games, self.batch_size > 1)

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from farkle_arena.engine import Move
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.wire import dump_json, parse_json
 
 from .decisions import judge_reply, known_move
@@ -64,7 +64,7 @@ def bots_error(text: str) -> Failure:
     return Failure("bad_reply", "The bot gave an error instead of a reply.", text)
 
 
-def judge(reply: Reply, games: Sequence[Game], batched: bool) -> list[Move | Failure]:
+def judge(reply: Reply, games: Sequence[RefereedGame], batched: bool) -> list[Move | Failure]:
     """The move that a reply makes in each game, or why it makes none."""
     if failure := _bad_status(reply) or reply.failure:
         return [failure] * len(games)
@@ -89,7 +89,7 @@ def _bad_status(reply: Reply) -> Failure | None:
     return Failure("bad_status", f"The status was {reply.status}, not 200.{followed}")
 
 
-def _judge_item(item: Any, game: Game) -> Move | Failure:
+def _judge_item(item: Any, game: RefereedGame) -> Move | Failure:
     """In a batch, an error may stand in for one action, so that one crash does not spoil the others."""
     if isinstance(item, dict) and item.keys() == {"error"} and isinstance(item["error"], str):
         text = item["error"][:REPLY_SHOWN]

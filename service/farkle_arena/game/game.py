@@ -63,7 +63,7 @@ def leaver(step: Step) -> int | None:
     return next(seat for seat, (before, after) in changes if after.out and not before.out)
 
 
-class Game:
+class RefereedGame:
     """A game that is either over or waiting for the current player to choose among `moves`.
 
     Seat 0 throws first, unless the game begins at a position `start` of the same rules and seats.
@@ -93,7 +93,7 @@ class Game:
         self._play_to_decision()
         self.follow(choices)
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "Game":
+    def __deepcopy__(self, memo: dict[int, object]) -> "RefereedGame":
         """The lists hold only immutable values, so a copy of each list is enough, and far quicker."""
         twin = copy(self)
         for name, value in vars(self).items():

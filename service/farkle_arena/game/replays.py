@@ -12,7 +12,7 @@ from farkle_arena.wire.field_types import Faces
 from farkle_arena.wire.rules import rules_version
 
 from .dice import seed_hash
-from .game import FAULT_KINDS, Ending, FaultKind, Game, leaver
+from .game import FAULT_KINDS, Ending, FaultKind, RefereedGame, leaver
 from .seating import MAX_SEATS, MIN_SEATS, seating
 
 if TYPE_CHECKING:  # It loads the compiler, which reading a replay does not need.
@@ -94,7 +94,7 @@ class Replay(ResultFacts):
     steps: list[ReplayStep]
 
 
-def replay_of(heading: MatchHeading, number: int, game: Game, grade: "Grade", exact: bool) -> Replay:
+def replay_of(heading: MatchHeading, number: int, game: RefereedGame, grade: "Grade", exact: bool) -> Replay:
     """The replay of a match's game `number`. `exact` is that of the coach that graded it."""
     steps = [_marked(step, marks) for step, marks in zip(game.steps, grade.steps, strict=True)]
     ids, names = zip(*(heading.bots[side] for side in seating(number, game.seats)), strict=True)
@@ -126,7 +126,7 @@ def replay_of(heading: MatchHeading, number: int, game: Game, grade: "Grade", ex
     return replay
 
 
-def _version(game: Game) -> int:
+def _version(game: RefereedGame) -> int:
     """The lowest that can hold the game, so that an older reader takes all that it can judge, and no more."""
     return max(rules_version(game.state.rules), 2 if game.seats > 2 else 1)
 
@@ -135,7 +135,7 @@ def _rounded(figures: Sequence[float]) -> list[float]:
     return [round(figure, 6) for figure in figures]
 
 
-def result_facts(game: Game) -> ResultFacts:
+def result_facts(game: RefereedGame) -> ResultFacts:
     assert game.outcome is not None
     return {
         "ending": game.outcome.ending,

@@ -9,7 +9,7 @@ from farkle_arena.bots.base import Answer, Bot
 from farkle_arena.bots.faults import Fault
 from farkle_arena.bots.terms import DEFAULT_TIMEOUT_MS
 from farkle_arena.engine import Move, Rules, State
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.rating.findings import Finding, Leak, findings, leak_items
 from farkle_arena.rating.leaks import SMALLEST_MISTAKE, Leaks, slip_of
 from farkle_arena.rating.mistakes import MistakeReport, costliest, mistake_report
@@ -109,7 +109,7 @@ class _Trial:
 
 def check_bot(
     bot_for: Callable[[int], Bot],
-    ask: Callable[[Bot, Sequence[Game]], Iterable[Answer]],
+    ask: Callable[[Bot, Sequence[RefereedGame]], Iterable[Answer]],
     rule_sets: Sequence[Rules],
     terms: CheckTerms,
     progress: Progress = unwatched,

@@ -13,7 +13,7 @@ from farkle_arena.bots.base import Bot
 from farkle_arena.bots.faults import Fault
 from farkle_arena.bots.house import HouseBot
 from farkle_arena.engine import Rules
-from farkle_arena.game.game import FaultKind, Game
+from farkle_arena.game.game import FaultKind, RefereedGame
 from farkle_arena.game.replays import MatchHeading, replay_of
 from farkle_arena.rating.findings import Finding, Leak, cost_per_game, findings, leak_items
 from farkle_arena.rating.leaks import Leaks
@@ -123,7 +123,7 @@ class Duel:
         self._leaks: Leaks[tuple[int, GameMistake]] = Leaks()
 
     def judge(
-        self, games: Iterable[Game], save: BinaryIO | None = None, progress: Progress = unwatched
+        self, games: Iterable[RefereedGame], save: BinaryIO | None = None, progress: Progress = unwatched
     ) -> None:
         """Count finished games until the duel is over, and write each to `save` as a line of JSON.
 
@@ -150,7 +150,7 @@ class Duel:
                 share = max(match.games / terms.most_games, evidence.progress if terms.stop_early else 0)
                 progress(share, f"{match.games:,} games, A's skill {evidence.skill:.1%}")
 
-    def _count(self, game: Game, graded: "Grade") -> None:
+    def _count(self, game: RefereedGame, graded: "Grade") -> None:
         tally_of_a = self._match.tallies[0]
         previous = tally_of_a.unpaired
         counted = count_game(self._match, game, graded)

@@ -10,7 +10,7 @@ import orjson
 from farkle_arena.bots.base import Bot
 from farkle_arena.bots.faults import Fault
 from farkle_arena.bots.programs.bot import ProgramBot
-from farkle_arena.game.game import FaultKind, Game
+from farkle_arena.game.game import FaultKind, RefereedGame
 from farkle_arena.game.replays import MatchHeading, replay_of
 from farkle_arena.rating.leaks import Leaks, Total
 from farkle_arena.rating.mistakes import MistakeWords
@@ -60,7 +60,7 @@ def feedback_on(bot: Bot, fault: Fault | None) -> Feedback:
 
 def count_match(
     match: Match,
-    games: Iterable[Game],
+    games: Iterable[RefereedGame],
     bots: Sequence[Bot],
     coach: "Coach",
     heading: MatchHeading,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from farkle_arena.engine import SUN, Rules, State, room_left, score
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.solver.thresholds import bank_at, to_scale
 
 KINDS = (
@@ -25,7 +25,7 @@ _FAULT_RATE = 0.01
 
 class Position(NamedTuple):
     kind: str
-    game: Game  # Waiting for the decision.
+    game: RefereedGame  # Waiting for the decision.
 
 
 @lru_cache(maxsize=4)
@@ -34,7 +34,7 @@ def positions_of(rules: Rules) -> tuple[Position, ...]:
     found: dict[str, list[Position]] = {kind: [] for kind in KINDS}
     random, numbers, barren = Random(_SEED), count(), 0
     while barren < _BARREN_GAMES:
-        game = Game(rules, GameDice(_SEED, 0, next(numbers)))
+        game = RefereedGame(rules, GameDice(_SEED, 0, next(numbers)))
         wanted: dict[str, list[int]] = {}
         for kind in _play(game, random):
             if len(found[kind]) < EACH_KIND:
@@ -43,11 +43,11 @@ def positions_of(rules: Rules) -> tuple[Position, ...]:
         if wanted:
             kind = min(wanted, key=lambda kind: len(wanted[kind]))
             choices = bytes(game.choices[: random.choice(wanted[kind])])
-            found[kind].append(Position(kind, Game(rules, game.dice, choices)))
+            found[kind].append(Position(kind, RefereedGame(rules, game.dice, choices)))
     return tuple(position for row in zip_longest(*found.values()) for position in row if position)
 
 
-def _play(game: Game, random: Random) -> Iterator[str]:
+def _play(game: RefereedGame, random: Random) -> Iterator[str]:
     """Play the game out, yielding the kind of each decision before it is made."""
     thresholds = [to_scale(game.state.rules, points) for points in random.choices((300, 500, 1000), k=2)]
     while not game.outcome:
@@ -58,7 +58,7 @@ def _play(game: Game, random: Random) -> Iterator[str]:
             game.choose(bank_at(thresholds[game.state.current], game.state, game.moves))
 
 
-def _kind_of(game: Game) -> str:
+def _kind_of(game: RefereedGame) -> str:
     state, types = game.state, {move.type for move in game.moves}
     mover, best = state.players[state.current], game.moves[0]
     kinds = {

@@ -7,7 +7,7 @@ import orjson
 
 from farkle_arena.engine import IllegalMove, find_move
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import FAULT_KINDS, Game
+from farkle_arena.game.game import FAULT_KINDS, RefereedGame
 from farkle_arena.game.replays import result_facts, step_facts
 from farkle_arena.wire import BadValue, Json, dump_json, read_action
 from farkle_arena.wire.values import shown
@@ -25,10 +25,10 @@ class Mismatch(Exception):
         self.step = step
 
 
-def play_again(replay: ExportedGame, seed: str) -> Game:
+def play_again(replay: ExportedGame, seed: str) -> RefereedGame:
     """The finished game, or a Mismatch at the first thing that the record has wrong."""
     record, dice = replay.record, GameDice(seed, replay.match_number, replay.game)
-    game, steps = Game(replay.rules, dice, seats=len(replay.bots)), record.get("steps")
+    game, steps = RefereedGame(replay.rules, dice, seats=len(replay.bots)), record.get("steps")
     if not isinstance(steps, list):
         raise Mismatch(f"steps must be a list, not {shown(steps)}")
     for index, step in enumerate(steps):
@@ -49,7 +49,7 @@ def play_again(replay: ExportedGame, seed: str) -> Game:
     return game
 
 
-def _decide(game: Game, step: Json, index: int) -> None:
+def _decide(game: RefereedGame, step: Json, index: int) -> None:
     if game.outcome:
         raise Mismatch("the game is over, but the record goes on", index)
     if step.get("fault") in FAULT_KINDS:

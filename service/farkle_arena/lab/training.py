@@ -23,7 +23,7 @@ from farkle_arena.engine import (
     score_after_undo,
 )
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.game.seating import MAX_SEATS, MIN_SEATS
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
@@ -96,9 +96,11 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         self._derive()
         self._faces = sorted(self.rules.cubes.faces)
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
-        size = len(self._observation(Game(self.rules, GameDice("", 0, 0), seats=self._seats).state, 0))
+        size = len(
+            self._observation(RefereedGame(self.rules, GameDice("", 0, 0), seats=self._seats).state, 0)
+        )
         self.observation_space = gymnasium.spaces.Box(-_BOUND, _BOUND, (size,), np.float32)
-        self._playing: Game | None = None
+        self._playing: RefereedGame | None = None
         self._moves: dict[int, Move] = {}  # The legal ones, by number.
 
     def _derive(self) -> None:
@@ -127,7 +129,7 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         super().reset(seed=seed)
         for _ in range(_GAMES_TO_TRY):
             dice = GameDice(self.np_random.bytes(16).hex(), 0, 0)
-            self._playing = Game(self.rules, dice, seats=self._seats, start=start)
+            self._playing = RefereedGame(self.rules, dice, seats=self._seats, start=start)
             self._seat = start.current if start else int(self.np_random.integers(self._seats))
             self._paid = 0.0
             self._play_to_decision()
@@ -189,7 +191,7 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         return decide
 
     @property
-    def _game(self) -> Game:
+    def _game(self) -> RefereedGame:
         if self._playing is None:
             raise gymnasium.error.ResetNeeded("Call reset() to begin a game.")
         return self._playing

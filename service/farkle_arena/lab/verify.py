@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import IO, TypedDict
 
 from farkle_arena.game.dice import seed_hash
-from farkle_arena.game.game import FAULTS_TO_FORFEIT_GAME, Game
+from farkle_arena.game.game import FAULTS_TO_FORFEIT_GAME, RefereedGame
 from farkle_arena.game.seating import seat_of
 from farkle_arena.tournament.match import Match
 from farkle_arena.wire import BadValue
@@ -194,7 +194,7 @@ class _Audit:
             raise Mismatch("the seed given with --seed does not hash to seed_hash")
         return self._seed
 
-    def _count(self, replay: ExportedGame, game: Game) -> None:
+    def _count(self, replay: ExportedGame, game: RefereedGame) -> None:
         assert game.outcome is not None
         self._verified += 1
         self._throws += sum(bool(step.dice) for step in game.steps)

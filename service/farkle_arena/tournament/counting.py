@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from farkle_arena.engine import Move, State, legal_moves
-from farkle_arena.game.game import FAULT_KINDS, FaultKind, Game, leaver
+from farkle_arena.game.game import FAULT_KINDS, FaultKind, RefereedGame, leaver
 from farkle_arena.game.seating import seating
 from farkle_arena.rating.leaks import SMALLEST_MISTAKE, Slip, forfeit_slip, slip_of
 
@@ -45,7 +45,7 @@ class CountedGame(NamedTuple):
         return [mistake for mistake in self.mistakes if mistake.side == side]
 
 
-def count_game(match: Match, game: Game, grade: "Grade") -> CountedGame:
+def count_game(match: Match, game: RefereedGame, grade: "Grade") -> CountedGame:
     """Add the match's next game to its tallies. The caller grades it, and so may do that in slices."""
     counted = CountedGame(match.games, [], [])
     sides = seating(match.games, game.seats)
@@ -67,7 +67,7 @@ def count_game(match: Match, game: Game, grade: "Grade") -> CountedGame:
     return counted
 
 
-def _forfeits(game: Game, grade: "Grade", sides: Sequence[int]) -> Iterator[GameMistake]:
+def _forfeits(game: RefereedGame, grade: "Grade", sides: Sequence[int]) -> Iterator[GameMistake]:
     """Each forfeit is placed at the last step before it. There is one, since the first throw is forced."""
     for seat in game.forfeited:
         # Leaving is a step of its own only at a table where the others play on.

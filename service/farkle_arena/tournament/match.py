@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.game.seating import seating
 from farkle_arena.rating.skill import Moments
 from farkle_arena.system.latency import Histogram
@@ -101,7 +101,7 @@ class Match:
 
     def add(
         self,
-        game: Game,
+        game: RefereedGame,
         lucks: Sequence[float],
         errors: Sequence[float],
         decisions: Sequence[int],

@@ -1,19 +1,18 @@
-"""A tournament's stored games, played again from their choices."""
+"""Replays and exports of a tournament's finished games."""
 
 import threading
 from collections.abc import Generator
 from functools import cache, partial
 from itertools import islice
 
-from farkle_arena.engine import Step
-from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.game.replays import MatchHeading, Replay, replay_of
 from farkle_arena.solver.coach import Coach
 from farkle_arena.solver.grading import grade
 from farkle_arena.store import Store
 from farkle_arena.store.core.errors import Unavailable
 from farkle_arena.store.tournaments.coaches import coach_for_showing, takes_offers
+from farkle_arena.store.tournaments.games import replayed_game, stored_game
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.system.long_reads import long_read
 from farkle_arena.tournament.match import Match
@@ -25,29 +24,6 @@ MOST_EXPORTS = 4  # At once in a process. Each may last for minutes, so they hav
 _exports = threading.BoundedSemaphore(MOST_EXPORTS)
 
 Lines = Generator[bytes, None, None]
-
-
-def stored_game(store: Store, tournament: Tournament, match: int, number: int) -> Game:
-    """A match's finished game."""
-    return _played(tournament, match, number, store.results.game(tournament, match, number))
-
-
-def _played(tournament: Tournament, match: int, number: int, choices: bytes) -> Game:
-    game = Game(tournament.rules, GameDice(tournament.seed, match, number), seats=tournament.players_per_game)
-    game.follow(choices)
-    return game
-
-
-def stored_step(store: Store, tournament: Tournament, match: int, number: int, index: int) -> Step:
-    """One step of a finished game. Every choice makes at least one step, so later choices are not played."""
-    choices = store.results.game(tournament, match, number)[: index + 1]
-    return _played(tournament, match, number, choices).steps[index]
-
-
-def step_of_decision(store: Store, tournament: Tournament, match: int, number: int, decision: int) -> int:
-    """The index of the step in which a finished game's decision was made. Forced moves are steps too."""
-    choices = store.results.game(tournament, match, number)[:decision]
-    return len(_played(tournament, match, number, choices).steps)
 
 
 def replay_json(store: Store, tournament: Tournament, match: Match, number: int) -> bytes:
@@ -76,7 +52,7 @@ def _export_lines(store: Store, tournament: Tournament, first_match: int, first_
     coach = cache(partial(coach_for_showing, store, tournament))
 
     def line(match: Match, number: int, choices: bytes) -> bytes:
-        game = _played(tournament, match.number, number, choices)
+        game = replayed_game(tournament, match.number, number, choices)
         return dump_json(graded_replay(tournament, match, number, game, coach())) + b"\n"
 
     if not _exports.acquire(blocking=False):
@@ -91,7 +67,9 @@ def _export_lines(store: Store, tournament: Tournament, first_match: int, first_
         _exports.release()
 
 
-def graded_replay(tournament: Tournament, match: Match, number: int, game: Game, coach: Coach) -> Replay:
+def graded_replay(
+    tournament: Tournament, match: Match, number: int, game: RefereedGame, coach: Coach
+) -> Replay:
     bots = [(tournament.entrants[entrant].id, tournament.entrants[entrant].name) for entrant in match.sides]
     match_id = tournament.match_id(match.number)
     heading = MatchHeading(tournament.id, match_id, match.number, bots, tournament.seed, tournament.ended)

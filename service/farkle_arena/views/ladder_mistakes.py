@@ -2,12 +2,13 @@
 
 from farkle_arena.store import Store
 from farkle_arena.store.ladders.records import KeptVersion
+from farkle_arena.store.tournaments.games import replayed_step
 from farkle_arena.store.tournaments.mistakes import MISTAKES_KEPT
 from farkle_arena.store.tournaments.records import Tournament
 
 from . import mistakes
 from .leaks import LeaksView, leaks_bytes, leaks_in
-from .mistakes import MistakeView, replayed_mistake_view, replayed_step
+from .mistakes import MistakeView, replayed_mistake_view
 from .sharing import shared
 
 _MISTAKE_BYTES = 4000

@@ -7,11 +7,12 @@ from typing import Annotated, NamedTuple, TypedDict
 from farkle_arena.rating.findings import Finding, Leak, cost_per_game, findings, leak_items
 from farkle_arena.rating.leaks import KIND_OF_FLAW, WHOLE_GAME, Leaks, Total
 from farkle_arena.store import Store
+from farkle_arena.store.tournaments.games import replayed_step
 from farkle_arena.store.tournaments.mistakes import StepPointer
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.wire import MoveJson, dump_move
 
-from .mistakes import CostlyDecision, costly_decision, replayed_step
+from .mistakes import CostlyDecision, costly_decision
 from .sharing import cache_key, shared
 
 _LEAK_BYTES = 4000

@@ -1,17 +1,14 @@
 """Entrants' costliest decisions, each with the better move."""
 
 from collections.abc import Iterable
-from typing import Annotated, NamedTuple, TypedDict
+from typing import Annotated, TypedDict
 
-from farkle_arena.engine import Move, State, legal_moves
-from farkle_arena.solver.grading import grade
 from farkle_arena.store import Store
-from farkle_arena.store.tournaments.coaches import coach_for_showing
+from farkle_arena.store.tournaments.games import ReplayedStep, replayed_step
 from farkle_arena.store.tournaments.mistakes import StepPointer, StoredMistake
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.wire import MoveJson, StateJson, dump_move, dump_state
 
-from .games import stored_game, stored_step
 from .sharing import shared
 from .versions import version_in_match
 
@@ -34,15 +31,6 @@ class CostlyDecision(TypedDict):
 
 class MistakeView(CostlyDecision):
     played: MoveJson
-
-
-class ReplayedStep(NamedTuple):
-    """The step that a pointer leads to."""
-
-    state: State
-    played: Move | None  # None for a turn that was lost.
-    best: Move
-    exact: bool
 
 
 def worst_mistakes(
@@ -89,20 +77,3 @@ def costly_decision(
         "best": dump_move(step.best),
         "state": dump_state(step.state),
     }
-
-
-def replayed_step(store: Store, tournament: Tournament, pointer: StepPointer, exact: bool) -> ReplayedStep:
-    """`exact` is whether the pointer's better move was found exactly."""
-    if pointer.best is None:
-        return _graded_step(store, tournament, pointer)
-    step = stored_step(store, tournament, pointer.match, pointer.game, pointer.step)
-    return ReplayedStep(step.state, step.move, legal_moves(step.state)[pointer.best], exact)
-
-
-def _graded_step(store: Store, tournament: Tournament, pointer: StepPointer) -> ReplayedStep:
-    """Asks the solver for the better move. Only the step's own turn is graded."""
-    steps = stored_game(store, tournament, pointer.match, pointer.game).steps
-    first = next(index for index in range(pointer.step, -1, -1) if steps[index].state.phase == "start")
-    coach, step = coach_for_showing(store, tournament), steps[pointer.step]
-    best = grade(coach, steps[first : pointer.step + 1]).steps[-1].best
-    return ReplayedStep(step.state, step.move, best or legal_moves(step.state)[0], coach.exact)

@@ -12,7 +12,7 @@ import orjson
 from farkle_arena.engine import COSMIC, MAX_DICE, STANDARD, SUN, Dice, DiceSet
 
 Json = dict[str, Any]
-Word = TypeVar("Word", bound=str)
+AnyWord = TypeVar("AnyWord", bound=str)
 
 AMBIGUOUS_NUMBER = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")  # 10.000 is ten, or ten thousand.
 _WHOLE_NUMBER = re.compile(
@@ -120,12 +120,12 @@ def read_bool(value: Any, field: str) -> bool:
     return answer
 
 
-def find_word(value: Any, words: Collection[Word]) -> Word | None:
+def find_word(value: Any, words: Collection[AnyWord]) -> AnyWord | None:
     """The one of `words` that was typed, whatever its letter case, spaces, hyphens and underscores."""
     if not isinstance(value, str):
         return None
     if value in words:
-        return cast(Word, value)
+        return cast(AnyWord, value)
     typed = _letters(value)
     return next((word for word in words if _letters(word) == typed), None)
 
@@ -134,7 +134,7 @@ def _letters(text: str) -> str:
     return _BETWEEN_WORDS.sub("", text.lower())
 
 
-def read_word(value: Any, field: str, words: Collection[Word]) -> Word:
+def read_word(value: Any, field: str, words: Collection[AnyWord]) -> AnyWord:
     if (word := find_word(value, words)) is None:
         raise BadValue(field, f"must be one of {', '.join(words)}, not {shown(value)}")
     return word

@@ -28,7 +28,7 @@ from farkle_arena.bots.remote import CallTerms
 from farkle_arena.bots.replies import LocalError
 from farkle_arena.bots.slots import Caller, Slots
 from farkle_arena.engine import Rules
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.lab.local_bots import local_bot
 from farkle_cli.environment import read_settings
 from farkle_cli.terminal import CannotRun, harmless, harmless_lines
@@ -112,12 +112,12 @@ class Calls:
             return bot
         return local_bot(player, coach) if isinstance(player, str) else player
 
-    def games(self, match: MatchLoop) -> Iterator[Game]:
+    def games(self, match: MatchLoop) -> Iterator[RefereedGame]:
         if any(bot.decisions_at_once for bot in match.bots):
             return remote_games(self.runner, match)
         return local_games(match)
 
-    def answers(self, bot: Bot, games: Sequence[Game]) -> Iterator[Answer]:
+    def answers(self, bot: Bot, games: Sequence[RefereedGame]) -> Iterator[Answer]:
         return remote_answers(self.runner, bot, games) if bot.decisions_at_once else local_answers(bot, games)
 
 

@@ -97,9 +97,7 @@ def _check_program(
     named: NamedProgram, rule_sets: tuple[Rules, ...], timeout_ms: int, batch_size: int
 ) -> CheckReport:
     with open_calls() as calls:
-        bot = calls.started(
-            named, ProgramTerms(rule_sets[0], timeout_ms, secrets.token_hex(8), batch_size, calls_at_once=1)
-        )
+        bot = calls.started(named, ProgramTerms(rule_sets[0], timeout_ms, secrets.token_hex(8), batch_size))
         terms = CheckTerms(named.typed, timeout_ms, bot.batch_size)
         with progress_bar("Checking") as show:
             return check_bot(lambda _: bot, calls.answers, rule_sets, terms, show)

@@ -29,7 +29,7 @@ from farkle_arena.lab.duel import (
 from farkle_arena.solver.house import HOUSE_BOTS
 from farkle_arena.system.collector import spare_the_collector
 from farkle_arena.words import counted
-from farkle_cli.options import WholeNumber, Word, echo_json, json_option, rules_option
+from farkle_cli.options import WholeNumber, WordChoice, echo_json, json_option, rules_option
 from farkle_cli.terminal import CannotRun, judging, progress_bar, say
 
 from . import bot_options
@@ -109,7 +109,7 @@ def _each(option: str, given: Sequence[Value], default: Value) -> tuple[Value, V
 )
 @click.option(
     "--pass-if",
-    type=Word(PASSING_VERDICTS),
+    type=WordChoice(PASSING_VERDICTS),
     help="For CI: exit with 0 if this is so of A, and with 1 if not. Only the verdict worse fails not-worse.",
 )
 @json_option

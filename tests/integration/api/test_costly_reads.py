@@ -9,6 +9,7 @@ import pytest
 
 from farkle_arena.http.web import home
 from farkle_arena.store.core.errors import NotFound, Unavailable
+from farkle_arena.store.tournaments import games as stored_games
 from farkle_arena.store.tournaments import mistakes as kept_mistakes
 from farkle_arena.views import games, sharing, standings
 from farkle_arena.views.sharing import Computations, SharedResults
@@ -55,7 +56,7 @@ def test_a_crowd_shares_one_grading_of_a_replay(arena, monkeypatch, prefix):
 
 def test_a_crowd_shares_one_playing_of_a_matchs_games(arena, monkeypatch):
     match = arena.user.get(arena.play(["bold", "cautious"], games_per_match=2) + "/matches")["items"][0]
-    played = counted(monkeypatch, games, "Game")
+    played = counted(monkeypatch, stored_games, "RefereedGame")
     assert crowd(arena, [f"/matches/{match['id']}"]) == {200}
     assert played.call_count == 2
 

@@ -15,7 +15,7 @@ from examples.bot import decide
 from farkle_arena.bots.function import plain_request
 from farkle_arena.engine import PRESETS
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from tests.support.commands import PATIENT, report
 from tests.support.processes import Process, clean_environment
 
@@ -58,7 +58,7 @@ def requests_of_every_preset():
     """Those of a game of three for each preset, in which the starter's choices alternate with random ones."""
     found, chance = [], random.Random(1)
     for name, preset in PRESETS.items():
-        game = Game(preset.rules, GameDice(name, 0, 0), seats=3)
+        game = RefereedGame(preset.rules, GameDice(name, 0, 0), seats=3)
         while not game.outcome:
             found.append(request := plain_request(name, game))
             actions = request["legal_actions"]

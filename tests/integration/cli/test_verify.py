@@ -10,7 +10,7 @@ import orjson
 import pytest
 
 from farkle_arena.game.dice import GameDice, seed_hash
-from farkle_arena.game.game import THROW_LIMIT, Game
+from farkle_arena.game.game import THROW_LIMIT, RefereedGame
 from farkle_arena.game.replays import MatchHeading, replay_of
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
@@ -28,7 +28,7 @@ def cautious(game):
 
 
 def played(act=cautious, number=0, rules="greed"):
-    game = Game(read_rules(rules), GameDice(SEED, 0, number))
+    game = RefereedGame(read_rules(rules), GameDice(SEED, 0, number))
     while not game.outcome:
         act(game)
     return game

@@ -7,7 +7,7 @@ import pytest
 
 from farkle_arena.engine import legal_moves
 from farkle_arena.store.ladders import records as ladder_records
-from farkle_arena.views import games
+from farkle_arena.store.tournaments import games
 from farkle_arena.wire import dump_move, read_state
 from tests.support.kept import load, samples, still
 
@@ -60,7 +60,7 @@ def test_a_mistake_is_replayed_once_and_shows_the_same_without_its_better_move(
         arena.play(["random", "bold"], games_per_match=2, rules=rules, seed="kept"),
         redis_server.client,
     )
-    monkeypatch.setattr(games, "Game", played := Mock(wraps=games.Game))
+    monkeypatch.setattr(games, "RefereedGame", played := Mock(wraps=games.RefereedGame))
     shown, again = (arena.user.get(f"{path}/mistakes?limit=30") for _ in range(2))
     assert (again, played.call_count) == (shown, 30)
     for key in redis.keys("*:mistakes:*"):  # As format 1 stored them.

@@ -7,7 +7,7 @@ import pytest
 
 from farkle_arena.engine import COSMIC, COSMIC_WIMPOUT, STANDARD, ImpossibleThrow, legal_moves, score
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.wire import BadValue, checked_score, read_dice, read_rules
 from tests.support.positions import COSMIC_RULES, act, after, dice, kinds, outs, position, refusal, scores
 
@@ -241,10 +241,10 @@ class TestTheSunDie:
 
 
 def test_a_seeded_game_is_played_again_from_its_choices():
-    game = Game(RULES, GameDice("cosmic", 0, 0))
+    game = RefereedGame(RULES, GameDice("cosmic", 0, 0))
     while game.outcome is None:
         game.choose(game.moves[0])
-    assert Game(RULES, game.dice, bytes(game.choices)).steps[-1].after == game.state
+    assert RefereedGame(RULES, game.dice, bytes(game.choices)).steps[-1].after == game.state
     assert any(0 in step.dice for step in game.steps)
 
 

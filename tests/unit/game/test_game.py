@@ -9,14 +9,14 @@ import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, legal_moves
 from farkle_arena.game.dice import GameDice, seed_hash
-from farkle_arena.game.game import MAX_THROWS, MAX_TURNS, THROW_LIMIT, Game, Outcome
+from farkle_arena.game.game import MAX_THROWS, MAX_TURNS, THROW_LIMIT, Outcome, RefereedGame
 from farkle_arena.solver.thresholds import bank_at
 from farkle_arena.wire import read_rules
 from tests.support.positions import position
 
 
 def played(choose, rules=DEFAULT_RULES, dice=None):
-    game = Game(rules, dice or GameDice("seed", 0, 0))
+    game = RefereedGame(rules, dice or GameDice("seed", 0, 0))
     while game.outcome is None:
         assert len(game.moves) > 1
         game.choose(choose(game))
@@ -51,19 +51,19 @@ def test_every_game_has_fresh_dice():
 
 
 def test_a_game_is_rebuilt_from_its_choices():
-    game = Game(read_rules("five-dice"), GameDice("seed", 0, 0))
+    game = RefereedGame(read_rules("five-dice"), GameDice("seed", 0, 0))
     while game.outcome is None:
         game.fault("timeout") if game.decision == 9 else game.choose(bank_at(400, game.state, game.moves))
-    again = Game(game.state.rules, GameDice("seed", 0, 0), bytes(game.choices))
+    again = RefereedGame(game.state.rules, GameDice("seed", 0, 0), bytes(game.choices))
     assert (again.steps, again.outcome, again.faults) == (game.steps, game.outcome, game.faults)
 
 
 def test_steps_are_the_same_read_during_play_or_in_slices_after_it():
-    game = Game(read_rules("five-dice"), GameDice("seed", 0, 0))
+    game = RefereedGame(read_rules("five-dice"), GameDice("seed", 0, 0))
     while game.outcome is None:
         assert game.steps[-1].after == game.state
         game.fault("timeout") if game.decision == 9 else game.choose(bank_at(400, game.state, game.moves))
-    again, slices = Game(game.state.rules, game.dice, bytes(game.choices)), 1
+    again, slices = RefereedGame(game.state.rules, game.dice, bytes(game.choices)), 1
     while not again.build_steps(10):
         slices += 1
     assert slices == ceil(len(game.steps) / 10)
@@ -71,7 +71,7 @@ def test_steps_are_the_same_read_during_play_or_in_slices_after_it():
 
 
 def test_a_fault_loses_the_turn_and_the_third_forfeits():
-    game = Game(DEFAULT_RULES, GameDice("seed", 0, 0))
+    game = RefereedGame(DEFAULT_RULES, GameDice("seed", 0, 0))
     while game.outcome is None:
         if game.state.current == 1:
             game.fault("bad_reply")
@@ -85,7 +85,7 @@ def test_a_fault_loses_the_turn_and_the_third_forfeits():
 
 
 def test_when_both_forfeit_both_lose():
-    game = Game(DEFAULT_RULES, GameDice("seed", 0, 0))
+    game = RefereedGame(DEFAULT_RULES, GameDice("seed", 0, 0))
     game.forfeit((1, 0))
     assert (game.outcome.points(0), game.outcome.points(1)) == (0, 0)
 

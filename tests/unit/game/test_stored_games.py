@@ -6,7 +6,7 @@ import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, PRESETS, distinct_throws, legal_moves, new_game
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import FAULT_KINDS, FAULTS_TO_FORFEIT_GAME, MAX_THROWS, MAX_TURNS, Game
+from farkle_arena.game.game import FAULT_KINDS, FAULTS_TO_FORFEIT_GAME, MAX_THROWS, MAX_TURNS, RefereedGame
 from farkle_arena.game.seating import seating
 
 # By preset, as first released: digests of its legal actions, and of four games.
@@ -45,14 +45,14 @@ def legal_actions(rules):
 
 def course_of_game(rules, number, seats=2):
     """Half of the choices are the first action, so that the game ends. Now and then one is a fault."""
-    game = Game(rules, GameDice("kept", 3, number), seats=seats)
+    game = RefereedGame(rules, GameDice("kept", 3, number), seats=seats)
     while game.outcome is None:
         draw = game.dice.pick(game.decision, 100)
         if draw:
             game.choose(game.moves[0 if draw < 50 else draw % len(game.moves)])
         else:
             game.fault(FAULT_KINDS[game.decision % 7])
-    stored = Game(rules, game.dice, bytes(game.choices), seats)
+    stored = RefereedGame(rules, game.dice, bytes(game.choices), seats)
     steps = [(step.dice, step.lost, [player.score for player in step.after.players]) for step in stored.steps]
     return bytes(game.choices), stored.dice.game_id(), stored.outcome.ending, stored.outcome.winner, steps
 
@@ -68,20 +68,20 @@ def test_the_course_of_whole_games(name):
 
 
 def test_the_byte_of_each_fault():
-    games = [Game(DEFAULT_RULES, GameDice("kept", 0, 0), bytes([byte])) for byte in range(224, 231)]
+    games = [RefereedGame(DEFAULT_RULES, GameDice("kept", 0, 0), bytes([byte])) for byte in range(224, 231)]
     assert [game.last_fault[0] or game.last_fault[1] for game in games] == [
         "timeout", "unreachable", "bad_status", "bad_reply", "too_large", "illegal_action", "blocked_address"
     ]  # fmt: skip
 
 
 def test_the_byte_of_each_forfeit():
-    games = [Game(DEFAULT_RULES, GameDice("kept", 0, 0), bytes([byte])) for byte in (241, 242, 243)]
+    games = [RefereedGame(DEFAULT_RULES, GameDice("kept", 0, 0), bytes([byte])) for byte in (241, 242, 243)]
     assert [game.outcome.forfeited for game in games] == [(0,), (1,), (0, 1)]
 
 
 def test_the_byte_of_a_forfeit_at_a_table():
     stored = (241, 242, 132, 136, 144, 160, 128 + 0b111101, 191)
-    games = [Game(DEFAULT_RULES, GameDice("kept", 0, 0), bytes([byte]), seats=6) for byte in stored]
+    games = [RefereedGame(DEFAULT_RULES, GameDice("kept", 0, 0), bytes([byte]), seats=6) for byte in stored]
     assert [game.forfeited for game in games] == [
         (0,), (1,), (2,), (3,), (4,), (5,), (0, 2, 3, 4, 5), (0, 1, 2, 3, 4, 5)
     ]  # fmt: skip

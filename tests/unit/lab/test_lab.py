@@ -12,7 +12,7 @@ from farkle_arena.bots.faults import Failure, Fault
 from farkle_arena.bots.house import HouseBot
 from farkle_arena.engine import PRESETS
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.game.seating import seat_of
 from farkle_arena.lab.check import CheckTerms, check_bot
 from farkle_arena.lab.duel import MATCH_NUMBER, Duel, DuelTerms, solved_coach
@@ -30,7 +30,7 @@ cautious, reckless = partial(bank_at, 300), partial(bank_at, 3000)
 
 def games_between(*bots):
     for number in count():
-        game = Game(RULES, GameDice(TERMS.seed, MATCH_NUMBER, number))
+        game = RefereedGame(RULES, GameDice(TERMS.seed, MATCH_NUMBER, number))
         while not game.outcome:
             game.choose(bots[seat_of(game.state.current, number)](game.state, game.moves))
         yield game
@@ -77,7 +77,7 @@ def test_a_check_asks_a_plain_function():
 
 
 def test_a_counted_game_names_the_side_and_not_the_seat():
-    game = Game(RULES, GameDice(TERMS.seed, MATCH_NUMBER, 1))
+    game = RefereedGame(RULES, GameDice(TERMS.seed, MATCH_NUMBER, 1))
     first_decision, its_side = len(game.steps), 1 - game.state.current
     game.fault("timeout")
     while not game.outcome:

@@ -4,7 +4,7 @@ import pytest
 
 from farkle_arena.engine import PRESETS, Step, play
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.solver.coach import coach_for
 from farkle_arena.solver.grading import grade
 from farkle_arena.wire import read_rules
@@ -96,7 +96,7 @@ def test_a_fault_is_a_cost_and_never_luck():
 
 
 def test_a_game_cut_short_keeps_the_luck_of_its_throws():
-    coach, game = coach_for(FARKLE), Game(FARKLE, GameDice("short", 0, 0))
+    coach, game = coach_for(FARKLE), RefereedGame(FARKLE, GameDice("short", 0, 0))
     assert grade(coach, []) == (pytest.approx((0.529149, 0.470851), abs=1e-6), (0, 0), (0, 0), (0, 0), [], [])
     game.forfeit((0, 1))
     graded = grade(coach, game.steps)

@@ -6,7 +6,7 @@ import pytest
 
 from farkle_arena.engine import PRESETS, legal_moves, new_game
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.solver import evaluator, throws
 from farkle_arena.solver.coach import Coach, coach_for
 from farkle_arena.solver.grading import grade, grading
@@ -56,7 +56,7 @@ def test_games_graded_in_turns_get_the_grades_that_they_get_alone():
 
 def test_one_long_turn_is_graded_in_many_slices(monkeypatch):
     rules = read_rules({"target": 1_000_000, "scoring": {"single": {"2": 20, "3": 30, "4": 40}}})
-    game = Game(rules, GameDice("long", 0, 0))
+    game = RefereedGame(rules, GameDice("long", 0, 0))
     while len(game.steps) < 300:
         game.choose(next(move for move in game.moves if move.type == "roll"))
     valued, value = [0], evaluator.Turn.value

@@ -12,7 +12,7 @@ import pytest
 
 from farkle_arena.engine import DEFAULT_RULES, PRESETS, check_state
 from farkle_arena.game.dice import GameDice
-from farkle_arena.game.game import MAX_TURNS, Game, leaver
+from farkle_arena.game.game import MAX_TURNS, RefereedGame, leaver
 from farkle_arena.game.replays import result_facts, step_facts
 from farkle_arena.game.seating import seat_of, seating, usual_games
 from farkle_arena.lab.exports import ExportedGame
@@ -33,7 +33,7 @@ cautious = partial(bank_at, 300)
 
 
 def new(seats, rules=DEFAULT_RULES, number=0):
-    return Game(rules, GameDice("table", 0, number), seats=seats)
+    return RefereedGame(rules, GameDice("table", 0, number), seats=seats)
 
 
 def played_out(game, choose=cautious):
@@ -152,7 +152,7 @@ def test_any_faults_and_forfeits_leave_a_game_that_is_rebuilt_from_its_choices_a
     for number in range(GAMES):
         game = troubled(new(3 + number % 4, rules, number))
         assert game.outcome.winner not in game.outcome.forfeited
-        again = Game(rules, game.dice, bytes(game.choices), game.seats)
+        again = RefereedGame(rules, game.dice, bytes(game.choices), game.seats)
         assert (again.steps[-1].after, again.outcome) == (game.state, game.outcome)
         bots, winner = tuple("abcdef"[: game.seats]), game.outcome.winner
         record = result_facts(game) | {

@@ -12,7 +12,7 @@ from farkle_arena.bots.house import HouseBot
 from farkle_arena.bots.match import MatchLoop
 from farkle_arena.bots.remote import RemoteBot
 from farkle_arena.bots.terms import MOST_VERSIONS_NOTED
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.solver.grading import Grade, grading
 from farkle_arena.solver.house import house_strategy
 from farkle_arena.store.bots.registry import RegisteredBot
@@ -171,7 +171,7 @@ class MatchJob(Job):
         """The save notes that the bot is away. The scheduler has it woken, and grants the match again."""
         self.stop()
 
-    def _count(self, game: Game, grade: Grade) -> None:
+    def _count(self, game: RefereedGame, grade: Grade) -> None:
         match, progress, wanted = self._match, self._progress, self._match.games_wanted
         counted = count_game(match, game, grade)
         progress.games.append(bytes(game.choices))

@@ -13,7 +13,7 @@ from farkle_arena.bots.decisions import DecisionRequest, decision_request, pract
 from farkle_arena.bots.faults import FAILED_CALLS_TO_FORFEIT_MATCH, REPLY_SHOWN, Failure, Fault
 from farkle_arena.bots.replies import Reply, bots_error, judge, max_reply
 from farkle_arena.engine import Move, Rules
-from farkle_arena.game.game import Game
+from farkle_arena.game.game import RefereedGame
 from farkle_arena.system.latency import bucket_of
 from farkle_arena.wire import dump_json, parse_json
 
@@ -39,7 +39,6 @@ class ProgramTerms(NamedTuple):
     timeout_ms: int
     seed: str  # A Python file's `random` module is seeded from it.
     batch_size: int = 1  # A Python file gets no batches.
-    calls_at_once: int = 8  # To a Python file. Waking a process costs more than most decisions do.
 
 
 class ProgramBot(Bot):
@@ -51,16 +50,13 @@ class ProgramBot(Bot):
 
     def __init__(self, program: Program, terms: ProgramTerms, log: ProgramLog) -> None:
         self.batch_size = 1 if program.function else terms.batch_size
-        # Another program might read ahead and hold its answers back, but our Python runner does not.
-        self._calls_at_once = terms.calls_at_once if program.function else 1
-        at_once = self.batch_size * self._calls_at_once
-        self.decisions_at_once = at_once if at_once > 1 else 0
+        self.decisions_at_once = self.batch_size if self.batch_size > 1 else 0
         super().__init__()
         self.log, self._program, self._terms = log, program, terms
         self._process: ProgramProcess | None = None
         self._starts, self._stopped = 0, False
-        self._unasked: list[Game] = []
-        self._answers: dict[Game, Move | Fault] = {}
+        self._unasked: list[RefereedGame] = []
+        self._answers: dict[RefereedGame, Move | Fault] = {}
 
     def start(self, when_slow: Callable[[float], None] | None = None) -> Fault | None:
         """Start the program and make its practice call. If the program gives no answer, the bot is out.
@@ -88,60 +84,47 @@ class ProgramBot(Bot):
                 if not at_once:
                     process.finish(_FINISH_SECONDS)
 
-    async def decide(self, game: Game) -> Answer:
+    async def decide(self, game: RefereedGame) -> Answer:
         self._unasked.append(game)
-        if self.decisions_at_once:
+        if self.batch_size > 1:
             await asyncio.sleep(0)  # The other games add their decisions meanwhile.
         while not (game in self._answers or self._stopped):
-            self._ask()
+            batch, self._unasked = self._unasked[: self.batch_size], self._unasked[self.batch_size :]
+            answers = self._ask(batch)
+            self._answers.update(zip(batch, answers, strict=True))
+            self._count_faults(answers)
         return self._answers.pop(game, None)
 
     def stop(self) -> None:
         self._stopped = True
 
-    def _ask(self) -> None:
-        """Get answers to at least one call's worth of the decisions that have waited longest."""
-        size, waiting = self.batch_size, self._unasked
-        calls = [waiting[first : first + size] for first in range(0, len(waiting), size)][
-            : self._calls_at_once
-        ]
+    def _ask(self, games: Sequence[RefereedGame]) -> Sequence[Move | Fault]:
+        """Make one call. A program that was ended after a fault is started again first."""
         if self.out:
-            self._settle(calls[0], [self.faults[-1]] * len(calls[0]))
-        elif not self._process and (fault := self.start()) and not self._process:
-            self._settle(calls[0], [fault] * len(calls[0]))
-        else:
-            self._call(calls)
+            return [self.faults[-1]] * len(games)
+        fault_at_start = None if self._process else self.start()
+        if (process := self._process) is None:
+            assert fault_at_start is not None
+            return [fault_at_start] * len(games)
+        timeout_ms = self._terms.timeout_ms
+        requests = [decision_request(game.id, game, timeout_ms) for game in games]
+        process.send(self._body(requests))
+        clock = process.new_clock(timeout_ms / 1000)
+        reply = process.receive(clock, timeout_ms / 1000) or Reply(
+            failure=Failure("timeout", f"It did not answer within {timeout_ms:,} ms."),
+            seconds=clock.real_seconds,
+        )
+        self.latency[bucket_of(reply.seconds * 1000)] += 1
+        answers = self._judged(reply, games, requests)
+        if isinstance(answers[0], Fault):
+            self._end_if_out_of_step(reply, answers[0])
+        return answers
 
-    def _call(self, calls: Sequence[Sequence[Game]]) -> None:
-        """The calls are written together, and the time for each runs from the answer to the one before."""
-        process, timeout_ms = self._process, self._terms.timeout_ms
-        assert process is not None
-        requests = [[decision_request(game.id, game, timeout_ms) for game in games] for games in calls]
-        process.send(b"\n".join(map(self._body, requests)))
-        for games, its_requests in zip(calls, requests, strict=True):
-            clock = process.new_clock(timeout_ms / 1000)
-            reply = process.receive(clock, timeout_ms / 1000) or Reply(
-                failure=Failure("timeout", f"It did not answer within {timeout_ms:,} ms."),
-                seconds=clock.real_seconds,
-            )
-            self.latency[bucket_of(reply.seconds * 1000)] += 1
-            answers = self._judged(reply, games, its_requests)
-            if isinstance(answers[0], Fault):
-                self._end_if_out_of_step(reply, answers[0])
-            self._settle(games, answers)
-            if self.out or not self._process:
-                return
-
-    def _settle(self, games: Sequence[Game], answers: Sequence[Move | Fault]) -> None:
-        del self._unasked[: len(games)]
-        self._answers.update(zip(games, answers, strict=True))
+    def _count_faults(self, answers: Sequence[Move | Fault]) -> None:
         faults = [answer for answer in answers if isinstance(answer, Fault)]
         self.faults.extend(faults)
         self.failures = self.failures + 1 if len(faults) == len(answers) else 0
-        if self.failures >= FAILED_CALLS_TO_FORFEIT_MATCH:
-            # Many games begin together, so one error at the start of each is not yet enough.
-            is_repeated = games[0].last_fault[games[0].state.current] is not None
-            self.out |= is_repeated or self._calls_at_once == 1 or not self._process
+        self.out |= self.failures >= FAILED_CALLS_TO_FORFEIT_MATCH
 
     def _end_if_out_of_step(self, reply: Reply, fault: Fault) -> None:
         """The real answer may be still to come, and would be taken for that of the next call.
@@ -160,7 +143,7 @@ class ProgramBot(Bot):
         return parsed if self.batch_size > 1 and isinstance(parsed, list) else [parsed]
 
     def _judged(
-        self, reply: Reply, games: Sequence[Game], requests: Sequence[DecisionRequest]
+        self, reply: Reply, games: Sequence[RefereedGame], requests: Sequence[DecisionRequest]
     ) -> list[Move | Fault]:
         answers: list[Move | Fault] = []
         for index, verdict in enumerate(judge(reply, games, self.batch_size > 1)):

@@ -55,13 +55,13 @@ class ProgramProcess:
         self._ended = False  # Its standard output is closed.
         self._log_size = log.size  # When the latest request was sent.
 
-    def send(self, requests: bytes) -> None:
-        """Whatever the program has written since its last answer is no answer to these."""
+    def send(self, request: bytes) -> None:
+        """Whatever the program has written since its last answer is no answer to this request."""
         self._read(0)
         while self._replies:
             self._log.write(self._replies.popleft().body + b"\n")
         self._log_unfinished_line()
-        self._unsent += requests + b"\n"
+        self._unsent += request + b"\n"
         self._log_size = self._log.size
         self._write()
 

@@ -8,7 +8,7 @@ from farkle_arena.engine import DEFAULT_RULES, Dice, IllegalMove, ImpossibleThro
 from farkle_arena.wire import BadValue, ScoreJson, score_json
 
 from .shapes.requests import ListField, Request
-from .shapes.rules import PresetName, RulesField
+from .shapes.rules import PresetField, RulesField
 from .shapes.typed import DiceField, DiceText, SunDieField
 from .smorest import FastBlueprint
 
@@ -36,7 +36,7 @@ class ScoreQuery(Request):
     loads_into = ScoreRequest
 
     dice = DiceText(required=True, about="As `1,5,5`, `1 5 5` or `155`.", metadata={"examples": ["1,5,5"]})
-    rules = PresetName(
+    rules = PresetField(
         load_default=lambda: DEFAULT_RULES, about=f"A preset's name. The default is `{DEFAULT_RULES.base}`."
     )
     sun_die = SunDieField()

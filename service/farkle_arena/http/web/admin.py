@@ -23,7 +23,7 @@ _MOST_IDS = 5  # In one search.
 
 
 @dataclass
-class Listing:
+class AdminLists:
     """What can be renamed or deleted. `cursors` has the query argument that leads to more of each list."""
 
     owner: Holdings | None = None
@@ -69,7 +69,7 @@ def _with_status(status: Status) -> tuple[list[Tournament], bool]:
     return found[:ROWS], len(found) > ROWS
 
 
-def _newest(owner: Holdings | None = None) -> Listing:
+def _newest(owner: Holdings | None = None) -> AdminLists:
     """One owner's bots, tournaments and ladders, or everybody's tournaments and ladders."""
     owner_id = owner.owner_id if owner else None
     bots, more_bots = split(store().bots.page(cursor("bots"), ROWS + 1, owner_id) if owner else [], ROWS)
@@ -77,10 +77,10 @@ def _newest(owner: Holdings | None = None) -> Listing:
     tournaments, more_tournaments = split(found, ROWS)
     ladders, more_ladders = split(store().ladders.page(cursor("ladders"), ROWS + 1, owner_id), ROWS)
     cursors = {"bots": more_bots, "tournaments": more_tournaments, "ladders": more_ladders}
-    return Listing(owner, list(bots), [], list(tournaments), list(ladders), cursors)
+    return AdminLists(owner, list(bots), [], list(tournaments), list(ladders), cursors)
 
 
-def _search(sought: str, all_owners: list[Holdings]) -> Listing:
+def _search(sought: str, all_owners: list[Holdings]) -> AdminLists:
     """`sought` is a bot's name, or any text with ids in it, such as a page's address or a line of the log."""
     ids = list(dict.fromkeys(_ID.findall(sought)))[:_MOST_IDS]
     owner = next((one for one in all_owners if one.owner_id in (sought, *ids)), None)
@@ -90,10 +90,10 @@ def _search(sought: str, all_owners: list[Holdings]) -> Listing:
     return listing
 
 
-def _with_ids(ids: list[str]) -> Listing:
+def _with_ids(ids: list[str]) -> AdminLists:
     bot_ids = [one for one in ids if one.startswith("bot_")]
     bots = store().bots.many(bot_ids)
-    return Listing(
+    return AdminLists(
         bots=list(bots.values()),
         deleted_bot_ids=[one for one in bot_ids if one not in bots],
         tournaments=[found for found in map(store().results.find, ids) if found],

@@ -31,7 +31,7 @@ from farkle_arena.wire.values import find_word
 from farkle_arena.words import counted
 from farkle_cli.author import bot_options
 from farkle_cli.author.saying import say_custom_rules, warn_if_costly
-from farkle_cli.options import WholeNumber, Word, echo_json, json_option, rules_option
+from farkle_cli.options import WholeNumber, WordChoice, echo_json, json_option, rules_option
 from farkle_cli.terminal import CannotRun, counting, judging, progress_bar, say
 
 from .jobs import JobTerms, MatchTask, play_match, try_entrant
@@ -77,7 +77,7 @@ def _wrapper(text: str) -> tuple[str, ...]:
     metavar="BOT",
     help="Each entrant plays only this bot, on the same dice, so no mark depends on the other entrants.",
 )
-@click.option("--format", "kind", type=Word(FORMATS), help="Who plays whom.  [default: round_robin]")
+@click.option("--format", "kind", type=WordChoice(FORMATS), help="Who plays whom.  [default: round_robin]")
 @click.option(
     "--players", type=WholeNumber(MIN_SEATS, MAX_SEATS), default=2, help="Bots in each game of a round robin."
 )

@@ -62,6 +62,6 @@ class RulesField(Readable, Either):
         return read_rules(value, path)
 
 
-class PresetName(Readable, fields.String):
+class PresetField(Readable, fields.String):
     def read(self, value: Any, path: str) -> Rules:
         return read_preset(value, path)

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from farkle_arena.http.serving.context import store
 from farkle_arena.store.bots.faults import KeptFault
 from farkle_arena.store.core.errors import NotFound
-from farkle_arena.views.games import step_of_decision
+from farkle_arena.store.tournaments.games import step_of_decision
 
 
 class Example(NamedTuple):

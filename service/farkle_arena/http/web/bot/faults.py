@@ -10,9 +10,9 @@ from farkle_arena.http.serving.context import store
 from farkle_arena.store.bots.faults import KeptFault
 from farkle_arena.store.bots.registry import RegisteredBot
 from farkle_arena.store.ladders.change import label_of
+from farkle_arena.store.tournaments.games import stored_game
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.tournament.match import Match
-from farkle_arena.views.games import stored_game
 from farkle_arena.views.ladder_entries import LadderEntryView
 from farkle_arena.views.sharing import shared
 from farkle_arena.words.faults import mend

@@ -10,9 +10,9 @@ from farkle_arena.http.serving.context import store
 from farkle_arena.http.web.paging import cursor
 from farkle_arena.http.web.rendering import render
 from farkle_arena.http.web.shared_pages import shared_page
+from farkle_arena.store.tournaments.games import stored_game
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.tournament.match import Match
-from farkle_arena.views.games import stored_game
 from farkle_arena.views.times import rfc3339
 from farkle_arena.views.tournaments import MatchView, match_views
 from farkle_arena.views.versions import versions_played

@@ -14,9 +14,10 @@ from farkle_arena.http.web.errors import Link, Missing
 from farkle_arena.http.web.rendering import render
 from farkle_arena.http.web.shared_pages import shared_page
 from farkle_arena.store.tournaments.coaches import coach_for_showing
+from farkle_arena.store.tournaments.games import stored_game
 from farkle_arena.store.tournaments.records import Tournament
 from farkle_arena.tournament.match import Match
-from farkle_arena.views.games import graded_replay, stored_game
+from farkle_arena.views.games import graded_replay
 from farkle_arena.words.events import Line, narrate
 
 from .links import finding_match, own_back_query
