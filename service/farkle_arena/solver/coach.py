@@ -218,11 +218,10 @@ def _preset_coach(preset: str) -> Coach:
 
 @without_blas()
 def warm_up() -> None:
-    """Compile or load every kernel and ready the presets, so that no later call waits. Call before a fork."""
-    for preset in PRESETS.values():
-        coach, start = coach_for(preset.rules), new_game(preset.rules, ("", ""))
-        finish(coach.preparing())
-        coach.advise(start)
+    """Compile or load every kernel, so that no later call waits for numba. Call it before a fork."""
+    coach = coach_for(PRESETS[PRESET].rules)
+    start = new_game(coach.rules, ("", ""))
+    coach.advise(start)
     coach.evaluator.turns([start, start], 0, 0)
     coach.evaluator.weights(new_game(coach.rules, ("", "", "")))
-    warm_up_solutions(coach_for(PRESETS[PRESET].rules).evaluator.throws)
+    warm_up_solutions(coach.evaluator.throws)

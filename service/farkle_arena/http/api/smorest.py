@@ -92,11 +92,11 @@ class Blueprint(flask_smorest.Blueprint):
             errors |= {404} if "<" in rule else set()
             errors |= {503} if self._stored else set()
             errors |= {401} if token != "none" else set()
-            described = self.response(status, reply_schema(view))(view)
-            for code in sorted(errors):
-                described = self.alt_response(code, _response_name(code))(described)
+            refusals = {code: _response_name(code) for code in sorted(errors)}
+            doc["responses"] = refusals | doc.get("responses", {})
             first, *rest = view.__name__.split("_")
             operation_id = first + "".join(map(str.title, rest))
+            described = self.response(status, reply_schema(view))(view)
             described = self.doc(operationId=operation_id, security=_SECURITY[token], **doc)(described)
 
             @wraps(described)  # Only for its documentation: `described` is never called.

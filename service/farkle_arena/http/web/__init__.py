@@ -7,12 +7,11 @@ from .bot.page import bot_page, presence_part
 from .errors import error_response
 from .ladder.page import ladder_page
 from .match import games, replay
-from .rendering import add_security_headers, compile_templates
+from .rendering import add_security_headers
 from .tournament.page import tournament_page
 
 
 def install(app: Flask) -> None:
-    compile_templates()
     pages = Blueprint("pages", __name__, static_folder="static")
     pages.get("/")(home.page)
     pages.get("/tournaments/<tournament_id>", endpoint="tournament")(tournament_page)

@@ -25,16 +25,11 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    cache_size=-1,  # A limited cache has a lock, which a long read must not wait for.
 )
 _templates.filters.update(words.FILTERS)
 _templates.filters["digest"] = lambda markup: hashlib.sha256(markup.encode()).hexdigest()[:12]
 _templates.globals["by_invitation"] = lambda: settings().registration == "admin"
-
-
-def compile_templates() -> None:
-    """Takes about a second at startup, so that no request waits for the compiler."""
-    for name in _templates.list_templates():
-        _templates.get_template(name)
 
 
 def render(template: str, **values: object) -> str:

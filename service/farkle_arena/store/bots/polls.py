@@ -18,7 +18,7 @@ from .exchange import Answer, Exchange, HandedCall, Poll, PollState
 from .exchange_scripts import ABSENT_SECONDS, MOST_POLLS
 
 MOST_WAITING = 2000  # In one process, which leaves half of its connections for everything else.
-_BEAT_SECONDS, _STALL_SECONDS = 0.05, 0.15  # The usual time between two heartbeats, and too long a time.
+_BEAT_SECONDS, STALL_SECONDS = 0.05, 0.15  # The usual time between two heartbeats, and too long a time.
 _LINGER_SECONDS = MAX_TIMEOUT_MS / 1000 + ABSENT_SECONDS  # An answer may be on its way for so long.
 _HANG_UP_CHECK_SECONDS = 1.0
 
@@ -152,7 +152,7 @@ class WaitingPolls:
                     self._heed(channel.get_message(timeout=left))
                 while message := channel.get_message():  # A distant Redis leaves no time for the loop above.
                     self._heed(message)
-                stalled = time.monotonic() - began > _STALL_SECONDS
+                stalled = time.monotonic() - began > STALL_SECONDS
         if not self._closed:
             self._exchange.stop_beating()
 
