@@ -1,6 +1,7 @@
 import os
 import signal
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_configure(config):
     """The offers of `five-dice` are built before any test, outside the real home, and kept between runs."""
     os.environ["XDG_CACHE_HOME"] = str(Path(tempfile.gettempdir(), f"farkle-tests-{os.geteuid()}"))
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As the `farkle` command sets it. The workers inherit it.
     if not hasattr(config, "workerinput"):
         exact.build()
 
@@ -65,9 +67,26 @@ def arena(redis_server, _shared_arena):
 
 
 @pytest.fixture(scope="session")
+def _shared_impatient(_shared_redis):
+    return Arena(_shared_redis.url, bot_wait_seconds=1)
+
+
+@pytest.fixture
+def impatient(redis_server, _shared_impatient):
+    """An `arena` that waits only a second for a bot that is away."""
+    return _shared_impatient
+
+
+@pytest.fixture(scope="session")
 def stateless(tmp_path_factory):
     """A user of a service whose Redis is down."""
     return Arena(f"unix://{tmp_path_factory.mktemp('no')}/redis.sock").user
+
+
+@pytest.fixture
+def stop_clock(monkeypatch):
+    """Stops this process's clock at a moment, in seconds since 1970. Redis's clock and timeouts run on."""
+    return lambda moment: monkeypatch.setattr(time, "time", lambda: moment)
 
 
 @pytest.fixture

@@ -105,8 +105,8 @@ class Scene:
         raise AssertionError(reply.body)
 
     @contextmanager
-    def tournament(self, bots, **options):
-        path = self.admin.create(bots, **options)
+    def tournament(self, bots, rules="farkle", **options):
+        path = self.admin.create(bots, rules=rules, **options)
         yield path
         self.admin.call("POST", f"{path}/cancel")
         self.admin.ok("DELETE", path)

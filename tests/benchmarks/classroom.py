@@ -46,7 +46,8 @@ def _playing(bots, latency, environment=(), **options):
             ids = [
                 admin.register(f"bot {one}", f"http://127.0.0.1:{port}/{one}")["id"] for one in range(bots)
             ]
-            yield arena, admin.create(ids, **{"games_per_match": GAMES_PER_MATCH, "seed": "class", **options})
+            terms = {"rules": "farkle", "games_per_match": GAMES_PER_MATCH, "seed": "class"}
+            yield arena, admin.create(ids, **terms | options)
         finally:
             arena.kill()
 

@@ -62,9 +62,9 @@ def deployed(workers):
         yield deployment.start_all(workers)
 
 
-def played(admin, bots, **options):
+def played(admin, bots, rules="farkle", **options):
     """Play a tournament. Returns its path, and how long it took by the arena's own clock."""
-    path = admin.create(bots, **options)
+    path = admin.create(bots, rules=rules, **options)
     while not (tournament := admin.get(path))["ended_at"]:
         time.sleep(0.5)
     assert tournament["status"] == "finished"

@@ -13,7 +13,7 @@ GAMES = 200
 def measure():
     with closing(RedisServer()) as server:
         arena, redis = Arena(server.url), server.client
-        path = arena.play(["cautious", "bold"], games_per_match=GAMES, seed="storage")
+        path = arena.play(["cautious", "bold"], rules="farkle", games_per_match=GAMES, seed="storage")
         tournament_id = path.rpartition("/")[2]
         kept = sum(redis.memory_usage(key, samples=0) for key in redis.keys(f"*{tournament_id}*"))
         counted = arena.user.admin.get("/v1/owners")["items"][0]["storage"]

@@ -15,10 +15,12 @@ import pytest
 import trustme
 
 from farkle_arena.system.starters import STARTERS, join_line
+from tests.support.arena import Arena
+from tests.support.browser import Site
 from tests.support.misbehaviour import hangs, says
 from tests.support.nginx import needs_nginx, nginx
 from tests.support.pages import text
-from tests.support.processes import Deployment, Process, answers, is_alive, run_farkle
+from tests.support.processes import Deployment, Process, is_alive, run_farkle
 from tests.support.proxy import HOST, Proxy
 from tests.support.redis_server import RedisServer
 from tests.support.students import BARE_PYTHON, EXAMPLES, GAMES, READY, Student, outcome, run_line
@@ -520,10 +522,11 @@ def test_an_unknown_ladder_and_a_full_one(site, student, new_bot):
     site.user.admin.ok("DELETE", "/v1/bots/first")
 
 
-def test_closed_registration_takes_the_organisers_token(redis_server, student, tmp_path):
-    closed = student.site = Deployment(redis_server.url, tmp_path, registration="admin", ladders="")
-    student.started.append(closed.start("serve", "--port", closed.port))
-    wait_for(lambda: answers(closed.user), "the API")
+def test_closed_registration_takes_the_organisers_token(redis_server, student, request):
+    arena = Arena(redis_server.url, registration="admin", ladders="")
+    closed = student.site = Site(arena.app)
+    closed.user = arena.user
+    request.addfinalizer(closed.stop)
     assert "This arena has no ladder." in student.refusal("--ladder")
     assert "Registration is closed" in student.refusal()
     owner = closed.user.admin.ok("POST", "/v1/owners")

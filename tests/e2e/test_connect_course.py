@@ -13,8 +13,7 @@ EDITED = 'def decide(request): return request["legal_actions"][0]'
 
 @pytest.fixture
 def course(arena, site, tmp_path, monkeypatch):
-    shorten(monkeypatch)
-    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
+    shorten(monkeypatch, patience=30)
     course = Course(arena, site, tmp_path)
     yield course
     for student in course.students:

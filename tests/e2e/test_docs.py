@@ -93,6 +93,42 @@ def is_quoted(sample, output):
     return " ".join(sample.split()) in " ".join(output.split())
 
 
+def test_use_the_referee(clone):
+    page = "docs/guides/use-the-referee.md"
+    serve, *requests = blocks(page, "sh")
+    clone.start(serve)
+    wait_for(lambda: answers(clone.user, "/healthz"), "the referee")
+
+    score, thrown, recorded, refused, advice = (json.loads(clone.run(request)) for request in requests)
+    assert (score["score"], score["farkle"]) == (200, False)
+    assert (thrown["state"]["turn"]["points"], thrown["state"]["turn"]["roll"]) == (200, [1, 3, 4, 6])
+    assert recorded["state"]["players"][0]["score"] == 650
+    assert (refused["status"], refused["code"]) == (422, "below_opening")
+    values = [action["value"] for action in advice["actions"]]
+    assert (advice["objective"], values) == ("win_probability", sorted(values, reverse=True))
+
+    (game,), (fetch,) = blocks(page, "python"), blocks(page, "js")
+    assert clone.run(game, program=(sys.executable, "-c")).endswith(("Ann wins\n", "Computer wins\n"))
+    if shutil.which("node"):
+        assert clone.run(fetch, program=("node", "--input-type=module", "-e")) == "200\n"
+
+
+def test_host_an_arena(clone):
+    """test_proxy.py runs the guide's nginx block."""
+    start, check, invite, back_up, restore = blocks("docs/guides/host-an-arena.md", "sh")
+    arena = clone.serve(start)
+    assert "code" not in json.loads(clone.run(check))
+    assert clone.user.call("POST", "/v1/owners").status == 401
+    invited = json.loads(clone.run(invite))
+    clone.run(back_up)
+    arena.kill()
+
+    clone.serve(restore)
+    owner = User(over_http(f"http://127.0.0.1:{clone.port}"), invited["token"])
+    assert owner.get("/v1/owners/me")["id"] == invited["id"]
+    assert clone.admin().get("/v1/owners/me")["admin"]
+
+
 def test_the_readme(shared):
     make, score, register, tournament = blocks("README.md", "sh")
     planned = shared.run(make.replace("make ", "make --dry-run "))
@@ -160,42 +196,6 @@ def test_write_a_bot(shared):
     shared.start(connect).wait_for_output("Rating ")
     assert list(shared.folder.glob(".farkle-mybot-*.json"))
     shared.admin().ok("DELETE", "/v1/ladders/farkle/entries/mybot")  # Or it would play on beside other tests.
-
-
-def test_use_the_referee(clone):
-    page = "docs/guides/use-the-referee.md"
-    serve, *requests = blocks(page, "sh")
-    clone.start(serve)
-    wait_for(lambda: answers(clone.user, "/healthz"), "the referee")
-
-    score, thrown, recorded, refused, advice = (json.loads(clone.run(request)) for request in requests)
-    assert (score["score"], score["farkle"]) == (200, False)
-    assert (thrown["state"]["turn"]["points"], thrown["state"]["turn"]["roll"]) == (200, [1, 3, 4, 6])
-    assert recorded["state"]["players"][0]["score"] == 650
-    assert (refused["status"], refused["code"]) == (422, "below_opening")
-    values = [action["value"] for action in advice["actions"]]
-    assert (advice["objective"], values) == ("win_probability", sorted(values, reverse=True))
-
-    (game,), (fetch,) = blocks(page, "python"), blocks(page, "js")
-    assert clone.run(game, program=(sys.executable, "-c")).endswith(("Ann wins\n", "Computer wins\n"))
-    if shutil.which("node"):
-        assert clone.run(fetch, program=("node", "--input-type=module", "-e")) == "200\n"
-
-
-def test_host_an_arena(clone):
-    """test_proxy.py runs the guide's nginx block."""
-    start, check, invite, back_up, restore = blocks("docs/guides/host-an-arena.md", "sh")
-    arena = clone.serve(start)
-    assert "code" not in json.loads(clone.run(check))
-    assert clone.user.call("POST", "/v1/owners").status == 401
-    invited = json.loads(clone.run(invite))
-    clone.run(back_up)
-    arena.kill()
-
-    clone.serve(restore)
-    owner = User(over_http(f"http://127.0.0.1:{clone.port}"), invited["token"])
-    assert owner.get("/v1/owners/me")["id"] == invited["id"]
-    assert clone.admin().get("/v1/owners/me")["admin"]
 
 
 def test_train_in_python(shared):

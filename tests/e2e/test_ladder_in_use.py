@@ -21,8 +21,7 @@ def arena(redis_server):
 
 
 def test_an_edit_is_rated_in_the_terminal_and_on_the_open_pages(arena, site, visit, tmp_path, monkeypatch):
-    shorten(monkeypatch)
-    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
+    shorten(monkeypatch, patience=30)
     student, first_label = Student(site, tmp_path), "W" * 40
     student.name = LONG_MARKUP
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from farkle_arena.engine import PRESETS
 from farkle_arena.http.web.play import pages
 from tests.support.arena import Arena
-from tests.support.browser import LEAST_CONTRAST, PHONE, Site, visiting
+from tests.support.browser import LEAST_CONTRAST, PHONE, Site, local_storage, visiting
 
 KEPT_GAME = Path(__file__).parents[1] / "kept" / "play-1.json"
 MARKUP = "<b>'\"&amp;</b>"
@@ -55,16 +55,18 @@ def sites(tmp_path_factory):
 @pytest.fixture
 def table(request, browser, sites):
     """Opens the page on a phone, with a script that runs before the page's own."""
-    with visiting(browser, sites[getattr(request, "param", "open")].url) as visit:
+    site = sites[getattr(request, "param", "open")]
+    with visiting(browser, site.url) as visit:
 
         def sit(script="", saved=None, pauses=False, path="/play", expected=None):
             page = visit(
-                "/nope", "|".join(filter(None, ["404", expected])), viewport=PHONE, reduced_motion="reduce"
+                path,
+                expected,
+                script=SEEDED + AS_SAFARI_15 + ("" if pauses else NO_PAUSES) + script,
+                storage_state=local_storage(site.url, {"farkle.play": saved} if saved else {}),
+                viewport=PHONE,
+                reduced_motion="reduce",
             )
-            page.context.add_init_script(SEEDED + AS_SAFARI_15 + ("" if pauses else NO_PAUSES) + script)
-            if saved:
-                page.evaluate("text => localStorage.setItem('farkle.play', text)", saved)
-            page.goto(path)
             return idle(page) if path == "/play" else page
 
         yield sit
@@ -263,7 +265,7 @@ def test_a_tab_that_failed_to_catch_up_drops_the_next_tap_and_catches_up(table, 
     page.evaluate(PLAY, 200 if button == "#again" else 2)
     page.route("**/play/scenes", lambda route: route.abort(), times=1)
     other = page.context.new_page()
-    other.goto("/nope")
+    other.goto("/static/icon.svg")
     other.evaluate("text => localStorage.setItem('farkle.play', text)", KEPT_GAME.read_text())
     expect(page.locator("#trouble")).to_contain_text("did not answer")
     tap(idle(page), button)

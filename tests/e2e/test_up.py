@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from farkle_arena.system.machine import memory
 from tests.support.processes import is_alive, run_farkle
 from tests.support.specs import ROOT
 from tests.support.waiting import free_port
@@ -24,7 +25,7 @@ def lend_kernels(site):
     """Give an installed package this checkout's compiled kernels, but for one that it must compile itself."""
     cache = Path("farkle_arena", "solver", "__pycache__")
     for file in (ROOT / "service" / cache).glob("*.nb[ic]"):
-        if not file.name.startswith("payoffs.fill_shares"):
+        if not file.name.startswith("turn._misalignment"):
             shutil.copy(file, site / cache)
 
 
@@ -47,6 +48,7 @@ def test_the_demo_runs_from_a_wheel_and_ctrl_c_leaves_nothing_but_the_data(up, t
     assert (rows["example"]["games"], rows["example"]["faults"]) == (100, 0)
     assert f"{rows['example']['wins']}/100" in running.output
     assert [running.user.call("GET", page).status for page in ("/", "/docs/swagger-ui.css")] == [200, 200]
+    assert running.redis().info()["maxmemory"] == memory() // 2
     assert (running.data / "admin-token").stat().st_mode & 0o777 == 0o600
     in_use = run_farkle("up", "--port", free_port(), "--data-dir", running.data)
     assert "Another arena is running" in one_line(in_use)
@@ -61,22 +63,24 @@ def test_the_demo_runs_from_a_wheel_and_ctrl_c_leaves_nothing_but_the_data(up, t
     assert again.user.standings(path) == rows
 
 
-def test_a_backup_taken_in_mid_tournament_restores_and_plays_on(up, tmp_path, tmp_path_factory, new_bot):
+def test_a_backup_taken_in_mid_tournament_restores_and_plays_on(up, arena, redis_server, tmp_path, new_bot):
     deep = tmp_path / "a folder whose name is too long for the path of a unix socket, with spaces in it"
-    deep.mkdir()
-    running, server = up(folder=tmp_path_factory.mktemp("a")), new_bot(delay=0.01)
-    owner = running.user.new_owner()
-    owner.register("mine", server.url)
-    path = owner.create(["mine", "bold", "cautious"], games_per_match=20, timeout_ms=10_000)
-    owner.wait_for_games(path, 1)
-    client = shutil.which("redis-cli") or "valkey-cli"
-    backup = [client, "-s", running.data / "redis.sock", "--rdb", tmp_path / "backup.rdb"]
-    server.delay = 0.5
-    subprocess.run(backup, check=True, capture_output=True)
+    arena.store.database.check_format()  # It records the format, as a new process would have.
+    owner, server = arena.user.new_owner(), new_bot(delay=0.02)
+    owner.register("mine", server.url, max_concurrency=1)
+    path = owner.create(["mine", "bold", "cautious"], rules="greed", games_per_match=10, timeout_ms=10_000)
+
+    def backed_up_once_a_game_is_saved():
+        if not owner.get(path)["progress"]["games_done"]:
+            return False
+        server.delay = 0.5
+        redis_server.back_up_to(deep / "data")
+        return True
+
+    arena.run_until(backed_up_once_a_game_is_saved)
     assert owner.get(path)["status"] == "running"
     server.delay = 0
-    (deep / "data").mkdir()
-    shutil.copy(tmp_path / "backup.rdb", deep / "data" / "appendonly.aof")
+    arena.finish()
     second = up(folder=deep, workers="1,000", processes=1)
     assert [(pool["matches"], pool["processes"]) for pool in second.events("workers", "pool_started")] == [
         (1000, 1)
@@ -84,6 +88,20 @@ def test_a_backup_taken_in_mid_tournament_restores_and_plays_on(up, tmp_path, tm
     restored = second.user.with_token(owner.token)
     assert restored.results(path) == owner.results(path)
     assert restored.get("/v1/bots/mine")["url"] == server.url
+
+
+def test_an_arena_that_is_full_starts_and_plays_once_room_is_made(up, arena, redis_server, tmp_path):
+    path = arena.user.admin.create(["cautious", "bold"], entry="open")
+    arena.store.database.check_format()  # It records the format, as a new process would have.
+    redis_server.client.setrange("filler", 30_000_000, "x")
+    redis_server.back_up_to(tmp_path / "data")
+
+    full = up(processes=1, FARKLE_MAX_MEMORY="20MB")
+    full.wait_for_output("no game can be played. Redis is out of memory")
+    full.user.ok("POST", f"{path}/start")
+    assert full.user.get(path)["progress"]["games_done"] == 0
+    full.redis().delete("filler")
+    assert full.user.wait_for_end(path)["status"] == "finished"
 
 
 def test_a_taken_port_gets_one_clear_line(tmp_path):

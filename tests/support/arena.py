@@ -52,15 +52,16 @@ class Arena:
                     self._wait_for_jobs()
 
     def run_until(self, condition, seconds=90, workers=1):
-        """Run the workers, and tick a scheduler between looks at the condition."""
-        give_up_at, scheduler = time.monotonic() + seconds, Scheduler(self.store)
+        """Run the workers. Between looks at the condition, tick a scheduler if it has news or is due."""
+        give_up_at, scheduler, due_at = time.monotonic() + seconds, Scheduler(self.store), 0
         with self.working(workers) as running:
             while not condition():
                 assert not any(worker.done() and worker.result() is None for worker in running)
                 assert time.monotonic() < give_up_at, "The arena did not get there."
-                scheduler.tick()
-                if not self.store.database.redis.unlink(keys.WAKE):
-                    time.sleep(0.04)
+                if self.store.database.redis.unlink(keys.WAKE) or time.monotonic() > due_at:
+                    held_back = scheduler.tick()
+                    due_at = time.monotonic() + (0 if held_back else 0.15)
+                time.sleep(0.03)
 
     def finish(self, seconds=90, workers=1):
         """Play every running tournament to its end."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from examples.bot import decide as example
+from tests.support.serving import serve_in_thread
 
 __all__ = ["BotServer", "example", "first_action", "is_practice", "never_bank"]
 
@@ -43,7 +44,7 @@ class BotServer:
         self.count, self.most_at_once, self.calls, self.practice_calls = 0, 0, [], []
         self._tls, self._keep_calls = tls, keep_calls
         self._at_once, self._lock, self._connections = 0, threading.Lock(), set()
-        self.port, self._server = 0, None
+        self.port = 0
         self.start()
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/"
 
@@ -65,27 +66,25 @@ class BotServer:
                 bot._answer(self, self.rfile.read(int(self.headers["Content-Length"])))
 
             def reply(self, body, status=200, **headers):
-                self.send_response(status)
-                for name, value in {"Content_Length": len(body), **headers}.items():
-                    self.send_header(name.replace("_", "-"), str(value))
-                self.end_headers()
-                self.wfile.write(body)
+                headers = {"Content_Length": len(body), **headers}
+                lines = [f"{name.replace('_', '-')}: {value}" for name, value in headers.items()]
+                self.wfile.write("\r\n".join([f"HTTP/1.1 {status} Status", *lines, "\r\n"]).encode() + body)
+                self.close_connection |= headers.get("Connection") == "close"
 
             def log_message(self, *_):
                 pass
 
-        self._server = _Server(("127.0.0.1", self.port), Handler)
+        self.handler = Handler
+        server = _Server(("127.0.0.1", self.port), Handler)
         if self._tls:
-            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
-        self.port = self._server.server_port
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+            server.socket = self._tls.wrap_socket(server.socket, server_side=True)
+        self.port, self._stop_listening = server.server_port, serve_in_thread(server)
 
     def stop(self):
         """Stop as a killed process does, cutting every connection."""
-        if self._server:
-            self._server.shutdown()
-            self._server.socket.close()
-            self._server = None
+        if self._stop_listening:
+            self._stop_listening()
+            self._stop_listening = None
         for connection in list(self._connections):
             try:
                 connection.shutdown(socket.SHUT_RDWR)

@@ -2,11 +2,12 @@
 
 import re
 import shutil
-import threading
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
+
+from tests.support.serving import serve_in_thread
 
 # The headless shell is Chromium without its windows, which cost more than most tests' pages do.
 BUILDS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -46,13 +47,14 @@ class Site:
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):
-        self._server = make_server("127.0.0.1", self.port, self._app, threaded=True)
-        self.port = self._server.port
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        server = make_server("127.0.0.1", self.port, self._app, threaded=True)
+        self.port, self.stop = server.port, serve_in_thread(server)
 
-    def stop(self):
-        self._server.shutdown()
-        self._server.server_close()
+
+def local_storage(url, items):
+    """The `storage_state` of a browser that keeps these items for the site at `url`."""
+    kept = [{"name": name, "value": value} for name, value in items.items()]
+    return {"origins": [{"origin": url, "localStorage": kept}] if kept else []}
 
 
 @contextmanager
@@ -65,11 +67,12 @@ def chromium():
 def visiting(browser, url):
     """Gives a function that opens a page of the site at `url`, each in a browser context of its own.
 
-    A console error that is not `expected`, or a request elsewhere, fails the test.
+    A `script` runs before each page's own. A console error that is not `expected`, or a request
+    elsewhere, fails the test.
     """
     contexts, trouble = [], []
 
-    def open_page(path, expected=None, **options):
+    def open_page(path, expected=None, script=None, **options):
         def logged(message):
             if message.type == "error" and not (expected and re.search(expected, message.text)):
                 trouble.append(message.text)
@@ -81,6 +84,8 @@ def visiting(browser, url):
 
         contexts.append(browser.new_context(base_url=url, **options))
         contexts[-1].on("page", watch)
+        if script:
+            contexts[-1].add_init_script(script)
         page = contexts[-1].new_page()
         page.goto(path.removeprefix("/v1"))
         return page

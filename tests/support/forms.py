@@ -2,13 +2,14 @@
 
 import json
 
+from tests.support.browser import local_storage
+
 REFUSED = r"status of 4\d\d|ERR_FAILED"  # What the console logs when the API refuses a form.
 
 
 def keeping_token(url, user):
     """The `storage_state` of a browser that keeps a user's token for the site at `url`."""
-    kept = {"name": "farkle.token", "value": json.dumps({"version": 1, "token": user.token})}
-    return {"cookies": [], "origins": [{"origin": url, "localStorage": [kept]}]}
+    return local_storage(url, {"farkle.token": json.dumps({"version": 1, "token": user.token})})
 
 
 def kept_token(page):

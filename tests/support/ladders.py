@@ -6,15 +6,34 @@ from farkle_arena.views.times import rfc3339
 
 LADDER = "/v1/ladders/farkle"
 GAMES = 2  # In a match.
+WEEK = 7 * 86_400
+
+# No setting changes these, and with their real values a bot plays 200 games before it is ranked.
+_CONSTANTS = {
+    "match_games": "farkle_arena.actions.ladder_play.MATCH_GAMES",
+    "matches_kept": "farkle_arena.actions.ladder_play.MATCHES_KEPT",
+    "timeout_ms": "farkle_arena.actions.ladder_play.DEFAULT_TIMEOUT_MS",
+    "max_versions": "farkle_arena.actions.ladder_entries.MAX_VERSIONS",
+    "games_to_rank": "farkle_arena.ladder.records.GAMES_TO_RANK",
+    "house_rated_after": "farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER",
+    "neighbour_every": "farkle_arena.ladder.matchmaker.NEIGHBOUR_EVERY",
+    "burst": "farkle_arena.ladder.pace.BURST",
+    "patience": "farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS",
+    "first_probe": "farkle_workers.scheduler.ladders.FIRST_PROBE_SECONDS",
+}
+_SHORT = {
+    "match_games": GAMES,
+    "games_to_rank": 2 * GAMES,
+    "house_rated_after": 0,
+    "patience": 0.2,
+    "first_probe": 0.1,
+}
 
 
-def shorten(monkeypatch):
-    """The house bots do not play each other, and a version is ranked after two matches."""
-    monkeypatch.setattr("farkle_arena.actions.ladder_play.MATCH_GAMES", GAMES)
-    monkeypatch.setattr("farkle_arena.ladder.records.GAMES_TO_RANK", 2 * GAMES)
-    monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 0)
-    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 0.2)
-    monkeypatch.setattr("farkle_workers.scheduler.ladders.FIRST_PROBE_SECONDS", 0.1)
+def shorten(monkeypatch, **changes):
+    """Unless changed, the house bots do not play each other, and a version is ranked after two matches."""
+    for name, value in (_SHORT | changes).items():
+        monkeypatch.setattr(_CONSTANTS[name], value)
 
 
 def stored_keys(arena, *words):

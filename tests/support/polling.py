@@ -12,6 +12,11 @@ from tests.support.bots import example
 from tests.support.users import User, over_http
 
 
+def ignore_stalls(monkeypatch):
+    """For a test of late answers. On a busy machine the API reports stalls, which rightly excuse them."""
+    monkeypatch.setattr("farkle_arena.store.bots.polls.STALL_SECONDS", 60)
+
+
 def register_connected(user, name="nat", **options):
     """Returns the bot's owner, and the path of its polls."""
     bot = user.ok("POST", "/v1/bots", {"name": name, "kind": "connected", **options})

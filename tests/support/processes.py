@@ -12,6 +12,7 @@ from contextlib import suppress
 import psutil
 import requests
 
+from farkle_arena.store.core.database import connect
 from tests.support.arena import environment_for
 from tests.support.users import User, over_http
 from tests.support.waiting import free_port, wait_for
@@ -102,9 +103,9 @@ class Deployment:
         self.url = f"http://127.0.0.1:{self.port}"
         self.user = User(over_http(self.url))
 
-    def start(self, *arguments):
+    def start(self, *arguments, **environment):
         log = self._folder / f"{len(self.parts)}-{arguments[0]}.log"
-        self.parts.append(Process([*FARKLE, *arguments], log, self._environment))
+        self.parts.append(Process([*FARKLE, *arguments], log, self._environment | environment))
         return self.parts[-1]
 
     def start_all(self, workers=2):
@@ -140,6 +141,9 @@ class Up(Process):
         self.wait_for_output("is ready at")
         self.user = User(over_http(self.url), (self.data / "admin-token").read_text().strip())
         return self
+
+    def redis(self):
+        return connect(f"unix://{self.data}/redis.sock")
 
     def part(self, word):
         """The supervisor's child whose command line has this word, if it is running."""

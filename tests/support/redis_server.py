@@ -25,6 +25,7 @@ class RedisServer:
 
     def start(self):
         options = ["--port", "0", "--unixsocket", self.socket, "--dir", self.folder, "--save", ""]
+        options += ["--repl-diskless-sync-delay", "0"]  # Or a backup would wait for five seconds.
         options += ["--appendonly", "yes" if self._durable else "no", *map(str, self._options)]
         self.process = subprocess.Popen(
             [find_redis_server(), *options], stdout=subprocess.DEVNULL, env=os.environ | REDIS_ENVIRONMENT
@@ -34,6 +35,13 @@ class RedisServer:
     def denied(self):
         """What its ACL has denied. Redis 6.2 denies the CLIENT SETINFO of redis-py, which carries on."""
         return [entry["object"] for entry in self.client.acl_log() if entry["object"] != "client"]
+
+    def back_up_to(self, data_folder):
+        """Back it up and restore it for `farkle up`, as the hosting guide says."""
+        data_folder.mkdir(parents=True)
+        client = shutil.which("redis-cli") or "valkey-cli"
+        command = [client, "-s", self.socket, "--rdb", data_folder / "appendonly.aof"]
+        subprocess.run(command, check=True, capture_output=True)
 
     def kill(self):
         self.process.kill()

@@ -10,7 +10,7 @@ from tests.support.specs import ROOT
 EXAMPLES = ROOT / "examples"
 BARE_PYTHON = (sys.executable, "-I", "-S")
 READY = "is ready"
-GAMES = {"games_per_match": 2, "seed": "same", "timeout_ms": 5000}
+GAMES = {"games_per_match": 2, "rules": "greed", "seed": "same", "timeout_ms": 5000}
 NO_PROXIES = {f"{kind}_proxy": "" for kind in ("http", "https", "no")}
 _numbers = itertools.count()
 

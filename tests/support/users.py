@@ -83,8 +83,8 @@ class User:
         return self.ok("POST", "/v1/bots", {"name": name, "url": url, **options})
 
     def create(self, bots, **options):
-        """Create a tournament, and return its path."""
-        wanted = {"name": "Test", "bots": bots, "games_per_match": 4, **options}
+        """Create a tournament, by default of a few short games, and return its path."""
+        wanted = {"name": "Test", "bots": bots, "rules": "greed", "games_per_match": 4, **options}
         return "/v1/tournaments/" + self.ok("POST", "/v1/tournaments", wanted)["id"]
 
     def wait_for_end(self, path, seconds=90):

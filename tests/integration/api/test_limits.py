@@ -2,17 +2,17 @@
 
 import json
 from contextlib import ExitStack
-from types import SimpleNamespace
 
 import pytest
 
+from farkle_arena.actions.ladders import VERSIONS_AN_HOUR
 from farkle_arena.settings import BadSetting, Settings
 from tests.support.arena import Arena
 
 
 @pytest.fixture
-def limited(redis_server, monkeypatch):
-    monkeypatch.setattr("farkle_arena.store.core.meters.time", SimpleNamespace(time=lambda: 60_015.0))
+def limited(redis_server, stop_clock):
+    stop_clock(60_015.0)
     return lambda **limits: Arena(redis_server.url, **limits).user
 
 
@@ -109,15 +109,15 @@ def test_entries_on_a_ladder_in_all_and_for_an_owner(limited):
     assert third.call("PUT", "/v1/ladders/farkle/entries/d").status == 200
 
 
-def test_versions_an_hour_on_a_ladder(limited, monkeypatch):
-    monkeypatch.setattr("farkle_arena.actions.ladders.VERSIONS_AN_HOUR", 2)
+def test_versions_an_hour_on_a_ladder(limited):
     owner = limited().new_owner()
     owner.register("mine", None, kind="connected")
     owner.ok("PUT", "/v1/ladders/farkle/entries/mine")
-    replies = [owner.call("PATCH", "/v1/bots/mine", {"version": label}) for label in "223"]
-    assert [reply.status for reply in replies] == [200, 200, 429]
+    labels = [2, *range(2, VERSIONS_AN_HOUR + 2)]  # Entering counts as one, and a repeated label as none.
+    replies = [owner.call("PATCH", "/v1/bots/mine", {"version": str(label)}) for label in labels]
+    assert [reply.status for reply in replies] == [200] * VERSIONS_AN_HOUR + [429]
     assert (replies[-1].json["code"], replies[-1].headers["Retry-After"]) == ("too_many_versions", "1185")
-    assert owner.get("/v1/bots/mine")["version"] == "2"
+    assert owner.get("/v1/bots/mine")["version"] == str(VERSIONS_AN_HOUR)
 
 
 @pytest.mark.parametrize(

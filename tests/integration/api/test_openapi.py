@@ -112,7 +112,7 @@ def fuzzed():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("farkle_arena.actions.bot_urls.resolve", lambda host: [])  # Nor looked up.
         ids = {"tournament_id": match["tournament_id"], "match_id": match["id"], "bot_id": "bold"}
-        ids["rules"] = "farkle"
+        ids["ladder_id"] = "farkle"
         yield arena, schemathesis.openapi.from_wsgi("/openapi.json", arena.app), ids
     redis.close()
 
@@ -125,13 +125,16 @@ def test_schemathesis_finds_no_500_and_no_reply_outside_the_spec(fuzzed, method,
     load_all_checks()
     checks, headers = CHECKS.get_by_names(WANTED_CHECKS), {"Authorization": f"Bearer {ADMIN_TOKEN}"}
     sound_or_not = [schema[path][method].as_strategy(generation_mode=mode) for mode in GenerationMode]
+    tried = set()
 
     @given(one_of(sound_or_not))
     @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck))
     def answers_within_the_spec(case):
         case.call_and_validate(headers=headers, checks=checks)
-        # Generated ids name nothing, so try the same request on things that exist.
-        if used := real_ids.keys() & (case.path_parameters or {}):
+        # Generated ids name nothing, so try each different request on things that exist too.
+        request = repr((case.query, case.headers, case.body))
+        if (used := real_ids.keys() & (case.path_parameters or {})) and request not in tried:
+            tried.add(request)
             ids = dict(real_ids)
             if method != "GET":
                 ids["tournament_id"] = arena.user.admin.create(["bold", "random"], entry="open").split("/")[

@@ -12,8 +12,7 @@ import pytest
 
 from farkle_arena.bots.terms import DEFAULT_CONCURRENCY
 from farkle_arena.store.core.keys import TournamentKeys
-from tests.support.arena import Arena
-from tests.support.bots import example, is_practice
+from tests.support.bots import BotServer, example, is_practice
 from tests.support.misbehaviour import hangs, outage, resets, says
 from tests.support.nginx import needs_nginx, nginx
 from tests.support.specs import ROOT
@@ -21,6 +20,10 @@ from tests.support.waiting import free_port
 
 OPTIONS = {"games_per_match": 6, "seed": "away", "rules": "greed"}
 PROXY = "server { listen 80; location / { proxy_pass http://127.0.0.1:%d; } }"
+CRASH_AT_CALL_40 = """
+let calls = 0;
+require("diagnostics_channel").subscribe("http.server.request.start", () => ++calls === 40 && process.exit());
+"""
 TWO = ["mine", "bold"]
 
 
@@ -33,21 +36,27 @@ def matches(arena, path):
     return {" v ".join(match["names"]): match for match in arena.user.get(f"{path}/matches")["items"]}
 
 
+@pytest.fixture(scope="module")
+def undisturbed(_shared_arena):
+    """The games of the starter bot, when nothing disturbs it."""
+    server = BotServer()
+    _shared_arena.store.database.redis.flushall()
+    _shared_arena.user.admin.register("mine", server.url)
+    yield games(_shared_arena, _shared_arena.play(TWO, **OPTIONS))
+    server.stop()
+
+
 @pytest.fixture
 def mine(arena, new_bot):
-    """A registered bot, which knows the games that it plays when nothing disturbs it."""
     server = new_bot(keep_calls=True)
     arena.user.admin.register("mine", server.url)
-    server.undisturbed = games(arena, arena.play(TWO, **OPTIONS))
-    server.calls.clear()
-    server.practice_calls.clear()
     return server
 
 
 @pytest.mark.parametrize("status", [404, 429, 500, 502, 503, 504, 530])
-def test_a_proxys_refusals_cost_nothing(arena, mine, status):
+def test_a_proxys_refusals_cost_nothing(arena, mine, undisturbed, status):
     mine.misbehave = outage(0.4, says(b"<html>Later</html>", status))
-    assert games(arena, arena.play(TWO, **OPTIONS)) == mine.undisturbed
+    assert games(arena, arena.play(TWO, **OPTIONS)) == undisturbed
     assert len(mine.practice_calls) > 1
     assert arena.user.admin.get("/v1/bots/mine/faults")["items"] == []
 
@@ -68,7 +77,7 @@ def test_a_bot_that_answers_500_on_some_positions_is_charged_for_each(arena, min
     assert row["faults"] == len(crashed) == len(set(crashed)) > 0
 
 
-def test_a_host_that_starts_an_instance_for_each_call_costs_nothing(arena, mine):
+def test_a_host_that_starts_an_instance_for_each_call_costs_nothing(arena, mine, undisturbed):
     idle_instances = []
 
     def starts_an_instance_if_none_is_idle(handler, body):
@@ -82,7 +91,7 @@ def test_a_host_that_starts_an_instance_for_each_call_costs_nothing(arena, mine)
 
     mine.misbehave = starts_an_instance_if_none_is_idle
 
-    assert games(arena, arena.play(TWO, **OPTIONS)) == mine.undisturbed
+    assert games(arena, arena.play(TWO, **OPTIONS)) == undisturbed
 
 
 def test_a_call_that_is_made_again_keeps_its_webhook_id(arena, mine):
@@ -117,10 +126,10 @@ def test_retry_after_is_heeded(arena, mine):
     assert woken_at[0] - refused_at[0] > 1.9
 
 
-def test_a_bot_that_takes_far_longer_than_the_deadline_to_wake_loses_nothing(arena, mine):
+def test_a_bot_that_takes_far_longer_than_the_deadline_to_wake_loses_nothing(arena, mine, undisturbed):
     awake_at = time.monotonic() + 2
     mine.misbehave = lambda handler, body: bool(time.sleep(max(awake_at - time.monotonic(), 0)))
-    assert games(arena, arena.play(TWO, timeout_ms=500, **OPTIONS)) == mine.undisturbed
+    assert games(arena, arena.play(TWO, timeout_ms=500, **OPTIONS)) == undisturbed
     assert len(mine.practice_calls) == DEFAULT_CONCURRENCY
 
 
@@ -143,18 +152,18 @@ def test_a_stall_costs_the_turns_in_flight_and_no_game(arena, mine):
 def test_the_others_play_on_while_a_bot_is_down_and_it_loses_nothing(arena, mine, new_bot):
     arena.user.admin.register("other", new_bot().url)
     bots = ["mine", "other", "bold"]
-    undisturbed = games(arena, arena.play(bots, **OPTIONS))
+    expected = games(arena, arena.play(bots, **OPTIONS))
     mine.misbehave = outage(3600, resets)
     path = arena.user.admin.create(bots, **OPTIONS)
     arena.run_until(lambda: matches(arena, path)["other v bold"]["status"] == "finished")
     assert matches(arena, path)["mine v other"]["status"] != "finished"
     mine.misbehave = None
     arena.finish()
-    assert games(arena, path) == undisturbed
+    assert games(arena, path) == expected
 
 
 @pytest.mark.parametrize("wrong", ["port", 308, 404])
-def test_a_wrong_url_that_is_mended_after_the_start_costs_nothing(arena, mine, new_bot, wrong):
+def test_a_wrong_url_that_is_mended_after_the_start_costs_nothing(arena, mine, undisturbed, new_bot, wrong):
     nobody = new_bot(misbehave=says(b"Not here", wrong))
     if wrong == "port":
         nobody.stop()
@@ -163,20 +172,15 @@ def test_a_wrong_url_that_is_mended_after_the_start_costs_nothing(arena, mine, n
     arena.run_until(lambda: arena.store.presence.of([bot_id])[bot_id].status == "away")
     arena.user.admin.ok("PATCH", "/v1/bots/mine", {"url": mine.url})
     arena.finish()
-    assert games(arena, path) == mine.undisturbed
+    assert games(arena, path) == undisturbed
 
 
-def test_a_new_url_is_not_taken_up_while_the_old_one_answers(arena, mine, new_bot):
+def test_a_new_url_is_not_taken_up_while_the_old_one_answers(arena, mine, undisturbed, new_bot):
     path, other = arena.user.admin.create(TWO, **OPTIONS), new_bot(keep_calls=True)
     arena.user.admin.ok("PATCH", "/v1/bots/mine", {"url": other.url})
     arena.finish()
     assert (other.calls, other.practice_calls) == ([], [])
-    assert games(arena, path) == mine.undisturbed
-
-
-@pytest.fixture
-def impatient(redis_server):
-    return Arena(redis_server.url, bot_wait_seconds=1)
+    assert games(arena, path) == undisturbed
 
 
 def patience_spent(arena):
@@ -215,7 +219,7 @@ def test_a_bot_that_is_back_before_the_end_forfeits_nothing_though_its_patience_
 
 
 @pytest.mark.parametrize(
-    "misbehave", [hangs, lambda handler, body: bool(time.sleep(0.15))], ids=["hung", "late"]
+    "misbehave", [hangs, lambda handler, body: bool(time.sleep(0.4))], ids=["hung", "late"]
 )
 def test_a_bot_that_is_never_in_time_forfeits_after_ten_failures_and_one_for_each_match(
     impatient, new_bot, misbehave
@@ -301,44 +305,35 @@ def test_calls_that_fail_together_count_once(arena, new_bot):
     assert (row["faults"], row["forfeits"]) == (16, 0)
 
 
-def test_a_practice_call_is_an_ordinary_decision_that_is_never_scored(arena, mine):
+def test_a_practice_call_is_an_ordinary_decision_that_is_never_scored(arena, mine, undisturbed):
     mine.decide = lambda request: {"type": "pass"} if request["practice"] else example(request)
-    assert games(arena, arena.play(TWO, **OPTIONS)) == mine.undisturbed
+    assert games(arena, arena.play(TWO, **OPTIONS)) == undisturbed
     _, body = mine.practice_calls[0]
     assert json.loads(body).keys() == json.loads(mine.calls[0][1]).keys()
 
 
 @needs_nginx
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
-def test_the_javascript_bot_restarts_for_two_seconds_behind_nginx_and_loses_nothing(arena):
-    port = free_port()
+def test_the_javascript_bot_restarts_for_two_seconds_behind_nginx_and_loses_nothing(
+    arena, undisturbed, tmp_path
+):
+    port, crash = free_port(), tmp_path / "crash.cjs"
+    crash.write_text(CRASH_AT_CALL_40)
     with ExitStack() as stack:
 
-        def start():
-            bot = stack.enter_context(
-                subprocess.Popen(["node", ROOT / "examples" / "bot.js", str(port)], stdout=subprocess.PIPE)
-            )
+        def start(*options):
+            command = ["node", *options, ROOT / "examples" / "bot.js", str(port)]
+            bot = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
             stack.callback(bot.kill)
             bot.stdout.readline()
             return bot
 
-        bot = start()
-        url = stack.enter_context(nginx(PROXY % port))
-        arena.user.admin.register("mine", url)
-        options = OPTIONS | {"games_per_match": 200}
-        undisturbed = arena.user.results(arena.play(TWO, **options))
-        path, began = arena.user.admin.create(TWO, **options), time.time()
-        bot_id = arena.user.get("/v1/bots/mine")["id"]
-        kill_at, killed = [], []
-
-        def restarted():
-            sighting, now = arena.store.presence.of([bot_id])[bot_id], time.time()
-            if not kill_at and sighting.seen_at > began:  # It has woken, and its match is about to start.
-                kill_at.append(now + 0.2)
-            if kill_at and now > kill_at[0] and not killed:
-                killed.append(bot.kill())
-            return killed and now > kill_at[0] + 2 and sighting.status == "away" and start()
-
-        arena.run_until(restarted)
+        bot = start("--require", crash)
+        arena.user.admin.register("mine", stack.enter_context(nginx(PROXY % port)))
+        path = arena.user.admin.create(TWO, **OPTIONS)
+        arena.run_until(lambda: bot.poll() is not None)
+        back_at = time.monotonic() + 2
+        arena.run_until(lambda: time.monotonic() > back_at)
+        start()
         arena.finish()
-        assert arena.user.results(path) == undisturbed
+        assert games(arena, path) == undisturbed

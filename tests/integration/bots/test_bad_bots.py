@@ -53,8 +53,8 @@ BAD_BOTS = {
 
 
 @pytest.fixture
-def arena(redis_server):
-    return Arena(redis_server.url, bot_wait_seconds=1)
+def arena(impatient):
+    return impatient
 
 
 @pytest.mark.parametrize("name", BAD_BOTS)

@@ -264,7 +264,7 @@ def test_a_request_and_a_reply_larger_than_the_sockets_buffers_arrive_whole(serv
 
 def test_a_refusal_is_heard_while_the_request_is_still_being_sent(new_bot, caller_of):
     server = new_bot()
-    server._server.RequestHandlerClass.do_POST = lambda handler: handler.send_error(413)
+    server.handler.do_POST = lambda handler: handler.send_error(413)
     assert caller_of(server.url).call(b" " * 8_000_000).status == 413
 
 

@@ -22,7 +22,7 @@ from farkle_arena.store.core import keys
 from farkle_workers.runner import connected_bot
 from farkle_workers.runner.mailbox import Mailbox
 from tests.support.arena import Arena
-from tests.support.polling import Poller, answer, register_connected
+from tests.support.polling import Poller, answer, ignore_stalls, register_connected
 from tests.support.users import User, in_process
 from tests.support.waiting import wait_for
 
@@ -140,7 +140,8 @@ def test_it_plays_the_same_games_as_over_http(arena, new_bot, batch_size, thread
         assert games(arena, arena.play(["nat", "bold"], **OPTIONS)) == over_http
 
 
-def test_a_lost_call_is_sent_again_and_costs_no_turn(arena):
+def test_a_lost_call_is_sent_again_and_costs_no_turn(arena, monkeypatch):
+    ignore_stalls(monkeypatch)
     owner, path = register_connected(arena.user)
     with Poller(owner, path):
         undisturbed = games(arena, arena.play(["nat", "bold"], **OPTIONS))
@@ -152,7 +153,7 @@ def test_a_lost_call_is_sent_again_and_costs_no_turn(arena):
 @pytest.mark.parametrize(
     ("meddle", "kind", "reply"),
     [
-        (lambda call: time.sleep(0.6), "timeout", ""),
+        (lambda call: time.sleep(0.8), "timeout", ""),
         (lambda call: {"call_id": call["call_id"], "late": True}, "timeout", ""),
         (lambda call: {"call_id": call["call_id"], "error": "KeyError: 'x'"}, "bad_reply", "KeyError: 'x'"),
         (lambda call: answer(call, lambda _: "x" * 70_000), "too_large", '"xxx'),
@@ -160,10 +161,11 @@ def test_a_lost_call_is_sent_again_and_costs_no_turn(arena):
         (lambda call: answer(call, lambda _: {"type": "pass"}), "illegal_action", '{"type":"pass"}'),
     ],
 )
-def test_a_bad_answer_is_one_fault_whose_reply_its_owner_sees(arena, meddle, kind, reply):
+def test_a_bad_answer_is_one_fault_whose_reply_its_owner_sees(arena, monkeypatch, meddle, kind, reply):
+    ignore_stalls(monkeypatch)
     owner, path = register_connected(arena.user, max_concurrency=1)
     with Poller(owner, path, once(meddle)):
-        arena.play(["nat", "bold"], timeout_ms=300, **OPTIONS)
+        arena.play(["nat", "bold"], timeout_ms=500, **OPTIONS)
     assert [(fault["kind"], fault["reply"][: len(reply)]) for fault in faults(owner)] == [(kind, reply)]
 
 
@@ -181,6 +183,7 @@ def test_handing_calls_back_buys_no_more_than_the_patience(redis_server):
 
 def test_silence_is_judged_by_what_the_polls_show(arena, loop, monkeypatch):
     """All at once, since each takes some seconds."""
+    ignore_stalls(monkeypatch)
     monkeypatch.setattr(connected_bot, "SLEPT_SECONDS", 1.5)
 
     def nobody_polls(caller):

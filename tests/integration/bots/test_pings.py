@@ -98,10 +98,10 @@ def test_entering_pings_and_the_entrants_show_it(arena, owner, new_bot):
     assert [bot["status"] for bot in owner.get(path)["entrants"]] == ["up", "up", "away"]
 
 
-def test_without_a_worker_a_ping_says_so_and_pings_are_limited(arena, owner, new_bot, monkeypatch):
-    monkeypatch.setattr(pings, "_WORKER_SECONDS", 0)
-    monkeypatch.setattr(pings, "PINGS_A_MINUTE", 1)
+def test_without_a_worker_a_ping_says_so_and_pings_are_limited(owner, new_bot, stop_clock):
+    stop_clock(time.time())  # Or a new minute might begin among them.
     owner.register("mine", new_bot().url)
-    refusals = [owner.call("POST", "/v1/bots/mine/ping").refusal for _ in range(3)]
-    assert refusals[0] == (503, "no_worker")
-    assert (429, "rate_limited") in refusals  # A new minute may begin between two of them.
+    with ThreadPoolExecutor(pings.PINGS_A_MINUTE + 1) as threads:
+        paths = ["/v1/bots/mine/ping"] * (pings.PINGS_A_MINUTE + 1)
+        refusals = sorted(threads.map(lambda path: owner.call("POST", path).refusal, paths))
+    assert refusals == [(429, "rate_limited")] + [(503, "no_worker")] * pings.PINGS_A_MINUTE

@@ -73,7 +73,7 @@ def test_a_borrowed_bot_serves_its_owners_tournament_first(arena, lent, stranger
     for _ in range(3):
         stranger.create(["lent", "bold"], rules="greed", games_per_match=1000)
     arena.run_until(lambda: sum(b"greed" in body for _, body in lent.server.calls) > 50, workers=8)
-    own = lent.owner.create(["lent", "bold"], rules="kingdom-come", games_per_match=20)
+    own = lent.owner.create(["lent", "bold"], rules="kingdom-come", games_per_match=12)
     arena.run_until(lambda: ended(stranger, own), workers=8)
 
     rules = [json.loads(body)["state"]["rules"]["base"] for _, body in lent.server.calls]
@@ -107,20 +107,20 @@ def test_timeouts_do_not_pile_calls_on_a_bot(redis_server, new_bot):
 @pytest.mark.parametrize("deletes", [False, True], ids=["leaves", "is deleted"])
 def test_leaving_the_ladder_ends_the_loan_with_no_forfeits(arena, lent, stranger, deletes):
     lent.server.delay = 0.02
-    path = stranger.create(["lent", "bold", "cautious"], rules="greed", games_per_match=100)
+    path = stranger.create(["lent", "bold", "cautious"], rules="greed", games_per_match=30)
     arena.run_until(lambda: lent.server.count > 20, workers=8)
     lent.owner.ok("DELETE", f"/v1/bots/{lent.id}" if deletes else lent.path)
     arena.finish(workers=8)
 
     rows = stranger.standings(path)
-    assert [(rows[name]["games"], rows[name]["forfeits"]) for name in ("bold", "cautious")] == [(100, 0)] * 2
+    assert [(rows[name]["games"], rows[name]["forfeits"]) for name in ("bold", "cautious")] == [(30, 0)] * 2
     assert [one["name"] for one in stranger.get(path)["entrants"] if one["withdrawn"]] == ["lent"]
-    assert lent.server.count < 1000  # All its games would take several times as many calls.
+    assert lent.server.count < 500  # All its games would take over twice as many calls.
 
 
 @pytest.mark.parametrize("deleted", ["bot", "bot that is away", "tournament"])
 def test_after_a_delete_the_url_is_not_called(arena, new_bot, deleted):
-    owner, server = arena.user.new_owner(), new_bot(delay=0.005, keep_calls=True)
+    owner, server = arena.user.new_owner(), new_bot(delay=0.05, keep_calls=True)
     if deleted == "bot that is away":
         server.misbehave = says(b"", 503)
     owner.register("mine", server.url)

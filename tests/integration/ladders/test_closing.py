@@ -39,9 +39,7 @@ def open_matches(arena, course):
 def test_identical_bots_get_the_same_rating_whenever_they_were_connected(arena, monkeypatch):
     """Every match has the same dice, so any cost of being away would show as a difference."""
     monkeypatch.setattr(ladder_play, "secrets", SimpleNamespace(token_hex=lambda _: "one seed"))
-    monkeypatch.setattr(ladder_play, "MATCH_GAMES", 4)
-    monkeypatch.setattr(ladder_play, "DEFAULT_TIMEOUT_MS", 3000)
-    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 2)
+    shorten(monkeypatch, match_games=4, timeout_ms=3000, patience=2)
     course = Course(arena, rules="greed", roster=["throughout", "first day", "suspended"])
     steady, early, suspended = bots = [
         Entrant(arena, None, f"bot {n}", ladder=course.id, code=item["code"], kind="connected", batch_size=4)

@@ -1,13 +1,14 @@
 """A ladder among strangers: who gets to play, who keeps a place, and what a verdict is measured against."""
 
 import json
+import time
 
 import pytest
 
 from farkle_arena.actions import ladder_entries
 from tests.support.arena import Arena
 from tests.support.bots import example, first_action
-from tests.support.ladders import GAMES, LADDER, Entrant, shorten
+from tests.support.ladders import GAMES, LADDER, WEEK, Entrant, shorten
 from tests.support.pages import links, part, read, words
 from tests.support.polling import Poller, register_connected
 
@@ -45,7 +46,7 @@ def test_a_bot_in_its_own_endless_tournament_plays_on_the_ladder_too(arena, new_
     assert (owner.get(path)["status"], server.most_at_once) == ("running", 1)
 
 
-def test_dead_entries_make_way_on_a_full_ladder_and_rated_ones_last(redis_server, new_bot, monkeypatch):
+def test_dead_entries_make_way_on_a_full_ladder_and_rated_ones_last(redis_server, new_bot):
     arena = Arena(redis_server.url, max_ladder_entries=3)
 
     def names():
@@ -66,7 +67,9 @@ def test_dead_entries_make_way_on_a_full_ladder_and_rated_ones_last(redis_server
     assert (enter("first").status, names()) == (200, {"rated", "later", "first"})
     assert (enter("second").status, names()) == (200, {"rated", "first", "second"})
     assert enter("too soon").refusal == (409, "ladder_full")
-    monkeypatch.setattr("farkle_arena.actions.ladders.ABANDONED_SECONDS", 0)
+    a_week_ago = arena.store.ladders.begin_change(arena.store.ladders.read("farkle"), time.time() - WEEK)
+    ladder_entries.pause(a_week_ago, rated.id)
+    a_week_ago.commit()
     assert (enter("third").status, names()) == (200, {"first", "second", "third"})
 
 
@@ -87,7 +90,7 @@ def test_a_full_redis_still_reads_a_ladder_and_lets_bots_go(own_redis, new_bot):
 def test_a_verdict_is_against_the_last_version_that_worked_however_many_came_since(
     arena, new_bot, monkeypatch
 ):
-    monkeypatch.setattr(ladder_entries, "MAX_VERSIONS", 4)
+    shorten(monkeypatch, max_versions=4)
     mine = ranked(arena, Entrant(arena, new_bot(), "mine", version="good"))
     for label, decide, games in [("a", crash, 0), ("typo", crash, 2), ("brief", example, 1)]:
         mine.take_version(label)

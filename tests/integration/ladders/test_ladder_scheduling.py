@@ -51,7 +51,7 @@ def test_a_ladder_at_rest_still_probes_a_bot_at_a_url_and_not_one_that_stopped_p
 
 def test_a_ladder_whose_matches_would_fill_the_workers_takes_turns_with_another(arena, new_bot, monkeypatch):
     monkeypatch.setattr("farkle_workers.scheduler.planning.TURN_SECONDS", 0.2)
-    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
+    shorten(monkeypatch, patience=30)
     busy, quiet = sorted((Course(arena), Course(arena)), key=lambda one: one.id)  # The order of reading.
     quiet.change(rules="greed")
     slow = new_bot(delay=0.15)

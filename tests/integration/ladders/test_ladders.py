@@ -12,10 +12,11 @@ from farkle_arena.actions import ladder_entries, ladder_play
 from farkle_arena.store.core.keys import LadderKeys
 from farkle_workers.scheduler import ladders
 from farkle_workers.scheduler.loop import Scheduler
+from tests.support.arena import Arena
 from tests.support.bots import example, is_practice
 from tests.support.commands import report
 from tests.support.ladders import GAMES, LADDER, Entrant, shorten, stored_keys
-from tests.support.polling import Poller, register_connected
+from tests.support.polling import Poller, ignore_stalls, register_connected
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +61,7 @@ def test_a_preset_without_a_ladder_is_told_those_that_have_one(arena):
 
 
 def test_a_bot_is_ranked_with_games_that_can_be_replayed_and_verified(arena, entrant, monkeypatch, tmp_path):
-    monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 1)
+    shorten(monkeypatch, house_rated_after=1)
     mine, user = entrant("=Zoë"), arena.user
     assert mine.owner.ok("PUT", mine.path) == mine.entry
     arena.run_until(
@@ -96,12 +97,10 @@ def test_a_bot_is_ranked_with_games_that_can_be_replayed_and_verified(arena, ent
 
 
 def test_neighbours_meet_and_one_keeps_their_match_when_the_other_is_deleted(arena, entrant, monkeypatch):
-    monkeypatch.setattr("farkle_arena.ladder.records.GAMES_TO_RANK", GAMES)
-    monkeypatch.setattr("farkle_arena.ladder.matchmaker.NEIGHBOUR_EVERY", 1)
-    monkeypatch.setattr("farkle_arena.ladder.pace.BURST", 1)
+    shorten(monkeypatch, games_to_rank=GAMES, neighbour_every=1, burst=1)
     first = entrant("first")
     arena.run_until(lambda: first.games)
-    monkeypatch.setattr("farkle_arena.ladder.pace.BURST", 2)
+    shorten(monkeypatch, games_to_rank=GAMES, neighbour_every=1, burst=2)
     second = entrant("second")
     arena.run_until(lambda: first.games > GAMES)
     ((_, theirs), (_, ours)) = (bot.entry["versions"][0]["opponents"] for bot in (first, second))
@@ -145,7 +144,7 @@ def test_no_match_spans_two_versions_and_going_back_finishes_the_one_cut_short(a
 
 
 def test_the_games_that_a_version_finished_count_for_it_once(arena, new_bot, monkeypatch):
-    monkeypatch.setattr("farkle_arena.actions.ladder_play.MATCH_GAMES", 8)
+    shorten(monkeypatch, match_games=8)
     monkeypatch.setattr("farkle_workers.runner.tasks.SAVE_SECONDS", 0.01)
     mine = Entrant(arena, new_bot(), "mine", max_concurrency=1)
     arena.schedule()
@@ -166,7 +165,7 @@ def test_the_games_that_a_version_finished_count_for_it_once(arena, new_bot, mon
     "going", [refuse(503), refuse(404), lambda handler, body: time.sleep(0.3)], ids=["busy", "tunnel", "lid"]
 )
 def test_a_bot_that_goes_away_is_paused_and_comes_back_to_the_same_games(arena, entrant, monkeypatch, going):
-    monkeypatch.setattr("farkle_arena.actions.ladder_play.DEFAULT_TIMEOUT_MS", 200)
+    shorten(monkeypatch, timeout_ms=200)
     hook = Hook(8, going)
     mine = entrant(misbehave=hook)
     arena.run_until(lambda: mine.paused)
@@ -194,7 +193,7 @@ def test_a_bot_that_crashes_on_one_position_loses_that_turn_and_plays_on(arena, 
             fatal.append(body)
         return crash(handler, body) if body in fatal else False
 
-    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
+    shorten(monkeypatch, patience=30)
     monkeypatch.setattr("farkle_arena.bots.attendance.FIRST_PAUSE_SECONDS", 0.01)
     fatal = []
     mine = entrant(misbehave=misbehave)
@@ -203,7 +202,7 @@ def test_a_bot_that_crashes_on_one_position_loses_that_turn_and_plays_on(arena, 
 
 
 def test_a_connected_bot_plays_again_when_it_polls_with_no_probe(arena, monkeypatch):
-    monkeypatch.setattr(ladders, "FIRST_PROBE_SECONDS", 900)
+    shorten(monkeypatch, first_probe=900)
     owner, calls = register_connected(arena.user)
     owner.ok("PUT", path := f"{LADDER}/entries/nat")
     arena.run_until(lambda: owner.get(path)["status"] == "paused")
@@ -214,11 +213,9 @@ def test_a_connected_bot_plays_again_when_it_polls_with_no_probe(arena, monkeypa
 @pytest.mark.parametrize(("slept", "faults"), [(True, 0), (False, 1)])
 def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatch, slept, faults):
     pauses = iter([0.7, 2.8 if slept else 0.7])
-    # On a busy machine the API would report a stall, and the late call would rightly be made again.
-    monkeypatch.setattr("farkle_arena.store.bots.polls._STALL_SECONDS", 60)
+    ignore_stalls(monkeypatch)
     monkeypatch.setattr("farkle_workers.runner.connected_bot.SLEPT_SECONDS", 0)
-    monkeypatch.setattr("farkle_arena.actions.ladder_play.DEFAULT_TIMEOUT_MS", 500)
-    monkeypatch.setattr("farkle_arena.store.tournaments.policy.LADDER_PATIENCE_SECONDS", 30)
+    shorten(monkeypatch, timeout_ms=500, patience=30)
     owner, calls = register_connected(arena.user, max_concurrency=1)
     owner.ok("PUT", f"{LADDER}/entries/nat")
     with Poller(owner, calls, lambda call: time.sleep(next(pauses, 0))):
@@ -234,12 +231,15 @@ def test_a_new_scheduler_soon_probes_a_bot_that_was_paused_long_ago(arena, entra
     arena.run_until(lambda: not mine.paused, seconds=10)
 
 
-def test_a_match_that_was_over_when_the_version_changed_ends(arena, entrant, monkeypatch):
+def test_a_match_that_was_over_when_the_version_changed_ends(arena, entrant):
     mine = entrant()
     arena.schedule()
     (path,) = (f"/v1/tournaments/{one}" for one in arena.store.ladders.read("farkle").open)
-    monkeypatch.setattr(ladders._LadderScheduler, "_close_or_pause", lambda *_: None)  # The owner is quicker.
-    arena.run_until(lambda: arena.user.get(path)["progress"]["games_done"] == GAMES)
+    arena.work()  # This wakes the bot.
+    arena.schedule()
+    arena.work()  # This plays the match, and no scheduler looks at it before the bot's owner acts.
+    assert arena.user.get(path)["progress"]["games_done"] == GAMES
+    assert arena.store.ladders.read("farkle").open
     mine.take_version("2")
     assert arena.user.get(path)["status"] == "finished"
     assert [one["games"] for one in mine.entry["versions"]] == [GAMES, 0]
@@ -273,8 +273,7 @@ def test_redis_stops_growing_and_deleting_the_bot_clears_it(arena, redis_server,
     def matches_stored():
         return sum(key.endswith(":matches") for key in lasting("tournament"))
 
-    monkeypatch.setattr(ladder_play, "MATCHES_KEPT", 2)
-    monkeypatch.setattr(ladder_entries, "MAX_VERSIONS", 2)
+    shorten(monkeypatch, matches_kept=2, max_versions=2)
     mine, stored = entrant(decide=lambda request: {"type": "nonsense"}), []
     for label in "abc":
         mine.take_version(label)
@@ -306,7 +305,7 @@ def test_a_settled_ladder_adds_no_command_to_a_tick(arena, redis_server, entrant
         scheduler.tick()
         return redis_server.client.info("stats")["total_commands_processed"] - before
 
-    monkeypatch.setattr("farkle_arena.ladder.pace.BURST", 1)
+    shorten(monkeypatch, burst=1)
     arena.schedule()
     empty, mine = commands_of_a_tick(), entrant()
     arena.run_until(lambda: mine.games)
@@ -314,9 +313,10 @@ def test_a_settled_ladder_adds_no_command_to_a_tick(arena, redis_server, entrant
 
 
 @pytest.mark.parametrize("held", [False, True])
-def test_one_owner_cannot_fill_a_ladders_matches(arena, new_bot, monkeypatch, held):
+def test_one_owner_cannot_fill_a_ladders_matches(redis_server, new_bot, held):
+    arena, most = Arena(redis_server.url, max_ladder_entries_per_owner=100), ladders.MOST_FOR_AN_OWNER
     server, owner = new_bot(), arena.user.new_owner()
-    many = [Entrant(arena, server, f"bot {number}", owner).id for number in range(4)]
+    many = [Entrant(arena, server, f"bot {number}", owner).id for number in range(most + 2)]
     last = Entrant(arena, server, "last")
     if held:
         change = arena.store.ladders.begin_change(arena.store.ladders.read("farkle"), time.time())
@@ -325,13 +325,12 @@ def test_one_owner_cannot_fill_a_ladders_matches(arena, new_bot, monkeypatch, he
         for match in list(change.ladder.open):
             ladder_play.hold_match(change, match)
         change.commit()
-    monkeypatch.setattr(ladders, "MOST_FOR_AN_OWNER", 2)
     arena.schedule()
     playing = [
         one.players[0].bot_id for one in arena.store.ladders.read("farkle").open.values() if not one.held
     ]
-    assert Counter(bot_id == last.id for bot_id in playing) == {False: 2, True: 1}
-    assert held or set(playing) == {*many[:2], last.id}
+    assert Counter(bot_id == last.id for bot_id in playing) == {False: most, True: 1}
+    assert held or set(playing) == {*many[:most], last.id}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """An organiser's ladder while it is open: its terms, its entries, its limits and its deletion."""
 
 import logging
+import time
 
 import pytest
 
@@ -8,7 +9,7 @@ from farkle_arena.actions import ladder_closing
 from farkle_arena.store.core.keys import LadderKeys
 from tests.support.arena import Arena
 from tests.support.commands import report
-from tests.support.ladders import GAMES, Course, Entrant, in_seconds, shorten, stored_keys
+from tests.support.ladders import GAMES, WEEK, Course, Entrant, in_seconds, shorten, stored_keys
 
 HOUSE_RULES = {"base": "five-dice", "target": 600}
 
@@ -80,7 +81,7 @@ def test_house_rules_are_solved_once_before_any_entry_plays(
     arena, new_bot, monkeypatch, caplog, capsys, tmp_path
 ):
     caplog.set_level(logging.DEBUG)
-    monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 2)
+    shorten(monkeypatch, house_rated_after=2)
     course = Course(arena, rules=HOUSE_RULES)
     arena.schedule()
     assert (course.created["preparing"], stored_keys(arena, "tournament")) == (None, [])
@@ -122,7 +123,7 @@ def test_the_latest_ranked_version_counts_however_many_follow_it(arena, new_bot)
     assert mine.entry["status"] == "ranked"
 
 
-def test_only_its_creator_may_list_its_bots_and_only_for_a_week(arena, new_bot, monkeypatch):
+def test_only_its_creator_may_list_its_bots_and_only_for_a_week(arena, new_bot, stop_clock):
     course = Course(arena)
     Entrant(arena, new_bot(), "mine", ladder=course.id)
     final = {"name": "Final", "bots": ["mine", "bold"], "games_per_match": 2000}
@@ -130,7 +131,7 @@ def test_only_its_creator_may_list_its_bots_and_only_for_a_week(arena, new_bot, 
     assert [user.call("POST", "/v1/tournaments", final).status for user in users] == [201, 403]
     course.close()
     assert [user.call("POST", "/v1/tournaments", final).status for user in users] == [201, 403]
-    monkeypatch.setattr("farkle_arena.actions.listing.RELISTING_SECONDS", 0)
+    stop_clock(time.time() + WEEK + 1)
     assert course.organiser.call("POST", "/v1/tournaments", final).status == 403
 
 
@@ -182,7 +183,7 @@ def test_deleting_it_on_a_full_redis_can_be_cut_short_and_leaves_no_key(
     arena, redis_server, new_bot, monkeypatch
 ):
     monkeypatch.setattr(ladder_closing, "_MATCHES_ERASED_AT_ONCE", 1)
-    monkeypatch.setattr("farkle_arena.actions.ladder_play.MATCHES_KEPT", 1)
+    shorten(monkeypatch, matches_kept=1)
     course = Course(arena, rules="greed", roster=["a"])
     mine = Entrant(arena, new_bot(), "mine", ladder=course.id, code=course.roster[0]["code"])
     arena.run_until(lambda: mine.games >= 2 * GAMES)

@@ -27,13 +27,12 @@ def test_a_job_that_is_queued_twice_plays_once(arena):
     assert len(arena.user.games(path)) == arena.user.get(path)["progress"]["games_done"] == 4
 
 
-def test_a_holder_whose_lease_ran_out_can_write_nothing(arena, monkeypatch):
-    monkeypatch.setattr("farkle_arena.store.work.leases.LEASE_SECONDS", 0.0)
+def test_a_holder_whose_lease_ran_out_can_write_nothing(arena):
     path, leases = arena.user.admin.create(TWO), arena.store.leases
     arena.schedule()
     (granted,) = leases.all()[1]
     stalled = LeasedTask(arena.store.database, leases, leases.claim(granted.task, granted.token, "stalled"))
-    monkeypatch.undo()
+    leases.release(*leases.all()[1])  # As the scheduler does with a lease that has run out.
     arena.schedule()
     with pytest.raises(Stale):
         stalled.commit()

@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from farkle_arena.actions import listing
 from tests.support.kept import KEPT, load
 
 LATER = "2999-01-01T00:00:00Z"
@@ -96,15 +95,14 @@ def test_a_new_list_may_keep_guests_and_may_not_add_strangers(arena, owner):
     assert [bot["name"] for bot in entrants] == ["guest", "solver"]
 
 
-def test_only_its_creator_may_list_a_tournaments_entrants_and_only_for_a_week(arena, owner, monkeypatch):
+def test_only_its_creator_may_list_a_tournaments_entrants_and_only_for_a_week(arena, owner, stop_clock):
     ended_with_a_guest(arena, owner)
     again = {"name": "Final", "bots": ["guest", "bold"]}
     assert [one.call("POST", "/v1/tournaments", again).status for one in (owner, owner.new_owner())] == [
         201,
         403,
     ]
-    now = time.time()
-    monkeypatch.setattr(listing.time, "time", lambda: now + 7 * 86_400 + 1)
+    stop_clock(time.time() + 7 * 86_400 + 1)
     assert owner.call("POST", "/v1/tournaments", again).refusal == (403, "forbidden")
 
 

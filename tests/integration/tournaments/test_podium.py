@@ -49,7 +49,9 @@ def test_the_page_and_the_csv_show_the_rating_that_ranks(arena, kind):
 
 def test_a_bot_that_asks_the_solver_is_marked_and_the_house_solver_is_not(arena, new_bot):
     arena.user.admin.register("copy", new_bot(copy_of_the_solver()).url)
-    path = arena.play(["copy", "solver"], games_per_match=10, timeout_ms=10_000, seed="podium")
+    path = arena.play(
+        ["copy", "solver"], rules="farkle", games_per_match=10, timeout_ms=10_000, seed="podium"
+    )
     rows, page = arena.user.standings(path), read(arena.user, path)
     marks = {name: (row["best_move_rate"], row["plays_like_solver"]) for name, row in rows.items()}
     assert marks == {"copy": (1, True), "solver": (1, False)}

@@ -70,8 +70,7 @@ def test_only_the_organiser_sees_labels_and_codes_and_never_on_the_shared_page(a
 def test_a_student_sees_that_house_rules_are_solved_and_then_that_the_house_bots_are_rated(
     arena, teacher, new_bot, monkeypatch
 ):
-    shorten(monkeypatch)
-    monkeypatch.setattr("farkle_arena.ladder.matchmaker.HOUSE_RATED_AFTER", 1)  # Their match solves rules.
+    shorten(monkeypatch, house_rated_after=1)  # Their match solves rules.
     path = create(teacher, rules={"target": 1000})
     assert 'id="preparing"' not in read(arena.user, path)
     _, bot_id = enter(arena, path, new_bot(), "first")

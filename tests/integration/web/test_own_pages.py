@@ -98,7 +98,7 @@ def test_no_estimate_is_made_of_nonsense(arena, typed):
 
 
 def test_the_estimates_decisions_are_near_those_of_real_games(arena):
-    path = arena.play(["cautious", "max-score"], games_per_match=20, seed="s")
+    path = arena.play(["cautious", "max-score"], rules="farkle", games_per_match=20, seed="s")
     steps = [step for game in arena.user.games(path) for step in game["steps"]]
     decisions = sum(not step["forced"] for step in steps) / 40
     assert decisions_a_game("farkle") == pytest.approx(decisions, rel=0.25)

@@ -57,7 +57,9 @@ HOUSE_RULES = {
 }
 
 
-def as_one_combination(card, group):
+@cache
+def as_one_combination(name, group):
+    card = SCORECARDS[name]
     if group in card:
         return card[group]
     counts = Counter(group).most_common()
@@ -85,10 +87,7 @@ def distinct_partitions(kept):
 
 @cache
 def worth(name, kept):
-    splits = (
-        [as_one_combination(SCORECARDS[name], group) for group in split]
-        for split in distinct_partitions(kept)
-    )
+    splits = ([as_one_combination(name, group) for group in split] for split in distinct_partitions(kept))
     return max((sum(points) for points in splits if all(points)), default=0)
 
 

@@ -234,4 +234,6 @@ def test_nothing_is_compiled_after_warming_up():
     for coach in (coach_for(rules), coach_for(rules, Table.from_bytes(solve(rules).to_bytes()))):
         check_advice(coach, new_game(rules, "ABC"))
         grade(coach, play_game(rules, (coach.best, coach.max_score), GameDice("warm", 0, 0)).steps)
+    for preset in PRESETS.values():
+        coach_for(preset.rules).advise(new_game(preset.rules, "AB"))
     assert (len(turn._sweep.signatures), len(payoffs.fill_payoffs.signatures)) == (2, 1)

@@ -64,6 +64,7 @@ class Graph:
 
     def __init__(self, rules, cap):
         self.cap, self.numbers, self.nodes, self.decisions = cap, {LOST: 0, WON: 1}, [], []
+        self.banks = {}
         self.edge(start := new_game(rules, "AA"), legal_moves(start)[0])
         self.outcomes = []
         for number, (state, move) in enumerate(self.nodes, 2):  # The list grows as it is read.
@@ -78,7 +79,11 @@ class Graph:
 
     def edge(self, state, move):
         if move.type == "bank":
-            return self.next_turn(play(state, move)[0])
+            # Many keeps lead to the same bank, which is slow to play.
+            key = state.players, state.closer, state.first, move.turn_points, move.dice_left
+            if key not in self.banks:
+                self.banks[key] = self.next_turn(play(state, move)[0])
+            return self.banks[key]
         # More points change nothing once they top the closer for good, and little once they reach the cap.
         rules, (mover, rival) = state.rules, state.players
         enough = max(rival.score + 50 - mover.score, rules.opening, rules.min_bank)
