@@ -1,6 +1,7 @@
 """Each thing that can be wrong with Redis is refused under its own name."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from redis.exceptions import RedisError
@@ -8,6 +9,8 @@ from redis.exceptions import RedisError
 from farkle_arena.store.core import database
 from farkle_arena.store.core.database import Database
 from farkle_arena.store.core.errors import Unavailable
+from tests.support.arena import Arena
+from tests.support.distant_redis import DistantRedis
 from tests.support.waiting import free_port, wait_for
 
 
@@ -87,3 +90,9 @@ def test_a_caller_who_waits_too_long_for_a_connection_is_told_busy(redis_server,
         write(opened)
 
     assert refusal_of(redis_server.url, write_beside_a_holder).code == "busy"
+
+
+def test_requests_that_come_while_a_distant_redis_is_first_checked_wait_for_the_check(redis_server):
+    with closing(DistantRedis(redis_server, round_trip=0.05)) as link, ThreadPoolExecutor(8) as threads:
+        user = Arena(link.url).user
+        assert set(threads.map(lambda _: user.call("GET", "/v1/bots").status, range(8))) == {200}

@@ -116,19 +116,23 @@ class Database:
             self.redis.unlink(keys.PROBE)
 
     def ready(self) -> None:
-        """Check Redis before first use and after any outage, from one thread at a time.
+        """Check Redis before first use and after any outage.
 
-        A Redis that hangs would otherwise hold every thread, and the stateless routes with them.
+        Callers that come during a check share its result, or a Redis that hangs would keep each one
+        waiting for the timeouts of all those before it.
         """
         if self._trusted:
             return
-        if not self._probing.acquire(timeout=0.2):
-            raise not_answering()
-        try:
-            if not self._trusted:
+        if self._probing.acquire(blocking=False):
+            try:
                 self.check_format()
-        finally:
+            finally:
+                self._probing.release()
+            return
+        if self._probing.acquire(timeout=TIMEOUT_SECONDS):
             self._probing.release()
+        if not self._trusted:
+            raise not_answering()
 
     def explain(self, error: RedisError) -> Unavailable:
         """The refusal that names an error's cause."""
