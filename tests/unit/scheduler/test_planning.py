@@ -56,7 +56,8 @@ def test_idle_bots_go_before_those_that_are_playing():
 
 
 def test_a_bot_plays_a_few_matches_at_once():
-    assert len(planned(pool(99), t="ab ac ad ae af ag ah ai").starts) == FEWEST_AT_ONCE
+    playing = [lease("t", number, f"a{rival}") for number, rival in enumerate("bcd")]
+    assert len(planned(pool(99), playing, t="ab ac ad ae af ag ah ai").starts) == FEWEST_AT_ONCE - 3
 
 
 def test_a_match_goes_where_its_bot_is_already_called():

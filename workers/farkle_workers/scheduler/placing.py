@@ -11,7 +11,9 @@ from farkle_arena.store.work.leases import Lease
 from farkle_arena.store.work.tasks import Task
 from farkle_arena.store.work.workers import WorkerOffer
 
-MOST_UNCLAIMED = 32  # Jobs in one process's queue. More would only delay the next tournament's first.
+# Jobs in one process's queue. Starting a job takes about 4 ms of CPU, and a process that starts many at once
+# has little time for the matches that it is already playing.
+MOST_UNCLAIMED = 4
 HOUSE_MATCHES_EACH = 2  # Of one tournament in one process: the second fills the gap as the first ends.
 SOLVES_EACH = 2  # In one process. Each may take 160 MB.
 NOWHERE = ""  # The home of a bot that may not be given a task for now.

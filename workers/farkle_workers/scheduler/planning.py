@@ -115,9 +115,7 @@ class _Planner:
         for entrant in sorted(task_index.away, key=task_index.away.__getitem__):
             if entrant in task_index.rivals and (waking := self._others[tournament_id]) < most_wakes:
                 task = Task.waking(tournament_id, entrant)
-                yield from self._start_practice(
-                    task, task_index.remote[entrant].id, urgent=waking < FEWEST_WAKES
-                )
+                yield from self._start_practice(task, task_index.remote[entrant].id, urgent=not waking)
         yield from self._start_remote_matches(tournament_id, task_index)
         yield from self._start_house_matches(tournament_id, task_index)
 
