@@ -24,15 +24,14 @@ def rename_in_results(store: Store, bot_id: str, name: str) -> None:
 
 
 def anonymise_in_tournaments(store: Store, owner_id: str) -> None:
-    """An owner's deleted bots keep their figures, and lose their names, URLs, secrets and owner."""
+    """An owner's deleted bots keep their figures, and lose all that the owner gave them."""
 
     def anonymised(bot: RegisteredBot) -> RegisteredBot:
         if bot.owner_id != owner_id:
             return bot
         url = bot.url and ""  # None would make an HTTP bot a house bot.
-        return replace(
-            bot, name=neutral_name(bot.id), owner_id=None, url=url, signing_secret=None, old_secret=None
-        )
+        bot = replace(bot, name=neutral_name(bot.id), version=None, url=url)
+        return replace(bot, owner_id=None, signing_secret=None, old_secret=None)
 
     _edit_entrants(store, owner_id, anonymised)
     store.bots.note_renaming()

@@ -30,7 +30,7 @@ from .times import Timestamp, rfc3339
 class LadderOpponentView(TypedDict):
     bot_id: str
     name: Annotated[str | None, "Null once it has been deleted."]
-    version: Annotated[str, "The opponent's."]
+    version: Annotated[str, "The opponent's. Empty once it has been deleted."]
     games: int
     wins: int
     draws: int
@@ -179,7 +179,7 @@ def _opponent_view(meeting: Meeting, met: Mapping[str, RegisteredBot]) -> Ladder
     return {
         "bot_id": meeting.opponent,
         "name": met[meeting.opponent].name if meeting.opponent in met else None,
-        "version": meeting.version,
+        "version": meeting.version if meeting.opponent in met else "",
         "games": totals.games,
         "wins": totals.wins,
         "draws": totals.draws,

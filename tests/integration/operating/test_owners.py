@@ -11,7 +11,7 @@ from farkle_arena.actions.admission import OWNER_DELETIONS_AN_HOUR
 from farkle_arena.actions.owner_deletion import delete_owner
 from farkle_arena.store import Store
 from farkle_workers.scheduler.housekeeping import REST_SECONDS, Housekeeping
-from tests.support.ladders import Entrant
+from tests.support.ladders import GAMES, Entrant, shorten
 from tests.support.stored import full, keys_with
 
 TWO = ["cautious", "bold"]
@@ -84,7 +84,8 @@ def test_a_deleted_owner_leaves_only_figures_under_neutral_names(arena, new_bot,
     assert arena.user.get(leaver.waiting)["bots"] == ["bold"]
     assert stays.entry["name"] == "stays"
     after = arena.user.get(f"{leaver.others}/standings")["standings"]
-    assert [row | {"name": None} for row in after] == [row | {"name": None} for row in before]
+    given_by_owner = dict.fromkeys(("name", "version", "versions"))
+    assert [row | given_by_owner for row in after] == [row | given_by_owner for row in before]
     assert {row["name"] for row in after} == {"bold", *neutral}
     assert [one["house"] for one in arena.user.get(leaver.others)["entrants"]] == [False, False, True]
     tournament_id = leaver.others.rpartition("/")[2]
@@ -147,3 +148,23 @@ def test_the_scheduler_finishes_a_deletion_wherever_it_was_interrupted(arena, ne
         assert leaver.traces(redis) == [], f"after {commands} commands"
         finished_later += 1
     assert finished_later > 10
+
+
+def test_a_deleted_owners_version_label_leaves_other_peoples_results(arena, new_bot, monkeypatch):
+    shorten(monkeypatch, games_to_rank=GAMES, neighbour_every=1, burst=1)
+    rude = Entrant(arena, new_bot(), "rude", version="spam")
+    arena.run_until(lambda: rude.games)
+    shorten(monkeypatch, games_to_rank=GAMES, neighbour_every=1, burst=2)  # The second is against `rude`.
+    stays = Entrant(arena, new_bot(), "stays")
+    arena.run_until(lambda: "spam" in str(stays.entry))
+    path = arena.play(["rude", "bold"], games_per_match=2)
+    match = "/matches/" + arena.user.get(f"{path}/matches")["items"][0]["id"]
+    paths = [path + end for end in ("", "/standings", "/standings?format=csv", "/mistakes", "/games")]
+    paths += [path.removeprefix("/v1"), match, f"/v1{match}", f"/bots/{rude.id}", stays.path, "/bots/stays"]
+
+    def showing():
+        return [one for one in paths if b"spam" in arena.user.call("GET", one).body]
+
+    assert len(showing()) > 5
+    arena.user.admin.ok("DELETE", f"/v1/owners/{id_of(rude.owner)}")
+    assert showing() == []
