@@ -51,9 +51,7 @@ def test_a_table_of_six_fits_a_phone_and_reads_in_light_and_dark(arena, new_bot,
 def test_thirty_bots_fit_a_projector(arena, new_bot, visit):
     url = new_bot().url
     bots = [arena.user.admin.register(f"bot-{number}", url)["id"] for number in range(25)]
-    path = arena.user.admin.create(
-        [*HOUSE, *bots], format="swiss", rounds=1, games_per_match=2, rules="greed"
-    )
+    path = arena.user.admin.create([*HOUSE, *bots], format="swiss", rounds=1, games_per_match=2, seed=None)
     arena.finish()
     rows = visit(path, viewport=PROJECTOR).locator("#standings tbody tr")
     expect(rows).to_have_count(30)

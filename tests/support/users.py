@@ -83,8 +83,9 @@ class User:
         return self.ok("POST", "/v1/bots", {"name": name, "url": url, **options})
 
     def create(self, bots, **options):
-        """Create a tournament, by default of a few short games, and return its path."""
-        wanted = {"name": "Test", "bots": bots, "rules": "greed", "games_per_match": 4, **options}
+        """Create a tournament, by default of a few short games on fixed dice, and return its path."""
+        terms = {"name": "Test", "rules": "greed", "games_per_match": 4, "seed": "the usual dice"}
+        wanted = terms | {"bots": bots} | options
         return "/v1/tournaments/" + self.ok("POST", "/v1/tournaments", wanted)["id"]
 
     def wait_for_end(self, path, seconds=90):

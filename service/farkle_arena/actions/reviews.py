@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from farkle_arena.engine import State, legal_moves, seats_in
+from farkle_arena.game.replays import rounded_figures
 from farkle_arena.game.retracing import Traced, retrace
 from farkle_arena.wire import BadValue, MoveJson, dump_move
 from farkle_arena.wire.field_types import Faces
@@ -57,7 +58,7 @@ def review_game(state: State, events: Sequence[Any]) -> Reviewed:
                 "player": player,
                 "action": dump_move(step.move) if step.move else None,
                 "dice": step.dice,
-                "win_probabilities": _rounded(chances),
+                "win_probabilities": rounded_figures(chances),
                 "luck": round(marks.luck, 6),
                 "cost": cost,
                 "best": dump_move(marks.best) if marks.best and cost else None,
@@ -65,15 +66,11 @@ def review_game(state: State, events: Sequence[Any]) -> Reviewed:
         )
     review: Review = {
         "exact": coach.is_solved(state),
-        "start_win_probabilities": _rounded(graded.starts),
-        "luck": _rounded(graded.lucks),
-        "errors": _rounded(graded.errors),
+        "start_win_probabilities": rounded_figures(graded.starts),
+        "luck": rounded_figures(graded.lucks),
+        "errors": rounded_figures(graded.errors),
         "decisions": list(graded.decisions),
         "best_moves": best_moves,
         "steps": steps,
     }
     return Reviewed(review, game)
-
-
-def _rounded(figures: Sequence[float]) -> list[float]:
-    return [round(figure, 6) for figure in figures]

@@ -114,15 +114,15 @@ def replay_of(heading: MatchHeading, number: int, game: RefereedGame, grade: "Gr
         "winner_id": None if result["winner"] is None else ids[result["winner"]],
         "exact": exact,
         "start_win_probability": round(grade.starts[0], 6),
-        "luck": _rounded(grade.lucks),
-        "errors": _rounded(grade.errors),
+        "luck": rounded_figures(grade.lucks),
+        "errors": rounded_figures(grade.errors),
         "rules": rules_fragment(game.state.rules),
         "steps": steps,
     }
     if game.seats > 2:
-        replay["start_win_probabilities"] = _rounded(grade.starts)
+        replay["start_win_probabilities"] = rounded_figures(grade.starts)
         for marked, chances in zip(steps, grade.chances, strict=True):
-            marked["win_probabilities"] = _rounded(chances)
+            marked["win_probabilities"] = rounded_figures(chances)
     return replay
 
 
@@ -131,7 +131,7 @@ def _version(game: RefereedGame) -> int:
     return max(rules_version(game.state.rules), 2 if game.seats > 2 else 1)
 
 
-def _rounded(figures: Sequence[float]) -> list[float]:
+def rounded_figures(figures: Sequence[float]) -> list[float]:
     return [round(figure, 6) for figure in figures]
 
 

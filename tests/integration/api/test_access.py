@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from farkle_arena.actions import pings
 from tests.support.arena import Arena
 from tests.support.ladders import shorten
 from tests.support.specs import operations
@@ -101,9 +100,8 @@ def test_the_table_has_every_route():
 
 
 @pytest.mark.parametrize(("method", "template"), ACCESS)
-def test_access_and_that_each_example_runs(arena, new_bot, method, template, monkeypatch, request):
+def test_access_and_that_each_example_runs(arena, new_bot, method, template, request):
     played = request.getfixturevalue("played") if "{match_id}" in template else None
-    monkeypatch.setattr(pings, "_LONGEST_WAIT", 0)
     kind = {"kind": "connected", "url": None} if template.endswith("/calls") else {"url": new_bot().url}
     statuses = []
     for role in ROLES:

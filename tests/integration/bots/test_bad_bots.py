@@ -63,9 +63,9 @@ def test_a_bad_bot_forfeits_and_its_owner_sees_why(arena, new_bot, name):
     admin, bad = arena.user.admin, new_bot(misbehave=misbehave)
     admin.register("bad", bad.url)
     admin.register("honest", new_bot().url)
-    path = arena.play(
-        ["bad", "honest"], games_per_match=20, timeout_ms=TIMEOUT_MS if kind == "timeout" else 5000
-    )
+    timeout_ms = TIMEOUT_MS if kind == "timeout" else 5000
+    # The games are long, so that none is won before the bad bot has had its three faults.
+    path = arena.play(["bad", "honest"], rules="farkle", games_per_match=20, timeout_ms=timeout_ms)
     rows, faults = admin.standings(path), admin.get("/v1/bots/bad/faults")["items"]
     assert [rows["honest"][field] for field in ("wins", "faults", "forfeits")] == [20, 0, 0]
     assert (rows["bad"]["forfeits"], rows["bad"]["skill"] < 0.2) == (20, True)
