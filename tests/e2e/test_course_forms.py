@@ -98,7 +98,7 @@ def test_a_teacher_moves_the_deadline_closes_reopens_removes_a_bot_and_starts_a_
     press(page, "Close now")
     confirm(page)
     expect(page.locator("#closing")).to_contain_text("These standings are final")
-    page.locator("summary", has_text="Reopen it").click()
+    expect(page.locator("#deadline[open] summary")).to_have_text("Reopen it")
     press(page, "Reopen")
     confirm(page)
     expect(page.locator("#closing")).to_contain_text("no closing time")

@@ -43,18 +43,18 @@ def test_no_lease_expires_at_a_round_trip_of_50_ms(arena, host, new_bot):
 def test_two_pools_share_a_tournament_and_one_goes_silent_in_mid_match(arena, host, new_bot):
     server = new_bot()
     bots, admin = registered(arena, server, 4), arena.user.admin
-    undisturbed = admin.results(arena.play(bots, games_per_match=6, **OPTIONS))
+    terms = OPTIONS | {"format": "swiss", "games_per_match": 6}  # A round's two matches share no bot.
+    undisturbed = admin.results(arena.play(bots, **terms))
     hosts = [host(), host()]
     pools = [one.start("worker", "--processes", 1) for one in hosts]
     wait_for(lambda: b"farkle_workers 2.0" in admin.call("GET", "/metrics").body, "both pools")
     hosts[0].start("scheduler")
-    server.delay, server.count = 0.05, 0
+    server.delay, server.count = 0.3, 0
 
-    path = admin.create(bots, games_per_match=6, **OPTIONS)
+    path = admin.create(bots, **terms)
     wait_for(
         lambda: all("match_started" in pool.output for pool in pools) and server.count > 20,
         "both to play",
-        30,
     )
     hosts[1].redis.silent = True
     server.delay = 0

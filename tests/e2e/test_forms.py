@@ -164,6 +164,20 @@ def test_an_open_question_follows_the_entries_and_goes_with_the_start(owner, vis
     expect(page.locator("#toast")).to_contain_text("can no longer be done")
 
 
+def test_a_question_stays_open_while_the_page_learns_that_the_tournament_has_started(owner, visit_as):
+    path = owner.create(HOUSE, entry="open")
+    page = visit_as(owner, path)
+    page.get_by_text("Ping, add or remove bots").click()
+    press(page, "Delete it")
+    owner.ok("POST", f"{path}/start")
+    expect(page.locator("#standings")).to_be_attached()
+    expect(page.locator("#managed-random")).to_contain_text("Disqualify")
+    expect(page.locator("#entry-list")).to_have_attribute("open", "")
+    confirm(page)
+    page.wait_for_url("**/yours#tournaments")
+    assert owner.call("GET", path).status == 404
+
+
 def test_an_abandoned_edit_is_forgotten_and_tables_can_become_a_swiss(owner, visit_as):
     path = owner.create(HOUSE, entry="open", players_per_game=4)
     page, before = visit_as(owner, f"{path}/edit"), owner.get(path)
