@@ -15,7 +15,7 @@ install: .venv/installed
 test: .venv/installed-test redis
 	@$(BIN)/python -m compileall -q service workers
 	@$(BIN)/python -c 'from farkle_arena.solver.coach import warm_up; warm_up()'
-	$(WITH_REDIS) $(BIN)/python -m pytest --numprocesses 5 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(WITH_REDIS) $(BIN)/python -m pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 unit: .venv/installed-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/unit $(ARGS)

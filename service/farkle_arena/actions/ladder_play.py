@@ -175,9 +175,8 @@ def _last_results(results: Results, tournament: Tournament, match: Match) -> lis
     """By side, how each of the last finished games ended."""
     by_side: list[dict[int, GameResult]] = [{} for _ in match.sides]
     for number, choices in list(enumerate(results.games(tournament, match)))[-LATEST_GAMES:]:
-        outcome = RefereedGame(
-            tournament.rules, GameDice(tournament.seed, match.number, number), choices
-        ).outcome
+        dice = GameDice(tournament.seed, match.number, number)
+        outcome = RefereedGame(tournament.rules, dice, choices).outcome
         assert outcome is not None
         for side, own in enumerate(by_side):
             points = outcome.points(seat_of(side, number))

@@ -96,9 +96,8 @@ class FarkleEnv(gymnasium.Env[Observation, np.int64]):
         self._derive()
         self._faces = sorted(self.rules.cubes.faces)
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
-        size = len(
-            self._observation(RefereedGame(self.rules, GameDice("", 0, 0), seats=self._seats).state, 0)
-        )
+        start = RefereedGame(self.rules, GameDice("", 0, 0), seats=self._seats).state
+        size = len(self._observation(start, 0))
         self.observation_space = gymnasium.spaces.Box(-_BOUND, _BOUND, (size,), np.float32)
         self._playing: RefereedGame | None = None
         self._moves: dict[int, Move] = {}  # The legal ones, by number.

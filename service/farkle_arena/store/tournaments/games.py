@@ -23,9 +23,8 @@ class ReplayedStep(NamedTuple):
 
 
 def replayed_game(tournament: Tournament, match: int, number: int, choices: bytes) -> RefereedGame:
-    game = RefereedGame(
-        tournament.rules, GameDice(tournament.seed, match, number), seats=tournament.players_per_game
-    )
+    dice = GameDice(tournament.seed, match, number)
+    game = RefereedGame(tournament.rules, dice, seats=tournament.players_per_game)
     game.follow(choices)
     return game
 
