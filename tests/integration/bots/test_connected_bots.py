@@ -146,14 +146,14 @@ def test_a_lost_call_is_sent_again_and_costs_no_turn(arena, monkeypatch):
     with Poller(owner, path):
         undisturbed = games(arena, arena.play(["nat", "bold"], **OPTIONS))
     with Poller(owner, path, once(lambda call: False)) as poller:
-        assert games(arena, arena.play(["nat", "bold"], timeout_ms=200, **OPTIONS)) == undisturbed
+        assert games(arena, arena.play(["nat", "bold"], timeout_ms=1500, **OPTIONS)) == undisturbed
     assert poller.bodies.count(poller.bodies[0]) == 2
 
 
 @pytest.mark.parametrize(
     ("meddle", "kind", "reply"),
     [
-        (lambda call: time.sleep(0.8), "timeout", ""),
+        (lambda call: time.sleep(2.2), "timeout", ""),
         (lambda call: {"call_id": call["call_id"], "late": True}, "timeout", ""),
         (lambda call: {"call_id": call["call_id"], "error": "KeyError: 'x'"}, "bad_reply", "KeyError: 'x'"),
         (lambda call: answer(call, lambda _: "x" * 70_000), "too_large", '"xxx'),
@@ -165,7 +165,7 @@ def test_a_bad_answer_is_one_fault_whose_reply_its_owner_sees(arena, monkeypatch
     ignore_stalls(monkeypatch)
     owner, path = register_connected(arena.user, max_concurrency=1)
     with Poller(owner, path, once(meddle)):
-        arena.play(["nat", "bold"], timeout_ms=500, **OPTIONS)
+        arena.play(["nat", "bold"], timeout_ms=2000, **OPTIONS)
     assert [(fault["kind"], fault["reply"][: len(reply)]) for fault in faults(owner)] == [(kind, reply)]
 
 

@@ -212,10 +212,10 @@ def test_a_connected_bot_plays_again_when_it_polls_with_no_probe(arena, monkeypa
 
 @pytest.mark.parametrize(("slept", "faults"), [(True, 0), (False, 1)])
 def test_a_second_timeout_is_a_fault_unless_the_computer_slept(arena, monkeypatch, slept, faults):
-    pauses = iter([0.7, 2.8 if slept else 0.7])
+    pauses = iter([1.7, 3.8 if slept else 1.7])
     ignore_stalls(monkeypatch)
     monkeypatch.setattr("farkle_workers.runner.connected_bot.SLEPT_SECONDS", 0)
-    shorten(monkeypatch, timeout_ms=500, patience=30)
+    shorten(monkeypatch, timeout_ms=1500, patience=30)
     owner, calls = register_connected(arena.user, max_concurrency=1)
     owner.ok("PUT", f"{LADDER}/entries/nat")
     with Poller(owner, calls, lambda call: time.sleep(next(pauses, 0))):

@@ -68,11 +68,11 @@ def test_a_short_tournament_does_not_wait_for_the_calls_of_one_that_makes_way(ar
 def test_a_match_that_waits_for_its_bot_keeps_its_lease_and_writes_nothing_else(arena, new_bot, gate):
     arena.user.admin.register("mine", held_at(gate, new_bot).url)
     path = arena.user.admin.create(["mine", "bold"], **SHORT)
-    written = {}  # How often the match had been saved, as each renewal was seen.
+    written = {}  # How often the match had been saved, as each renewal after its first save was seen.
 
     def renewed_four_times():
         for lease in arena.store.leases.all()[1]:
-            if lease.claimed and lease.task.kind == "match":
+            if saves and lease.task.kind == "match":
                 written.setdefault(lease.expires_at, len(saves))
         if done := len(written) >= 4:
             gate.set()
@@ -81,7 +81,7 @@ def test_a_match_that_waits_for_its_bot_keeps_its_lease_and_writes_nothing_else(
     saves, save_match = [], LeasedTask.save_match
     with patch.object(LeasedTask, "save_match", lambda *given: saves.append(1) or save_match(*given)):
         arena.run_until(renewed_four_times, seconds=25)
-    assert list(written.values())[1:] == [1, 1, 1]
+    assert list(written.values()) == [1, 1, 1, 1]
     arena.finish()
     assert [row["faults"] for row in arena.user.results(path)] == [0, 0]
 
