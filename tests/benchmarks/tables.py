@@ -22,10 +22,8 @@ MOST_ERRORS = 3.5  # Standard errors, for the furthest of up to six bots.
 def games_of(rules, bots, rotations, seed):
     """Each game of a match, with the side in each seat. A bot that returns None commits a fault."""
     for number in range(rotations * len(bots)):
-        game, sides = (
-            RefereedGame(rules, GameDice(seed, 0, number), seats=len(bots)),
-            seating(number, len(bots)),
-        )
+        game = RefereedGame(rules, GameDice(seed, 0, number), seats=len(bots))
+        sides = seating(number, len(bots))
         while not game.outcome:
             if move := bots[sides[game.state.current]](game.state, game.moves):
                 game.choose(move)

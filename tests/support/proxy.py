@@ -3,10 +3,11 @@
 import base64
 import select
 import socket
-import threading
 from contextlib import suppress
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from urllib.parse import urlsplit
+
+from tests.support.serving import serve_in_thread
 
 HOST = "arena.test"
 
@@ -21,15 +22,11 @@ class Proxy(ThreadingTCPServer):
         self.login, self.targets, self.silenced = login, [], 0
         self.address = f"127.0.0.1:{self.server_address[1]}"
         self.spoils = lambda sent: False  # Whether to hang up instead of passing this on.
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        self.stop = serve_in_thread(self)
 
     def go_silent(self):
         """The connections made so far stay open and carry nothing, as when a router has forgotten them."""
         self.silenced = len(self.targets)
-
-    def stop(self):
-        self.shutdown()
-        self.server_close()
 
 
 class _Passing(BaseRequestHandler):

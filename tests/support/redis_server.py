@@ -25,7 +25,7 @@ class RedisServer:
 
     def start(self):
         options = ["--port", "0", "--unixsocket", self.socket, "--dir", self.folder, "--save", ""]
-        options += ["--repl-diskless-sync-delay", "0"]  # Or a backup would wait for five seconds.
+        options += ["--repl-diskless-sync-delay", "0"]  # By default a backup waits five seconds.
         options += ["--appendonly", "yes" if self._durable else "no", *map(str, self._options)]
         self.process = subprocess.Popen(
             [find_redis_server(), *options], stdout=subprocess.DEVNULL, env=os.environ | REDIS_ENVIRONMENT
@@ -37,7 +37,7 @@ class RedisServer:
         return [entry["object"] for entry in self.client.acl_log() if entry["object"] != "client"]
 
     def back_up_to(self, data_folder):
-        """Back it up and restore it for `farkle up`, as the hosting guide says."""
+        """Make a data folder for `farkle up` from a backup, as the hosting guide does."""
         data_folder.mkdir(parents=True)
         client = shutil.which("redis-cli") or "valkey-cli"
         command = [client, "-s", self.socket, "--rdb", data_folder / "appendonly.aof"]

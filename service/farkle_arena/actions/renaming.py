@@ -24,7 +24,7 @@ def rename_in_results(store: Store, bot_id: str, name: str) -> None:
 
 
 def anonymise_in_tournaments(store: Store, owner_id: str) -> None:
-    """An owner's deleted bots keep their figures, and lose all that the owner gave them."""
+    """An owner's deleted bots keep their figures, and lose names, versions, URLs, secrets and owner."""
 
     def anonymised(bot: RegisteredBot) -> RegisteredBot:
         if bot.owner_id != owner_id:

@@ -169,16 +169,14 @@ def test_a_bad_answer_is_one_fault_whose_reply_its_owner_sees(arena, monkeypatch
     assert [(fault["kind"], fault["reply"][: len(reply)]) for fault in faults(owner)] == [(kind, reply)]
 
 
-def test_handing_calls_back_buys_no_more_than_the_patience(redis_server):
-    arena = Arena(redis_server.url, bot_wait_seconds=1)
-
+def test_handing_calls_back_buys_no_more_than_the_patience(impatient):
     def think_and_hand_back(call):
         time.sleep(0.05)
         return {"call_id": call["call_id"], "away": True}
 
-    with Poller(*register_connected(arena.user, max_concurrency=1), think_and_hand_back):
-        path = arena.play(["nat", "bold"], **OPTIONS)
-    assert arena.user.standings(path)["nat"]["forfeits"] == 2
+    with Poller(*register_connected(impatient.user, max_concurrency=1), think_and_hand_back):
+        path = impatient.play(["nat", "bold"], **OPTIONS)
+    assert impatient.user.standings(path)["nat"]["forfeits"] == 2
 
 
 def test_silence_is_judged_by_what_the_polls_show(arena, loop, monkeypatch):

@@ -99,7 +99,7 @@ def test_entering_pings_and_the_entrants_show_it(arena, owner, new_bot):
 
 
 def test_without_a_worker_a_ping_says_so_and_pings_are_limited(owner, new_bot, stop_clock):
-    stop_clock(time.time())  # Or a new minute might begin among them.
+    stop_clock(time.time())  # So that all the pings count towards one minute.
     owner.register("mine", new_bot().url)
     with ThreadPoolExecutor(pings.PINGS_A_MINUTE + 1) as threads:
         paths = ["/v1/bots/mine/ping"] * (pings.PINGS_A_MINUTE + 1)

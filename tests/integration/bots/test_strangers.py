@@ -5,7 +5,6 @@ import time
 
 import pytest
 
-from tests.support.arena import Arena
 from tests.support.bots import example
 from tests.support.ladders import Entrant, shorten
 from tests.support.misbehaviour import says
@@ -92,8 +91,8 @@ def test_strangers_tournaments_do_not_push_out_the_owners_faults(arena, lent, mo
     assert lent.owner.get(f"/v1/bots/lent/faults?tournament={own.rpartition('/')[2]}")["items"]
 
 
-def test_timeouts_do_not_pile_calls_on_a_bot(redis_server, new_bot):
-    arena, server = Arena(redis_server.url, bot_wait_seconds=1), new_bot(delay=0.2)
+def test_timeouts_do_not_pile_calls_on_a_bot(impatient, new_bot):
+    arena, server = impatient, new_bot(delay=0.2)
     owner = arena.user.new_owner()
     owner.register("slow", server.url, max_concurrency=1)
     for _ in range(3):

@@ -118,8 +118,8 @@ class Database:
     def ready(self) -> None:
         """Check Redis before first use and after any outage.
 
-        Callers that come during a check share its result, or a Redis that hangs would keep each one
-        waiting for the timeouts of all those before it.
+        Callers that come during a check wait for its result. If each made its own check in turn, their
+        timeouts would add up while Redis hangs.
         """
         if self._trusted:
             return

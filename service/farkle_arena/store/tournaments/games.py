@@ -24,9 +24,7 @@ class ReplayedStep(NamedTuple):
 
 def replayed_game(tournament: Tournament, match: int, number: int, choices: bytes) -> RefereedGame:
     dice = GameDice(tournament.seed, match, number)
-    game = RefereedGame(tournament.rules, dice, seats=tournament.players_per_game)
-    game.follow(choices)
-    return game
+    return RefereedGame(tournament.rules, dice, choices, tournament.players_per_game)
 
 
 def stored_game(store: Store, tournament: Tournament, match: int, number: int) -> RefereedGame:

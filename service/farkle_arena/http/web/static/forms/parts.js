@@ -1,7 +1,7 @@
 // <server-part src="…"> is a piece of a page that the server renders again for this visitor's token.
 //   class="whole"     it is the whole page, and stays hidden until it has been fetched
 //   follows="a b.c"   it is in a form, and is rendered from those fields instead
-//   stage="…"         it is fetched again when a patch of the page changes this
+//   stage="…"         it is fetched again when this value changes, as when a tournament starts
 //   data-every="MS"   on an element directly inside it: poll at this interval
 // The document hears "part:updated" each time that a part has been fetched.
 import { wordProblemsIn } from "./errors.js";
